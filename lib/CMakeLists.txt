@@ -1,0 +1,3 @@
+umx_strict_warnings()
+
+add_subdirectory(emu)

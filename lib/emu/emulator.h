@@ -1,0 +1,30 @@
+/* What libumx-emu.so shows of itself to the process that it is preloaded into.
+ *
+ * Nothing links the emulator. A program finds this one symbol with dlsym(RTLD_DEFAULT), and uses
+ * it only to label its results. */
+#ifndef UMX_EMU_EMULATOR_H
+#define UMX_EMU_EMULATOR_H
+
+#include <stdint.h>
+
+#define UMX_EMULATOR_SYMBOL "umx_emulator"
+
+/** Variables through which `umx emulate` configures the emulator. */
+#define UMX_EMULATOR_PLATFORM "UMX_EMU_PLATFORM"   /* mi250x by default */
+#define UMX_EMULATOR_CPU_TOUCH "UMX_EMU_CPU_TOUCH" /* migrate (the default) or stay */
+
+/** Totals since the process started, over all finished kernels and copies. */
+struct umx_emulator_counts {
+    uint64_t lane_instructions; /**< Instructions, each times the lanes active at it. */
+    uint64_t cas_retries;       /**< Lanes whose compare-and-swap did not match. */
+    /** Kernels and copies whose time the model cannot give, because no rate is published for what
+     *  bounds them. An event interval in which this grew is no GPU figure. */
+    uint64_t unpriced;
+};
+
+struct umx_emulator {
+    const char *(*platform)(void);
+    void (*counts)(struct umx_emulator_counts *counts);
+};
+
+#endif

@@ -1,0 +1,95 @@
+/* The gfx90a interpreter, as the driver stand-in sees it.
+ *
+ * The interpreter knows instructions and nothing of the driver, of residency or of time. It
+ * reaches memory through a callback, counts what it does, and never prints or exits. */
+#ifndef UMX_EMU_ISA_H
+#define UMX_EMU_ISA_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { ISA_PAGE_BYTES = 4096 };
+
+/** Where a page is, seen from the GPU. */
+enum isa_place { ISA_DEVICE, ISA_HOST, ISA_PLACES };
+
+/** One 4 KiB page of the GPU's address space. */
+struct isa_page {
+    unsigned char *host;    /**< The page's first byte in this process. */
+    enum isa_place place;   /**< Which link an access crosses. */
+    bool writable;          /**< A store needs no further translation. */
+    bool drops_fp_atomics;  /**< A hardware FP atomic changes nothing and returns 0. */
+    bool drops_int_atomics; /**< The same for integer atomics other than add, swap and CAS. */
+};
+
+struct isa_memory {
+    /** Translates the page that holds @p address, handling a recoverable fault first (XNACK
+     *  replay). May be called from several threads. The interpreter may keep an answer until
+     *  the dispatch ends or @c epoch changes.
+     *  @return false for a fatal fault, which ends the dispatch. */
+    bool (*translate)(void *context, uint64_t address, bool write, struct isa_page *page);
+    void *context;
+    /** Raised by the driver when earlier answers may be out of date. */
+    const _Atomic uint64_t *epoch;
+};
+
+/** One AQL kernel dispatch. Addresses are the GPU's. */
+struct isa_dispatch {
+    uint64_t descriptor; /**< The 64-byte kernel descriptor. */
+    uint64_t arguments;
+    uint64_t packet;  /**< The dispatch packet, which kernels read. */
+    uint64_t queue;   /**< The queue's amd_queue_t. */
+    uint64_t id;      /**< The packet's index in its queue. */
+    uint32_t grid[3]; /**< In work-items. */
+    uint16_t workgroup[3];
+    uint32_t lds_bytes;
+    uint32_t private_bytes; /**< Per work-item. The interpreter provides the storage. */
+};
+
+/** The LDS and scratch apertures, which the driver reports and flat instructions decode. */
+#define ISA_LDS_APERTURE (UINT64_C(1) << 48)
+#define ISA_SCRATCH_APERTURE (UINT64_C(2) << 48)
+
+/** Atomic operations of one class, counted in lanes unless stated. */
+struct isa_atomics {
+    uint64_t lanes;
+    uint64_t instructions; /**< Per wave. */
+    uint64_t serial;       /**< Sum over instructions of the most lanes on one address. */
+    uint64_t failed;       /**< CAS that did not match; for the other classes, those dropped. */
+};
+
+enum isa_atomic_class { ISA_ATOMIC_INT, ISA_ATOMIC_FP, ISA_ATOMIC_CAS, ISA_ATOMIC_CLASSES };
+
+/** What a dispatch did. Only CAS retries may depend on the order in which waves ran. */
+struct isa_counts {
+    uint64_t waves;
+    uint64_t instructions;        /**< Per wave. */
+    uint64_t lane_instructions;   /**< Each instruction times the lanes active at it. */
+    uint64_t read[ISA_PLACES];    /**< Bytes of vector loads from global memory. */
+    uint64_t written[ISA_PLACES]; /**< Bytes of vector stores to global memory. */
+    uint64_t loads[ISA_PLACES];   /**< Vector and scalar load instructions, per wave. */
+    struct isa_atomics global[ISA_PLACES][ISA_ATOMIC_CLASSES];
+    struct isa_atomics lds[ISA_ATOMIC_CLASSES];
+};
+
+enum isa_end {
+    ISA_DONE,
+    ISA_FAULT,       /**< translate() refused an address. */
+    ISA_TRAP,        /**< The kernel executed s_trap, as abort() and assert() do. */
+    ISA_UNSUPPORTED, /**< An instruction or a dispatch that the interpreter cannot run. */
+};
+
+struct isa_result {
+    enum isa_end end;
+    uint64_t pc;       /**< Unless ISA_DONE: the instruction at which it ended. */
+    uint64_t address;  /**< ISA_FAULT: the address refused. */
+    bool write;        /**< ISA_FAULT: the access was a store or an atomic. */
+    char message[128]; /**< ISA_UNSUPPORTED: what, by name. */
+    struct isa_counts counts;
+};
+
+/** Runs a dispatch to its end. Dispatches of different queues may run at the same time. */
+void isa_run(const struct isa_dispatch *dispatch, const struct isa_memory *memory,
+             struct isa_result *result);
+
+#endif

@@ -1,0 +1,30 @@
+pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
+find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter)
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+include_directories(.)
+
+# Labels: `library` tests also run under the sanitizers, `runtime` tests also run on ROCm 6.
+# Exit status 77 is a skip, and the test prints its reason.
+
+# umx_check_suite(<name> SOURCES <file>... [LIBRARIES <target>...] [LABELS <label>...])
+# The sources define test_suite(), declared in support/suite.h.
+function(umx_check_suite name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;LABELS")
+  add_executable(test-${name} ${arg_SOURCES} ${PROJECT_SOURCE_DIR}/tests/support/suite.c)
+  target_link_libraries(test-${name} PRIVATE ${arg_LIBRARIES} PkgConfig::CHECK Threads::Threads)
+  add_test(NAME ${name} COMMAND test-${name})
+  set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" SKIP_RETURN_CODE 77 TIMEOUT 300
+                       ENVIRONMENT CK_DEFAULT_TIMEOUT=120)
+endfunction()
+
+# umx_end_to_end(<name> <script.py> [LABELS <label>...])
+# The script is a unittest module that ends in support.main(); see support/__init__.py.
+function(umx_end_to_end name script)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "LABELS")
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+  set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" SKIP_RETURN_CODE 77 TIMEOUT 900
+    ENVIRONMENT "UMX_BUILD_DIR=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests")
+endfunction()
+
+add_subdirectory(emu)
