@@ -1,0 +1,21 @@
+# core/ executes instructions. On x86-64 it is built twice, and core/variant.h keeps the two sets
+# of symbols apart.
+set(core_sources
+    core/arithmetic.c core/atomics.c core/control.c core/cross_lane.c core/decode.c
+    core/decode_vector.c core/execute.c core/lds.c core/memory.c core/opcodes.c core/packed.c
+    core/scalar.c core/scalar_memory.c core/staging.c core/transfer.c core/vector.c)
+set(core_options -ffp-contract=off -fno-math-errno -fno-trapping-math $<$<NOT:$<CONFIG:Debug>>:-O3>)
+
+add_library(umx-emu-isa STATIC
+            dispatch.c group.c pool.c schedule.c tlb.c two_over_pi.c unsupported.c wave.c worker.c
+            ${core_sources})
+target_compile_options(umx-emu-isa PRIVATE ${core_options})
+target_link_libraries(umx-emu-isa PUBLIC Threads::Threads m)
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_library(umx-emu-isa-avx2 OBJECT ${core_sources})
+  target_compile_options(umx-emu-isa-avx2 PRIVATE ${core_options} -mavx2 -mfma -mbmi -mbmi2)
+  target_compile_definitions(umx-emu-isa-avx2 PRIVATE ISA_BUILDING_AVX2)
+  target_sources(umx-emu-isa PRIVATE $<TARGET_OBJECTS:umx-emu-isa-avx2>)
+  target_compile_definitions(umx-emu-isa PRIVATE ISA_HAVE_AVX2)
+endif()

@@ -10,6 +10,10 @@
 
 enum { ISA_PAGE_BYTES = 4096 };
 
+/** Variables that the interpreter reads, once. */
+#define ISA_THREADS_VARIABLE "UMX_EMU_THREADS" /* by default, every core the process may use */
+#define ISA_SIMD_VARIABLE "UMX_EMU_SIMD"       /* "baseline" leaves AVX2 unused */
+
 /** Where a page is, seen from the GPU. */
 enum isa_place { ISA_DEVICE, ISA_HOST, ISA_PLACES };
 
@@ -31,6 +35,10 @@ struct isa_memory {
     void *context;
     /** Raised by the driver when earlier answers may be out of date. */
     const _Atomic uint64_t *epoch;
+    /** Optional. A wave sent the host an interrupt, as device printf does after it has written a
+     *  signal's mailbox. @p event holds the low bits of that signal's event id: 8 or more. May be
+     *  called from several threads. */
+    void (*interrupt)(void *context, uint32_t event);
 };
 
 /** One AQL kernel dispatch. Addresses are the GPU's. */
@@ -44,6 +52,7 @@ struct isa_dispatch {
     uint16_t workgroup[3];
     uint32_t lds_bytes;
     uint32_t private_bytes; /**< Per work-item. The interpreter provides the storage. */
+    uint32_t threads;       /**< The most host threads to use; 0 for the default. */
 };
 
 /** The LDS and scratch apertures, which the driver reports and flat instructions decode. */
@@ -60,7 +69,8 @@ struct isa_atomics {
 
 enum isa_atomic_class { ISA_ATOMIC_INT, ISA_ATOMIC_FP, ISA_ATOMIC_CAS, ISA_ATOMIC_CLASSES };
 
-/** What a dispatch did. Only CAS retries may depend on the order in which waves ran. */
+/** What a dispatch did. Only CAS retries, and the turns of a loop that waits for another wave
+ *  or for the host, may depend on the order in which waves ran. */
 struct isa_counts {
     uint64_t waves;
     uint64_t instructions;        /**< Per wave. */

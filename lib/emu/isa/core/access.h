@@ -1,0 +1,74 @@
+/* One vector memory instruction's access, once its addresses are known.
+ *
+ * Data passes through a staging area, lane after lane as it would lie in an array. So a wave that
+ * walks an array needs one copy, and the register layout concerns no address space. */
+#ifndef UMX_EMU_ISA_ACCESS_H
+#define UMX_EMU_ISA_ACCESS_H
+
+#include "emu/isa/core/lanes.h"
+
+enum { ISA_MAX_LANE_WORDS = 4 };
+
+enum isa_atomic_op {
+    ISA_SWAP,
+    ISA_CAS,
+    ISA_ADD,
+    ISA_SUB,
+    ISA_SUB_FROM,
+    ISA_MIN,
+    ISA_MAX,
+    ISA_MIN_SIGNED,
+    ISA_MAX_SIGNED,
+    ISA_AND,
+    ISA_OR,
+    ISA_XOR,
+    ISA_MASK_OR,
+    ISA_INCREMENT,
+    ISA_DECREMENT,
+    ISA_CAS_FLOAT,
+    ISA_ADD_FLOAT,
+    ISA_ADD_FLUSHED, /**< f32 without denormals, as in global memory. */
+    ISA_ADD_HALVES,
+    ISA_MIN_FLOAT,
+    ISA_MAX_FLOAT,
+};
+
+struct isa_access {
+    alignas(64) uint64_t address[ISA_LANES]; /**< For LDS and scratch, only the low word counts. */
+    union {
+        uint8_t bytes[ISA_LANES * ISA_MAX_LANE_WORDS * 4];
+        uint16_t halves[ISA_LANES * ISA_MAX_LANE_WORDS * 2];
+        uint32_t words[ISA_LANES * ISA_MAX_LANE_WORDS];
+    } data;
+    /** The lanes that reach each space. An active lane in none reads 0 and writes nothing. */
+    uint64_t global, lds, scratch;
+    unsigned bytes; /**< For each lane. */
+};
+
+/** Moves each lane's data between memory and the staging area, and counts it. Past the end of LDS,
+ *  reads give 0 and writes are lost; past the end of private memory, both are faults. */
+enum isa_step isa_transfer(struct isa_wave *wave, struct isa_access *access, bool write);
+
+/** Puts staged data in the active lanes of the registers from @p vgpr, as @p opcode extends it. */
+void isa_unpack(struct isa_wave *wave, const struct isa_opcode *opcode,
+                const struct isa_access *access, unsigned vgpr);
+
+/** Stages the part of the registers from @p vgpr that @p opcode stores. */
+void isa_pack(struct isa_wave *wave, const struct isa_opcode *opcode, struct isa_access *access,
+              uint64_t vgpr);
+
+/** Applies an atomic operation lane by lane, counts it, and stages the old values. @p second is
+ *  what a CAS compares with, or what ISA_MASK_OR sets. */
+enum isa_step isa_atomic(struct isa_wave *wave, enum isa_atomic_op op, struct isa_access *access,
+                         const uint32_t *data, const uint32_t *second);
+
+/** Orders this thread's accesses, for instructions that write back or invalidate a cache. */
+static inline enum isa_step fence(struct isa_wave *wave, const struct isa_instruction *instruction)
+{
+    (void)instruction;
+    /* A locked operation rather than a fence, which the thread sanitizer does not support. */
+    __atomic_fetch_add(&wave->cycles, 0, __ATOMIC_SEQ_CST);
+    return ISA_NEXT;
+}
+
+#endif

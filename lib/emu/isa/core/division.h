@@ -1,0 +1,74 @@
+/* The three instructions around the Newton iteration with which compilers divide.
+ *
+ * div_scale brings the numerator and denominator to where the iteration meets no denormal or
+ * overflow, and flags a quotient that this changes. div_fmas undoes the change in the last step,
+ * and div_fixup supplies the special cases. Together they round correctly. */
+#ifndef UMX_EMU_ISA_DIVISION_H
+#define UMX_EMU_ISA_DIVISION_H
+
+#include "emu/isa/core/floats.h"
+
+struct division_limits {
+    double smallest; /**< Normal number. */
+    double scale;
+    double tiny;       /**< Below this, a numerator's remainder would lose bits. */
+    int32_t huge;      /**< The difference in exponents from which a quotient nears overflow. */
+    int32_t vanishing; /**< That below which it rounds to 0. */
+};
+
+static const struct division_limits f32_limits = {FLT_MIN, 0x1p64, 0x1p-103, 96, -150};
+static const struct division_limits f64_limits = {DBL_MIN, 0x1p128, 0x1p-969, 768, -1075};
+
+/** @p value is the denominator or the numerator. */
+ALWAYS_INLINE double divide_scale(double value, double denominator, double numerator,
+                                  struct division_limits limits, uint32_t *flag)
+{
+    bool huge = f64_exponent(numerator) - f64_exponent(denominator) >= limits.huge;
+    bool small_denominator = fabs(denominator) < limits.smallest;
+    bool large_denominator = fabs(denominator) > 1 / limits.smallest;
+    bool small = fabs(numerator / denominator) < limits.smallest;
+    bool is_denominator = value == denominator;
+    double up = limits.scale, down = 1 / limits.scale;
+    double factor = huge                            ? (is_denominator ? up : 1)
+                    : small_denominator             ? up
+                    : large_denominator             ? (small && !is_denominator ? 1 : down)
+                    : small                         ? (is_denominator ? 1 : up)
+                    : fabs(numerator) < limits.tiny ? up
+                                                    : 1;
+    bool zero = numerator == 0 || denominator == 0;
+    *flag = all_if(!zero && (huge || small));
+    return zero ? NAN : value * factor;
+}
+
+ALWAYS_INLINE float divide_last_f32(float a, float b, float quotient, bool scaled)
+{
+    if (!scaled)
+        return fmaf(a, b, quotient);
+    return (float)(((double)a * b + quotient) * (fabsf(quotient) >= 1 ? 0x1p64 : 0x1p-64));
+}
+
+ALWAYS_INLINE double divide_last_f64(double a, double b, double quotient, bool scaled)
+{
+    double sum = fma(a, b, quotient);
+    if (!scaled)
+        return sum;
+    if (fabs(quotient) >= 1)
+        return sum * 0x1p128;
+    /* A denormal result must be rounded only once, so a bit below the sum stands for the rest. */
+    double rest = fma(a, b, quotient - sum);
+    long double nudge = rest == 0 ? 0 : copysignl(sum * 0x1p-60L, rest);
+    return (double)((sum + nudge) * 0x1p-128L);
+}
+
+ALWAYS_INLINE double divide_fix(double quotient, double denominator, double numerator,
+                                struct division_limits limits)
+{
+    bool special =
+        !isfinite(numerator) || !isfinite(denominator) || numerator == 0 || denominator == 0;
+    bool vanishes = f64_exponent(numerator) - f64_exponent(denominator) < limits.vanishing;
+    double magnitude = vanishes ? 0 : isnan(quotient) ? INFINITY : quotient;
+    double exact = numerator / denominator;
+    return special ? exact : copysign(magnitude, exact);
+}
+
+#endif

@@ -1,0 +1,55 @@
+/* The interpreter's loop. */
+#include "emu/isa/core/decode.h"
+#include "emu/isa/wave.h"
+
+enum { CYCLES_PER_INSTRUCTION = 4 };
+
+/* The next word is read only if it is needed, since it may lie in a page that does not exist. */
+static enum isa_step fetch(struct isa_core *core, uint64_t pc, struct isa_instruction *out)
+{
+    uint32_t words[2] = {0};
+    uint64_t address = pc;
+    for (unsigned count = 1;; count++) {
+        if (!isa_tlb_read(&core->tlb, &address, &words[count - 1], sizeof *words))
+            return isa_fault(&core->result, address, false);
+        isa_decode(words[0], words[1], out);
+        if (count == 2 || out->bytes == sizeof *words)
+            break;
+    }
+    if (!out->run) {
+        char name[ISA_NAME_BYTES];
+        isa_name(out, name);
+        return isa_refuse(&core->result,
+                          out->bytes == sizeof words ? "%s (%08x %08x)" : "%s (%08x)", name,
+                          words[0], words[1]);
+    }
+    out->pc = pc;
+    out->stamp = core->stamp;
+    return ISA_NEXT;
+}
+
+enum isa_step isa_execute(struct isa_wave *wave, unsigned budget)
+{
+    struct isa_core *core = wave->core;
+    enum isa_step step = ISA_NEXT;
+    uint64_t pc = 0, lanes = 0;
+    unsigned count = 0;
+    wave->poll_pc = 0;
+    while (step == ISA_NEXT && count < budget) {
+        pc = wave->pc;
+        struct isa_instruction *instruction = &core->decoded[pc / 4 % ISA_DECODED];
+        if (__builtin_expect(instruction->pc != pc || instruction->stamp != core->stamp, 0)) {
+            step = fetch(core, pc, instruction);
+            continue;
+        }
+        count++;
+        lanes += (uint64_t)__builtin_popcountll(isa_exec(wave));
+        wave->cycles += CYCLES_PER_INSTRUCTION;
+        wave->pc = pc + instruction->bytes;
+        step = instruction->run(wave, instruction);
+    }
+    core->result.pc = pc;
+    core->result.counts.instructions += count;
+    core->result.counts.lane_instructions += lanes;
+    return step;
+}

@@ -1,0 +1,194 @@
+/* Between the staging area and global memory, LDS or private memory. */
+#include "emu/isa/core/access.h"
+
+enum { CHUNK = 64, ROW_BYTES = ISA_LANES * 4 };
+
+/* With constant @p bytes and @p write, this is one move. */
+ALWAYS_INLINE void move(unsigned char *memory, unsigned char *staged, size_t bytes, bool write)
+{
+    memcpy(write ? memory : staged, write ? staged : memory, bytes);
+}
+
+/* The C library's memcpy may store a word twice, which could undo another thread's atomic. */
+ALWAYS_INLINE void move_run(unsigned char *memory, unsigned char *staged, size_t bytes, bool write)
+{
+    size_t done = 0;
+    for (; bytes - done >= CHUNK; done += CHUNK)
+        move(memory + done, staged + done, CHUNK, write);
+    for (; bytes - done >= 8; done += 8)
+        move(memory + done, staged + done, 8, write);
+    for (size_t part = 4; part; part /= 2)
+        if (bytes - done >= part) {
+            move(memory + done, staged + done, part, write);
+            done += part;
+        }
+}
+
+ALWAYS_INLINE enum isa_step move_global(struct isa_core *core, uint64_t address,
+                                        unsigned char *staged, unsigned bytes, bool write,
+                                        uint64_t moved[ISA_PLACES])
+{
+    while (bytes) {
+        const struct isa_page *page = isa_tlb_find(&core->tlb, address, write);
+        if (!page)
+            return isa_fault(&core->result, address, write);
+        unsigned part = isa_within_page(address, bytes);
+        move_run(page->host + address % ISA_PAGE_BYTES, staged, part, write);
+        moved[page->place] += part;
+        address += part;
+        staged += part;
+        bytes -= part;
+    }
+    return ISA_NEXT;
+}
+
+ALWAYS_INLINE void count(struct isa_counts *counts, const uint64_t moved[ISA_PLACES], bool write)
+{
+    for (unsigned place = 0; place < ISA_PLACES; place++) {
+        (write ? counts->written : counts->read)[place] += moved[place];
+        counts->loads[place] += !write && moved[place];
+    }
+}
+
+/* Whether all 64 addresses are @p stride apart. */
+ALWAYS_INLINE bool in_step(const uint64_t *address, uint64_t stride)
+{
+    uint64_t stray = 0;
+    for (size_t lane = 0; lane < ISA_LANES; lane++)
+        stray |= (address[lane] - lane * stride) ^ address[0];
+    return !stray;
+}
+
+ALWAYS_INLINE enum isa_step scatter_global(struct isa_core *core, struct isa_access *access,
+                                           unsigned bytes, bool write, uint64_t moved[ISA_PLACES])
+{
+    for (uint64_t left = access->global; left;) {
+        unsigned lane = first_lane(left);
+        uint64_t address = access->address[lane], start = address - address % ISA_PAGE_BYTES;
+        if (isa_within_page(address, bytes) < bytes) {
+            if (move_global(core, address, &access->data.bytes[lane * bytes], bytes, write, moved))
+                return ISA_STOPPED;
+            left &= left - 1;
+            continue;
+        }
+        const struct isa_page *page = isa_tlb_find(&core->tlb, address, write);
+        if (!page)
+            return isa_fault(&core->result, address, write);
+        unsigned char *host = page->host;
+        uint64_t before = left;
+        for (; left; left &= left - 1) {
+            lane = first_lane(left);
+            uint64_t offset = access->address[lane] - start;
+            if (offset > ISA_PAGE_BYTES - bytes)
+                break;
+            move(host + offset, &access->data.bytes[lane * bytes], bytes, write);
+        }
+        moved[page->place] += count_lanes(before ^ left) * bytes;
+    }
+    return ISA_NEXT;
+}
+
+ALWAYS_INLINE enum isa_step transfer_global(struct isa_core *core, struct isa_access *access,
+                                            unsigned bytes, bool write)
+{
+    uint64_t moved[ISA_PLACES] = {0};
+    isa_tlb_refresh(&core->tlb);
+    enum isa_step step = access->global == ISA_ALL_LANES && in_step(access->address, bytes)
+                             ? move_global(core, access->address[0], access->data.bytes,
+                                           ISA_LANES * bytes, write, moved)
+                             : scatter_global(core, access, bytes, write, moved);
+    count(&core->result.counts, moved, write);
+    return step;
+}
+
+ALWAYS_INLINE void transfer_lds(struct isa_wave *wave, struct isa_access *access, size_t bytes,
+                                bool write)
+{
+    unsigned char *lds = wave->lds;
+    size_t size = wave->lds_bytes, first = (uint32_t)access->address[0];
+    if (access->lds == ISA_ALL_LANES && first + ISA_LANES * bytes <= size &&
+        in_step(access->address, bytes)) {
+        move_run(lds + first, access->data.bytes, ISA_LANES * bytes, write);
+        return;
+    }
+    for (uint64_t left = access->lds; left; left &= left - 1) {
+        unsigned char *staged = &access->data.bytes[first_lane(left) * bytes];
+        size_t offset = (uint32_t)access->address[first_lane(left)];
+        if (offset + bytes <= size)
+            move(lds + offset, staged, bytes, write);
+        else if (!write)
+            memset(staged, 0, bytes);
+    }
+}
+
+ALWAYS_INLINE unsigned char *private_byte(struct isa_wave *wave, size_t lane, size_t offset)
+{
+    return wave->scratch + offset / 4 * ROW_BYTES + lane * 4 + offset % 4;
+}
+
+/* Spills and unoptimised code use one word at the same offset in every lane: a row. */
+ALWAYS_INLINE bool transfer_private_row(struct isa_wave *wave, struct isa_access *access,
+                                        bool write)
+{
+    size_t offset = (uint32_t)access->address[0];
+    if (offset % 4 || offset >= wave->private_bytes || !in_step(access->address, 0))
+        return false;
+    uint32_t *row = (uint32_t *)private_byte(wave, 0, offset), *staged = access->data.words;
+    merge_rows(write ? row : staged, write ? staged : row, 1, access->scratch);
+    return true;
+}
+
+ALWAYS_INLINE enum isa_step transfer_private(struct isa_wave *wave, struct isa_access *access,
+                                             size_t bytes, bool write)
+{
+    if (bytes == 4 && transfer_private_row(wave, access, write))
+        return ISA_NEXT;
+    for (uint64_t left = access->scratch; left; left &= left - 1) {
+        size_t lane = first_lane(left), offset = (uint32_t)access->address[lane];
+        if (offset + bytes > wave->private_bytes)
+            return isa_fault(&wave->core->result, ISA_SCRATCH_APERTURE + offset, write);
+        unsigned char *staged = &access->data.bytes[lane * bytes];
+        if (offset % 4 == 0 && bytes % 4 == 0)
+            for (size_t done = 0; done < bytes; done += 4)
+                move(private_byte(wave, lane, offset + done), staged + done, 4, write);
+        else
+            for (size_t done = 0; done < bytes; done++)
+                move(private_byte(wave, lane, offset + done), staged + done, 1, write);
+    }
+    return ISA_NEXT;
+}
+
+ALWAYS_INLINE enum isa_step transfer(struct isa_wave *wave, struct isa_access *access,
+                                     unsigned bytes, bool write)
+{
+    if (access->lds)
+        transfer_lds(wave, access, bytes, write);
+    if (access->scratch && transfer_private(wave, access, bytes, write) != ISA_NEXT)
+        return ISA_STOPPED;
+    return access->global ? transfer_global(wave->core, access, bytes, write) : ISA_NEXT;
+}
+
+/* Has the compiler specialise all of the above for each size. */
+ALWAYS_INLINE enum isa_step transfer_sized(struct isa_wave *wave, struct isa_access *access,
+                                           bool write)
+{
+    switch (access->bytes) {
+    case 1:
+        return transfer(wave, access, 1, write);
+    case 2:
+        return transfer(wave, access, 2, write);
+    case 4:
+        return transfer(wave, access, 4, write);
+    case 8:
+        return transfer(wave, access, 8, write);
+    case 12:
+        return transfer(wave, access, 12, write);
+    default:
+        return transfer(wave, access, 16, write);
+    }
+}
+
+enum isa_step isa_transfer(struct isa_wave *wave, struct isa_access *access, bool write)
+{
+    return write ? transfer_sized(wave, access, true) : transfer_sized(wave, access, false);
+}

@@ -1,0 +1,201 @@
+/* Opcodes, and instructions as they are kept once decoded. */
+#ifndef UMX_EMU_ISA_INSTRUCTION_H
+#define UMX_EMU_ISA_INSTRUCTION_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct isa_instruction;
+struct isa_lanes;
+struct isa_wave;
+
+/** What a wave does after an instruction. */
+enum isa_step {
+    ISA_NEXT,
+    ISA_WAITING, /**< It sleeps or polls, so others should run first. */
+    ISA_AT_BARRIER,
+    ISA_ENDED,
+    ISA_STOPPED, /**< The dispatch cannot go on; the core's result says why. */
+};
+
+typedef enum isa_step isa_handler(struct isa_wave *wave, const struct isa_instruction *instruction);
+
+/** All opcodes share one numbering: the encoding's own number plus one of these. The vector ALU's
+ *  are numbered as in VOP3, and flat, global, scratch and buffer instructions share theirs. */
+enum {
+    VOPC = 0x000,
+    VOP2 = 0x100,
+    VOP1 = 0x140,
+    VOP3 = 0x000,
+    VOP3P = 0x380,
+    SOP2 = 0x400,
+    SOPK = 0x480,
+    SOP1 = 0x500,
+    SOPC = 0x600,
+    SOPP = 0x680,
+    SMEM = 0x700,
+    DS = 0x800,
+    VMEM = 0x900,
+    ISA_OPCODES = 0x980,
+};
+
+/** In order of width. */
+enum isa_type {
+    ISA_NONE,
+    ISA_U16,
+    ISA_I16,
+    ISA_F16,
+    ISA_U32,
+    ISA_I32,
+    ISA_F32,
+    ISA_U64,
+    ISA_I64,
+    ISA_F64,
+};
+
+enum isa_trait {
+    /* Vector ALU. A flag is one bit for each lane, in VCC or another pair of scalar registers. */
+    FLAG_IN = 1 << 0,
+    FLAG_OUT = 1 << 1,
+    SETS_EXEC = 1 << 2,    /**< Scalar too: the result also goes to EXEC. */
+    ACCUMULATES = 1 << 3,  /**< The third source is the destination. */
+    LITERAL_B = 1 << 4,    /**< The second source is the word after the instruction. */
+    LITERAL_C = 1 << 5,    /**< The third is. */
+    SATURATES = 1 << 6,    /**< An integer operation that honours the clamp bit. */
+    HALVES = 1 << 7,       /**< op_sel picks the 16-bit halves to read and write. */
+    KEEPS_HIGH = 1 << 8,   /**< The result replaces only the low half of its register. */
+    KEEPS_LOW = 1 << 9,    /**< It replaces only the high half. Memory too, as is KEEPS_HIGH. */
+    PACKED = 1 << 10,      /**< Runs on both halves of its operands. */
+    MIXED = 1 << 11,       /**< Each source is either f32 or f16. */
+    DOT = 1 << 12,         /**< The first two sources are pairs, with modifiers for each half. */
+    FROM_ACC = 1 << 13,    /**< The source is an accumulator register. */
+    TO_ACC = 1 << 14,      /**< The destination is. */
+    INT_TESTS = 1 << 15,   /**< Stands for 8 opcodes, one for each comparison. */
+    FLOAT_TESTS = 1 << 16, /**< Stands for 16. */
+    /* Scalar ALU */
+    NONZERO = 1 << 17,    /**< SCC tells whether the result is other than 0. */
+    SAVES_EXEC = 1 << 18, /**< The result goes to EXEC, and the old EXEC to the destination. */
+    /* Memory */
+    SIGNED = 1 << 19,
+    STORES = 1 << 20,
+    RETURNS = 1 << 21,   /**< An LDS atomic that gives the old value. */
+    STRIDE_64 = 1 << 22, /**< The two offsets count in 64 elements. */
+    BUFFER = 1 << 23,    /**< A scalar access through a buffer descriptor. */
+};
+
+struct isa_opcode {
+    const char *name; /**< Without the prefix for VMEM; with %s for the test in a comparison. */
+    isa_handler *run; /**< NULL where the decoder chooses by the modifiers, or if unsupported. */
+    void (*lanes)(const struct isa_lanes *lanes);
+    uint32_t traits;
+    uint16_t number;
+    uint8_t result;     /**< An isa_type. */
+    uint8_t sources[3]; /**< Likewise. */
+    uint8_t bytes;      /**< Moved for each lane. */
+    uint8_t atomic;     /**< An isa_atomic_op. */
+};
+
+enum isa_operand_kind { ISA_ABSENT, ISA_VGPR, ISA_SGPR, ISA_CONSTANT, ISA_STATUS };
+
+/** Bits of a register. A width of 0 means all of it. */
+struct isa_field {
+    uint8_t shift;
+    uint8_t width;
+};
+
+struct isa_operand {
+    uint64_t value; /**< The constant, or the register's number. */
+    uint8_t kind;
+    uint8_t type;
+    struct isa_field field;
+    bool sign_extend;
+    bool absolute;
+    bool negate;
+    bool widen; /**< An f16 that the operation takes as f32. */
+};
+
+/** What becomes of the destination's bits outside its field, numbered as in SDWA. */
+enum isa_rest { ISA_REST_ZERO, ISA_REST_SIGN, ISA_REST_KEPT };
+
+struct isa_modifiers {
+    struct isa_field field;
+    uint8_t rest;
+    uint8_t scale; /**< omod: times 1, 2, 4 or 1/2. */
+    bool clamp;
+    bool dpp;
+    bool dpp_zero;      /**< A lane with no source reads 0, instead of being left alone. */
+    uint8_t dpp_enable; /**< Four bits for banks, then four for rows. */
+    uint16_t dpp_control;
+    /** For the low and the high result of a packed operation, a bit for each source. */
+    uint8_t takes_high[2];
+    uint8_t negates[2];
+};
+
+enum isa_segment { ISA_FLAT, ISA_SCRATCH, ISA_GLOBAL, ISA_BUFFER };
+
+struct isa_addressing {
+    struct isa_operand base; /**< A scalar address, or the first register of a descriptor. */
+    uint8_t segment;
+    bool coherent; /**< glc, which also makes an atomic return the old value. */
+    bool indexed;
+    bool offset;
+};
+
+/** Memory instructions keep their vector address, data, and second data or scalar offset in
+ *  @c source, in that order. */
+struct isa_instruction {
+    uint64_t pc;
+    uint64_t stamp; /**< Valid while it equals the core's. */
+    isa_handler *run;
+    const struct isa_opcode *opcode;
+    uint16_t number;
+    uint16_t destination;
+    uint8_t flag_destination;
+    uint8_t bytes;
+    int32_t immediate;
+    struct isa_operand source[3];
+    union {
+        struct {
+            struct isa_operand flag;
+            struct isa_modifiers modifiers;
+        };
+        struct isa_addressing addressing;
+    };
+};
+
+/** Opcodes that have a name here and nothing else. Like every table, it ends at a NULL name. */
+extern const struct isa_opcode isa_unsupported_opcodes[];
+
+static inline uint32_t isa_bits(uint32_t word, unsigned high, unsigned low)
+{
+    return word >> low & (UINT32_MAX >> (31 - high + low));
+}
+
+static inline bool isa_bit(uint64_t word, unsigned bit)
+{
+    return word >> bit & 1;
+}
+
+/** Extends the sign of the low @p width bits, 1 to 32. */
+static inline int32_t isa_signed(uint32_t value, unsigned width)
+{
+    return (int32_t)(value << (32 - width)) >> (32 - width);
+}
+
+static inline bool isa_is_wide(unsigned type)
+{
+    return type >= ISA_U64;
+}
+
+static inline bool isa_is_half(unsigned type)
+{
+    return type >= ISA_U16 && type <= ISA_F16;
+}
+
+static inline bool isa_is_float(unsigned type)
+{
+    return type == ISA_F16 || type == ISA_F32 || type == ISA_F64;
+}
+
+#endif

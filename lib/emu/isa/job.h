@@ -1,0 +1,53 @@
+/* A dispatch in progress, as the threads that run it share it. */
+#ifndef UMX_EMU_ISA_JOB_H
+#define UMX_EMU_ISA_JOB_H
+
+#include "emu/isa/wave.h"
+
+#include <pthread.h>
+
+enum { ISA_MAX_WORKGROUP = 1024, ISA_MAX_WAVES = ISA_MAX_WORKGROUP / ISA_LANES };
+
+/** The code object's kernel descriptor. */
+struct isa_descriptor {
+    uint32_t lds_bytes;
+    uint32_t private_bytes;
+    uint32_t unused_before[2];
+    int64_t entry_offset;
+    uint32_t unused_between[6];
+    uint32_t rsrc1;
+    uint32_t rsrc2;
+    uint16_t properties;
+    uint16_t unused_after[3];
+};
+
+struct isa_job {
+    const struct isa_dispatch *dispatch;
+    const struct isa_memory *memory;
+    isa_executor *execute;
+    struct isa_descriptor descriptor;
+    uint32_t groups_along[3];
+    uint64_t groups;
+    uint64_t batch; /**< Workgroups that a thread claims at a time. */
+    unsigned waves_per_group;
+    uint32_t lds_bytes; /**< These two are rounded up as the hardware does. */
+    uint32_t private_bytes;
+
+    /** The lowest workgroup that stopped, or UINT64_MAX. Written under @c lock. */
+    _Atomic uint64_t stopped;
+    pthread_mutex_t lock; /**< Guards @c result. */
+    struct isa_result *result;
+
+    /* Under the pool's lock */
+    struct isa_job *next;
+    unsigned seats; /**< How many more threads may join. */
+    unsigned joined;
+
+    alignas(64) _Atomic uint64_t unclaimed; /**< The first workgroup that no thread has. */
+};
+
+/** Runs workgroups of @p job until none is left, and adds what they did to its result. The thread
+ *  that @p leads offers the job to the pool once it has proved long enough to share. */
+void isa_schedule(struct isa_job *job, bool leads);
+
+#endif

@@ -1,0 +1,163 @@
+/* Which workgroups a thread runs, and when.
+ *
+ * A thread runs one workgroup at a time, which keeps its registers in the host's caches. But a
+ * kernel may count on as many being resident as fit on the GPU, so when all that the thread holds
+ * are waiting, it takes as many again and runs them in turns. */
+#include "emu/isa/pool.h"
+#include "emu/isa/worker.h"
+
+#include <fenv.h>
+#include <sched.h>
+
+enum {
+    RESIDENT_WAVES = 4096,   /* An MI250X die holds 3520. */
+    PATIENCE = 1 << 18,      /* Instructions per wave before any loop is taken for a wait. */
+    WORTH_SHARING = 1 << 12, /* Instructions, which take longer than waking a thread. */
+    WAITS_PER_YIELD = 16,
+};
+
+struct schedule {
+    struct isa_job *job;
+    struct isa_worker *worker;
+    struct isa_group *resident;
+    uint64_t resident_count;
+    uint64_t next, end;  /* The workgroups claimed and not yet started. */
+    uint64_t changed_at; /* The instruction count when a workgroup last started or ended. */
+    unsigned waits;
+};
+
+static uint64_t executed(const struct schedule *schedule)
+{
+    return schedule->worker->core.result.counts.instructions;
+}
+
+/* Of several failures the lowest workgroup's is reported, as it would be by a single thread. */
+static void report_stop(struct isa_job *job, uint64_t group, const struct isa_result *why)
+{
+    pthread_mutex_lock(&job->lock);
+    if (group < job->stopped) {
+        struct isa_counts counts = job->result->counts;
+        *job->result = *why;
+        job->result->counts = counts;
+        job->stopped = group;
+    }
+    pthread_mutex_unlock(&job->lock);
+}
+
+static bool claim(struct schedule *schedule)
+{
+    struct isa_job *job = schedule->job;
+    if (schedule->next == schedule->end && schedule->end < job->groups) {
+        schedule->next = atomic_fetch_add(&job->unclaimed, job->batch);
+        schedule->end = schedule->next + job->batch;
+    }
+    return schedule->next < job->groups && schedule->next < job->stopped;
+}
+
+static bool admit(struct schedule *schedule)
+{
+    struct isa_job *job = schedule->job;
+    if (schedule->resident_count * job->waves_per_group >= RESIDENT_WAVES || !claim(schedule))
+        return false;
+    struct isa_core *core = &schedule->worker->core;
+    struct isa_group *group = isa_worker_take_group(schedule->worker, job);
+    if (!group) {
+        isa_refuse(&core->result, ISA_NO_MEMORY);
+        report_stop(job, schedule->next, &core->result);
+        return false;
+    }
+    isa_group_start(group, job, schedule->next++, core);
+    group->next = schedule->resident;
+    schedule->resident = group;
+    schedule->resident_count++;
+    schedule->changed_at = executed(schedule);
+    return true;
+}
+
+static void retire(struct schedule *schedule, struct isa_group **link)
+{
+    struct isa_group *group = *link;
+    *link = group->next;
+    isa_worker_return_group(schedule->worker, group);
+    schedule->resident_count--;
+    schedule->changed_at = executed(schedule);
+}
+
+/* Returns whether the resident workgroups seem unable to finish by themselves. */
+static bool run_round(struct schedule *schedule)
+{
+    struct isa_job *job = schedule->job;
+    bool waiting = true;
+    for (struct isa_group **link = &schedule->resident; *link;) {
+        struct isa_group *group = *link;
+        enum isa_step step = group->index < job->stopped ? isa_group_run(group, job) : ISA_ENDED;
+        if (step == ISA_STOPPED)
+            report_stop(job, group->index, &schedule->worker->core.result);
+        waiting &= step == ISA_WAITING;
+        if (step == ISA_STOPPED || step == ISA_ENDED)
+            retire(schedule, link);
+        else
+            link = &group->next;
+    }
+    uint64_t waves = schedule->resident_count * job->waves_per_group;
+    return waiting || executed(schedule) - schedule->changed_at > waves * PATIENCE;
+}
+
+static void relieve(struct schedule *schedule)
+{
+    if (schedule->job->stopped != UINT64_MAX) {
+        while (schedule->resident)
+            retire(schedule, &schedule->resident);
+        schedule->next = schedule->end = UINT64_MAX;
+        return;
+    }
+    uint64_t wanted = 2 * schedule->resident_count;
+    while (schedule->resident_count < wanted && admit(schedule))
+        continue;
+    schedule->changed_at = executed(schedule);
+    if (++schedule->waits % WAITS_PER_YIELD == 0)
+        sched_yield();
+}
+
+static void add_counts(struct isa_job *job, const struct isa_counts *counts)
+{
+    enum { FIELDS = sizeof *counts / sizeof(uint64_t) };
+    uint64_t total[FIELDS], part[FIELDS];
+    memcpy(part, counts, sizeof part);
+    pthread_mutex_lock(&job->lock);
+    memcpy(total, &job->result->counts, sizeof total);
+    for (unsigned i = 0; i < FIELDS; i++)
+        total[i] += part[i];
+    memcpy(&job->result->counts, total, sizeof total);
+    pthread_mutex_unlock(&job->lock);
+}
+
+static void run_all(struct schedule *schedule, bool must_offer)
+{
+    while (schedule->resident || admit(schedule)) {
+        if (run_round(schedule))
+            relieve(schedule);
+        if (must_offer && executed(schedule) >= WORTH_SHARING) {
+            isa_pool_offer(schedule->job);
+            must_offer = false;
+        }
+    }
+}
+
+void isa_schedule(struct isa_job *job, bool leads)
+{
+    struct schedule schedule = {.job = job, .worker = isa_worker_take(job->memory)};
+    if (!schedule.worker) {
+        if (leads)
+            isa_refuse(job->result, ISA_NO_MEMORY);
+        return;
+    }
+    /* The program may round differently, flush denormals or trap on overflow. */
+    fenv_t environment;
+    fegetenv(&environment);
+    fesetenv(FE_DFL_ENV);
+    run_all(&schedule, leads && job->seats);
+    fesetenv(&environment);
+    add_counts(job, &schedule.worker->core.result.counts);
+    isa_worker_return(schedule.worker);
+}

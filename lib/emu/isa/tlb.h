@@ -1,0 +1,64 @@
+/* One thread's cache of the driver's translations. */
+#ifndef UMX_EMU_ISA_TLB_H
+#define UMX_EMU_ISA_TLB_H
+
+#include "emu/isa/isa.h"
+
+#include <stdatomic.h>
+
+enum { ISA_TLB_ENTRIES = 4096 };
+
+struct isa_tlb_entry {
+    uint64_t number;
+    uint64_t stamp; /**< Valid while it equals the TLB's. */
+    struct isa_page page;
+};
+
+struct isa_tlb {
+    const struct isa_memory *memory;
+    uint64_t epoch;
+    uint64_t stamp;
+    struct isa_tlb_entry entries[ISA_TLB_ENTRIES];
+};
+
+/** Forgets everything and translates through @p memory from now on. */
+void isa_tlb_reset(struct isa_tlb *tlb, const struct isa_memory *memory);
+
+/** Asks the driver and keeps its answer in @p entry. NULL if it refuses. */
+const struct isa_page *isa_tlb_fill(struct isa_tlb *tlb, struct isa_tlb_entry *entry,
+                                    uint64_t address, bool write);
+
+/** Copies from GPU memory. On failure, @p address is left at the first byte refused. */
+bool isa_tlb_read(struct isa_tlb *tlb, uint64_t *address, void *to, unsigned bytes);
+
+/** Forgets everything if the driver has raised its epoch. Call it before each instruction's
+ *  look-ups. */
+static inline void isa_tlb_refresh(struct isa_tlb *tlb)
+{
+    const _Atomic uint64_t *epoch = tlb->memory->epoch;
+    uint64_t now = epoch ? atomic_load_explicit(epoch, memory_order_acquire) : 0;
+    if (now != tlb->epoch) {
+        tlb->epoch = now;
+        tlb->stamp++;
+    }
+}
+
+/** The page that holds @p address, valid until the next look-up, or NULL for a fatal fault. */
+static inline const struct isa_page *isa_tlb_find(struct isa_tlb *tlb, uint64_t address, bool write)
+{
+    uint64_t number = address / ISA_PAGE_BYTES;
+    /* Arrays often lie a power of two apart, so the higher bits take part. */
+    struct isa_tlb_entry *entry = &tlb->entries[(number + (number >> 12) * 613) % ISA_TLB_ENTRIES];
+    if (entry->number == number && entry->stamp == tlb->stamp && (!write || entry->page.writable))
+        return &entry->page;
+    return isa_tlb_fill(tlb, entry, address, write);
+}
+
+/** How many of @p bytes from @p address lie in its page. */
+static inline unsigned isa_within_page(uint64_t address, unsigned bytes)
+{
+    unsigned room = ISA_PAGE_BYTES - (unsigned)(address % ISA_PAGE_BYTES);
+    return bytes < room ? bytes : room;
+}
+
+#endif

@@ -1,0 +1,115 @@
+/* The state of a wave, and of the host thread that runs it. */
+#ifndef UMX_EMU_ISA_WAVE_H
+#define UMX_EMU_ISA_WAVE_H
+
+#include "emu/isa/instruction.h"
+#include "emu/isa/tlb.h"
+
+#include <stdalign.h>
+#include <string.h>
+
+enum {
+    ISA_LANES = 64,
+    ISA_SGPRS = 128,
+    ISA_FIRST_ACC = 256, /**< The accumulator registers follow the vector registers. */
+    ISA_VGPRS = 512,
+    ISA_OVERHANG = 16, /**< Spare registers, so that no encodable range leaves its file. */
+    ISA_DECODED = 1 << 16,
+};
+
+enum { ISA_VCC = 106, ISA_M0 = 124, ISA_EXEC = 126 };
+enum { ISA_VCCZ = 251, ISA_EXECZ = 252, ISA_SCC = 253 };
+
+/** Parts of the MODE register. */
+enum {
+    ISA_MODE_FLOAT = 0xff,
+    ISA_MODE_IEEE_DEFAULTS = 0xf0, /**< Round to nearest and keep denormals. */
+    ISA_MODE_INDEXING = 1 << 27,
+};
+
+#define ISA_ALL_LANES UINT64_MAX
+
+/** What the waves on one host thread share. */
+struct isa_core {
+    struct isa_result result;
+    uint64_t stamp; /**< Raised to forget all decoded instructions. */
+    struct isa_tlb tlb;
+    alignas(64) struct isa_instruction decoded[ISA_DECODED]; /**< Direct-mapped by address. */
+};
+
+struct isa_wave {
+    struct isa_core *core;
+    uint64_t pc; /**< While an instruction runs, already that of the next. */
+    uint64_t cycles;
+    uint64_t poll_pc; /**< The first coherent read of this turn, and what it saw. */
+    uint64_t poll_seen;
+    unsigned char *lds;
+    unsigned char *scratch; /**< A row of 64 words for each private word, as on the hardware. */
+    uint32_t lds_bytes;
+    uint32_t private_bytes;
+    uint32_t mode;
+    uint32_t hardware_id;
+    enum isa_step state;
+    bool scc;
+    alignas(64) uint32_t s[ISA_SGPRS + ISA_OVERHANG];
+    /** A row of 64 lanes for each register, so a 64-bit value's high words follow its low ones. */
+    alignas(64) uint32_t v[(ISA_VGPRS + ISA_OVERHANG) * ISA_LANES];
+};
+
+/** Runs a wave until it cannot go on, or for @p budget instructions, which gives ISA_NEXT. */
+typedef enum isa_step isa_executor(struct isa_wave *wave, unsigned budget);
+isa_executor isa_execute, isa_execute_avx2;
+
+/** These two record in @p result why the dispatch ends, and return ISA_STOPPED. */
+enum isa_step isa_fault(struct isa_result *result, uint64_t address, bool write);
+__attribute__((format(printf, 2, 3))) enum isa_step isa_refuse(struct isa_result *result,
+                                                               const char *format, ...);
+
+static inline uint32_t *isa_row(struct isa_wave *wave, uint64_t vgpr)
+{
+    return &wave->v[vgpr * ISA_LANES];
+}
+
+static inline uint64_t isa_pair(const struct isa_wave *wave, uint64_t sgpr)
+{
+    uint64_t value;
+    memcpy(&value, &wave->s[sgpr], sizeof value);
+    return value;
+}
+
+static inline void isa_set_pair(struct isa_wave *wave, uint64_t sgpr, uint64_t value)
+{
+    memcpy(&wave->s[sgpr], &value, sizeof value);
+}
+
+static inline uint64_t isa_exec(const struct isa_wave *wave)
+{
+    return isa_pair(wave, ISA_EXEC);
+}
+
+/** The value of any operand but a vector register. */
+static inline uint64_t isa_scalar(const struct isa_wave *wave, const struct isa_operand *operand)
+{
+    if (operand->kind == ISA_SGPR)
+        return isa_is_wide(operand->type) ? isa_pair(wave, operand->value)
+                                          : wave->s[operand->value];
+    if (operand->kind != ISA_STATUS)
+        return operand->value;
+    if (operand->value == ISA_SCC)
+        return wave->scc;
+    return !isa_pair(wave, operand->value == ISA_VCCZ ? ISA_VCC : ISA_EXEC);
+}
+
+/** Notes what a coherent read saw. A wave that reads the same again is waiting for someone. */
+static inline enum isa_step isa_poll(struct isa_wave *wave, uint64_t address, uint32_t value)
+{
+    if (wave->poll_pc && wave->poll_pc != wave->pc)
+        return ISA_NEXT;
+    uint64_t seen = address ^ (uint64_t)value << 32;
+    bool same = wave->poll_pc && wave->poll_seen == seen;
+    wave->poll_pc = wave->pc;
+    wave->poll_seen = seen;
+    return same ? ISA_WAITING : ISA_NEXT;
+}
+
+#endif
