@@ -10,8 +10,12 @@
 #define UMX_EMULATOR_SYMBOL "umx_emulator"
 
 /** Variables through which `umx emulate` configures the emulator. */
-#define UMX_EMULATOR_PLATFORM "UMX_EMU_PLATFORM"   /* mi250x by default */
+#define UMX_EMULATOR_PLATFORM "UMX_EMU_PLATFORM"   /* mi250x (the default) or mi210 */
 #define UMX_EMULATOR_CPU_TOUCH "UMX_EMU_CPU_TOUCH" /* migrate (the default) or stay */
+#define UMX_EMULATOR_MEMORY \
+    "UMX_EMU_MEMORY"                       /* device memory: bytes, or with K, M, G or T; 16M up */
+#define UMX_EMULATOR_HMM "UMX_EMU_HMM"     /* 1 (the default), or 0 for a kernel without HMM */
+#define UMX_EMULATOR_STATS "UMX_EMU_STATS" /* 1 prints a table of kernels to stderr at exit */
 
 /** Totals since the process started, over all finished kernels and copies. */
 struct umx_emulator_counts {

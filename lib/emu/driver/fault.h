@@ -1,0 +1,18 @@
+/* The ways in which a job ends badly. Each says which kernel it was. Thread-safe. */
+#ifndef UMX_EMU_DRIVER_FAULT_H
+#define UMX_EMU_DRIVER_FAULT_H
+
+#include "emu/driver/memory.h"
+
+/** Says what lies at @p address, then hands the fault to the runtime, which aborts. */
+void fault_raise(const struct job *job, uint64_t address, bool write);
+
+void fault_note_trap(const struct job *job);
+
+_Noreturn void fault_stop_unsupported(const struct job *job, const char *what);
+
+/** From now on this thread works for @p job, or for none. Should the program unmap a page under
+ *  a running job, the host's fault is then reported as the GPU's. */
+void fault_guard_thread(const struct job *job);
+
+#endif

@@ -1,0 +1,74 @@
+/* The calls through which the program unmaps memory or asks where its pages are. */
+#include "emu/driver/buffers.h"
+#include "emu/driver/device.h"
+#include "emu/driver/libc.h"
+#include "emu/driver/spans.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* From libnuma. */
+EXPORTED long move_pages(int pid, unsigned long count, void **pages, const int *nodes, int *status,
+                         int flags);
+EXPORTED int numa_move_pages(int pid, unsigned long count, void **pages, const int *nodes,
+                             int *status, int flags);
+
+EXPORTED int munmap(void *address, size_t bytes)
+{
+    if (!spans_in_use())
+        return libc()->munmap(address, bytes);
+    uint64_t start = (uint64_t)address;
+    memory_lock();
+    int result = libc()->munmap(address, bytes);
+    if (result == 0)
+        spans_drop((struct interval){start, interval_block(start + bytes - 1, KFD_PAGE_BYTES).end});
+    memory_unlock();
+    return result;
+}
+
+/** For a host that has no move_pages, or forbids it: all of its memory is node 0. */
+static int status_without_numa(uint64_t address)
+{
+    unsigned char present;
+    if (mincore((void *)interval_block(address, KFD_PAGE_BYTES).start, 1, &present) != 0)
+        return -EFAULT;
+    return present & 1 ? 0 : -ENOENT;
+}
+
+/** Corrects the host's answer for a page that is meant to be in device memory. */
+static int emulated_status(uint64_t address, int host_status)
+{
+    const struct buffer *buffer = buffers_find(address);
+    const struct span *span = spans_find(address);
+    /* A device mapping has no struct page: follow_page() fails on it once the CPU has an entry. */
+    if (buffer && buffer->flags & KFD_BUFFER_VRAM)
+        return host_status >= 0 ? -EFAULT : host_status;
+    return span && span->arrival ? -ENOENT : host_status;
+}
+
+long move_pages(int pid, unsigned long count, void **pages, const int *nodes, int *status,
+                int flags)
+{
+    long result = syscall(SYS_move_pages, pid, count, pages, nodes, status, flags);
+    if (nodes || (pid && pid != getpid()) || !device_is_open())
+        return result;
+    if (result != 0 && errno != ENOSYS && errno != EPERM)
+        return result;
+
+    memory_lock();
+    memory_refresh();
+    for (unsigned long i = 0; i < count; i++) {
+        uint64_t address = (uint64_t)pages[i];
+        status[i] = emulated_status(address, result ? status_without_numa(address) : status[i]);
+    }
+    memory_unlock();
+    return 0;
+}
+
+int numa_move_pages(int pid, unsigned long count, void **pages, const int *nodes, int *status,
+                    int flags)
+{
+    return (int)move_pages(pid, count, pages, nodes, status, flags);
+}

@@ -1,0 +1,56 @@
+/* The emulator in the life of a process: its start, forks and exit, and the symbol it shows. */
+#include "emu/driver/buffers.h"
+#include "emu/driver/device.h"
+#include "emu/driver/events.h"
+#include "emu/driver/libc.h"
+#include "emu/driver/paging.h"
+#include "emu/driver/queues.h"
+#include "emu/driver/settings.h"
+#include "emu/driver/shadow.h"
+#include "emu/driver/smi.h"
+#include "emu/driver/stats.h"
+
+#include <pthread.h>
+
+static const char *platform_name(void)
+{
+    return settings()->platform->name;
+}
+
+EXPORTED const struct umx_emulator umx_emulator = {
+    .platform = platform_name,
+    .counts = stats_counts,
+};
+
+/** As with the real driver, a child starts with nothing, and may open the GPU for itself. Other
+ *  threads may have been anywhere at the fork, so the old state is abandoned, not freed. */
+static void start_child(void)
+{
+    if (!device_is_open())
+        return;
+    memory_after_fork();
+    buffers_after_fork();
+    spans_after_fork();
+    paging_after_fork();
+    shadow_after_fork();
+    smi_after_fork();
+    events_after_fork();
+    queues_after_fork();
+    stats_after_fork();
+    device_after_fork();
+}
+
+__attribute__((constructor)) static void start(void)
+{
+    settings();
+    libc();
+    pthread_atfork(NULL, spans_note_fork, start_child);
+}
+
+__attribute__((destructor)) static void finish(void)
+{
+    if (settings()->stats && device_is_open()) {
+        memory_timestamp();
+        stats_print();
+    }
+}

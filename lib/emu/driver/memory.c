@@ -1,0 +1,143 @@
+#include "emu/driver/memory.h"
+
+#include "emu/driver/buffers.h"
+#include "emu/driver/fault.h"
+#include "emu/driver/paging.h"
+#include "emu/driver/settings.h"
+#include "emu/driver/shadow.h"
+#include "emu/driver/spans.h"
+
+#include <pthread.h>
+
+enum { RECENT_MAPPINGS = 8 };
+
+/** The mappings that a thread has used in one job and epoch, which it may use without the lock. */
+struct recent {
+    uint64_t serial;
+    uint64_t epoch;
+    unsigned next;
+    struct mapping mappings[RECENT_MAPPINGS];
+};
+
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static _Atomic uint64_t epoch;
+static _Atomic uint64_t serials;
+static _Thread_local struct recent recent;
+
+void memory_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+void memory_unlock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+void memory_invalidate(void)
+{
+    epoch++;
+}
+
+static bool recall(struct job *job, uint64_t address, bool write, struct mapping *mapping)
+{
+    uint64_t now = epoch;
+    if (recent.serial != job->serial || recent.epoch != now) {
+        recent = (struct recent){.serial = job->serial, .epoch = now};
+        fault_guard_thread(job);
+    }
+    for (const struct mapping *m = recent.mappings; m < recent.mappings + RECENT_MAPPINGS; m++) {
+        if (m->at.start <= address && address < m->at.end && (m->writable || !write)) {
+            *mapping = *m;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool look_up(struct job *job, uint64_t address, bool write, struct mapping *mapping)
+{
+    const struct buffer *buffer = buffers_find(address);
+    if (buffer ? !buffers_mapping(buffer, mapping) : !paging_map(job, address, write, mapping))
+        return false;
+    if (write && !mapping->writable)
+        return false;
+    if (job->kernel && mapping->place == ISA_HOST && !mapping->fine)
+        shadow_redirect(job, address, mapping);
+    else
+        recent.mappings[recent.next++ % RECENT_MAPPINGS] = *mapping;
+    return true;
+}
+
+static bool translate(void *context, uint64_t address, bool write, struct isa_page *page)
+{
+    struct job *job = context;
+    struct mapping mapping;
+    if (*job->cancelled)
+        return false;
+    if (!recall(job, address, write, &mapping)) {
+        memory_lock();
+        bool found = look_up(job, address, write, &mapping);
+        memory_unlock();
+        if (!found)
+            return false;
+    }
+    *page = (struct isa_page){
+        .host = mapping.host + (interval_block(address, ISA_PAGE_BYTES).start - mapping.at.start),
+        .place = mapping.place,
+        .writable = mapping.writable,
+        .drops_fp_atomics = mapping.fine,
+        .drops_int_atomics =
+            mapping.fine && mapping.place == ISA_HOST && !settings()->platform->coherent_link,
+    };
+    return true;
+}
+
+struct isa_memory memory_begin(struct job *job, uint64_t kernel)
+{
+    job->kernel = kernel;
+    job->serial = ++serials;
+    job->uses_svm = false;
+    job->paging = (struct paging){0};
+    return (struct isa_memory){.translate = translate, .context = job, .epoch = &epoch};
+}
+
+void memory_end(struct job *job)
+{
+    memory_lock();
+    fault_guard_thread(job);
+    shadow_release(job);
+    if (job->uses_svm)
+        spans_release(job->queue_bit);
+    fault_guard_thread(NULL);
+    memory_unlock();
+}
+
+void memory_refresh(void)
+{
+    memory_lock();
+    if (spans_resident_bytes())
+        paging_scan();
+    memory_unlock();
+}
+
+struct period memory_spend(struct cost cost)
+{
+    memory_lock();
+    paging_charge_returns();
+    struct period period = clock_spend(cost);
+    memory_unlock();
+    return period;
+}
+
+uint64_t memory_timestamp(void)
+{
+    if (settings()->touch_migrates)
+        memory_refresh();
+    return memory_spend((struct cost){0}).end;
+}
+
+void memory_after_fork(void)
+{
+    lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+}

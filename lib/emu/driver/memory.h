@@ -1,0 +1,56 @@
+/* The GPU's address space: driver buffers and shared virtual memory behind one translation.
+ *
+ * Locking: one recursive lock guards buffers, spans, paging, shadows and the SMI clients. Their
+ * functions expect the caller to hold it; those declared here take it themselves. Kernels and
+ * copies run without it, on translations that stay good until the epoch changes. */
+#ifndef UMX_EMU_DRIVER_MEMORY_H
+#define UMX_EMU_DRIVER_MEMORY_H
+
+#include "emu/driver/intervals.h"
+#include "emu/timing/clock.h"
+
+#include <stdatomic.h>
+
+/** Addresses that the GPU reaches in one way. */
+struct mapping {
+    struct interval at;
+    unsigned char *host; /**< Where @c at starts in this process. */
+    enum isa_place place;
+    bool writable;
+    bool fine; /**< The grain. */
+};
+
+/** One kernel, or one batch of copies, while it runs. */
+struct job {
+    uint64_t queue_bit;           /**< Distinct among the jobs that run at one time. */
+    const atomic_bool *cancelled; /**< Once true, and the epoch raised, translations fail. */
+    uint64_t kernel;              /**< Its descriptor, or 0 for copies. */
+    uint64_t serial;
+    bool uses_svm;
+    struct paging paging;
+};
+
+void memory_lock(void);
+void memory_unlock(void);
+
+/** Raises the epoch: a translation given earlier may no longer hold. */
+void memory_invalidate(void);
+
+/** Readies @p job, whose @c queue_bit and @c cancelled are set, and returns its view of memory. */
+struct isa_memory memory_begin(struct job *job, uint64_t kernel);
+
+/** Makes the job's writes visible and starts watching its pages for CPU touches. */
+void memory_end(struct job *job);
+
+/** Notices what the CPU has touched or unmapped, where that can change the clock or residency. */
+void memory_refresh(void);
+
+/** Appends to the GPU's timeline the pages that CPU touches have brought back, then @p cost. */
+struct period memory_spend(struct cost cost);
+
+/** The GPU's clock, once every CPU touch so far is paid for. */
+uint64_t memory_timestamp(void);
+
+void memory_after_fork(void);
+
+#endif

@@ -1,0 +1,33 @@
+/* Where shared virtual memory lives: GPU faults, prefetch, CPU touches and eviction.
+ * Callers hold the memory lock. */
+#ifndef UMX_EMU_DRIVER_PAGING_H
+#define UMX_EMU_DRIVER_PAGING_H
+
+#include "emu/driver/memory.h"
+
+/** Finds how @p job reaches @p address, which no buffer holds. With XNACK it first handles the
+ *  fault, if there is one. @return false if the fault is fatal. */
+bool paging_map(struct job *job, uint64_t address, bool write, struct mapping *mapping);
+
+/** Moves the spans of @p at to their prefetch locations, and puts that on the GPU's clock. */
+void paging_prefetch(struct interval at);
+
+/** Brings the resident pages of @p at back to the host, to be pinned. */
+void paging_pin(struct interval at);
+
+/** Evicts until a buffer of @p bytes fits into device memory. @return false if it cannot. */
+bool paging_reserve(uint64_t bytes);
+
+/** Drops the spans that lost their mapping, and brings back those that the CPU has touched. */
+void paging_scan(void);
+
+/** Puts the pages that came back since the last call on the GPU's clock, as one move. Its price
+ *  thus does not depend on how many scans happened to find them. */
+void paging_charge_returns(void);
+
+/** Everything since the process started. */
+struct paging paging_totals(void);
+
+void paging_after_fork(void);
+
+#endif

@@ -1,0 +1,39 @@
+/* User-mode queues, each served by a thread of its own. Thread-safe. */
+#ifndef UMX_EMU_DRIVER_QUEUES_H
+#define UMX_EMU_DRIVER_QUEUES_H
+
+#include "emu/driver/memory.h"
+
+/** What an engine sees of its queue. */
+struct ring {
+    unsigned char *base;
+    uint64_t bytes;
+    _Atomic uint64_t *read_index;
+    const _Atomic uint64_t *write_index;
+    const _Atomic uint64_t *doorbell;
+    struct job job;
+};
+
+/** A packet processor. */
+struct engine {
+    /** Whether a packet is there and need wait for nothing. Never blocks, and takes no lock. */
+    bool (*ready)(const struct ring *ring);
+    /** Runs that packet. @return false if it failed, which halts the queue for good. */
+    bool (*run)(struct ring *ring);
+};
+
+extern const struct engine aql_engine;
+extern const struct engine sdma_engine;
+
+int queues_create(void *request);
+int queues_update(void *request);
+int queues_destroy(void *request);
+
+bool queues_exist(void);
+
+/** Looks at the sleeping queues now, because one of them may have work. */
+void queues_poke(void);
+
+void queues_after_fork(void);
+
+#endif

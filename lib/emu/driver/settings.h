@@ -1,0 +1,21 @@
+/* What the variables of emulator.h select. */
+#ifndef UMX_EMU_DRIVER_SETTINGS_H
+#define UMX_EMU_DRIVER_SETTINGS_H
+
+#include "emu/driver/platforms.h"
+
+struct settings {
+    const struct platform *platform;
+    uint64_t memory_bytes;
+    bool touch_migrates; /**< A CPU touch brings a page back from the device. */
+    bool hmm;
+    bool stats;
+};
+
+/** Reads the environment once. A bad value ends the process with a message and status 2. */
+const struct settings *settings(void);
+
+/** Parses a whole number with an optional binary suffix, such as 512M or 2GiB. */
+bool settings_parse_size(const char *text, uint64_t *bytes);
+
+#endif

@@ -1,0 +1,108 @@
+/* A code object's first segment holds its ELF header and dynamic symbols as well as the kernel
+ * descriptors, so the header is at the start of a page at or below any descriptor. */
+#include "emu/driver/symbols.h"
+
+#include "emu/driver/buffers.h"
+#include "emu/driver/kfd.h"
+#include "emu/driver/libc.h"
+
+#include <dlfcn.h>
+#include <elf.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/** A loaded code object, with whatever follows it in its buffer. */
+struct image {
+    const unsigned char *base;
+    uint64_t bytes;
+};
+
+static bool fetch(struct image image, uint64_t offset, void *to, size_t bytes)
+{
+    if (offset > image.bytes || bytes > image.bytes - offset)
+        return false;
+    memcpy(to, image.base + offset, bytes);
+    return true;
+}
+
+/** The value of an entry of the dynamic section, or 0. */
+static uint64_t dynamic_value(struct image image, int64_t tag)
+{
+    Elf64_Ehdr header;
+    Elf64_Phdr segment = {0};
+    if (!fetch(image, 0, &header, sizeof header))
+        return 0;
+    for (unsigned i = 0; segment.p_type != PT_DYNAMIC; i++)
+        if (i == header.e_phnum ||
+            !fetch(image, header.e_phoff + i * sizeof segment, &segment, sizeof segment))
+            return 0;
+
+    Elf64_Dyn entry;
+    for (uint64_t at = segment.p_vaddr;
+         fetch(image, at, &entry, sizeof entry) && entry.d_tag != DT_NULL; at += sizeof entry)
+        if (entry.d_tag == tag)
+            return entry.d_un.d_val;
+    return 0;
+}
+
+/** A copy of the name of the object at @p offset, or NULL. */
+static char *object_name(struct image image, uint64_t offset)
+{
+    uint64_t table = dynamic_value(image, DT_SYMTAB);
+    uint64_t strings = dynamic_value(image, DT_STRTAB);
+    Elf64_Sym symbol;
+    /* The linker puts the strings after the table, which thus cannot reach further. */
+    for (uint64_t at = table; at < strings && fetch(image, at, &symbol, sizeof symbol);
+         at += sizeof symbol) {
+        uint64_t name = strings + symbol.st_name;
+        if (symbol.st_value == offset && ELF64_ST_TYPE(symbol.st_info) == STT_OBJECT &&
+            name < image.bytes)
+            return strndup((const char *)image.base + name, image.bytes - name);
+    }
+    return NULL;
+}
+
+static char *descriptor_name(uint64_t descriptor)
+{
+    const struct buffer *buffer = buffers_find(descriptor);
+    if (!buffer)
+        return NULL;
+    uint64_t offset = descriptor - buffer->at.start;
+    for (uint64_t page = offset / KFD_PAGE_BYTES + 1; page-- > 0;) {
+        uint64_t start = page * KFD_PAGE_BYTES;
+        struct image image = {buffer->host + start, interval_bytes(buffer->at) - start};
+        if (memcmp(image.base, ELFMAG, SELFMAG) == 0)
+            return object_name(image, offset - start);
+    }
+    return NULL;
+}
+
+/** Uses the C++ library that the runtime has loaded. @return a name to free, or NULL. */
+static char *demangle(const char *mangled)
+{
+    char *(*cxa_demangle)(const char *name, char *buffer, size_t *length, int *status);
+    int status;
+    libc_find(RTLD_DEFAULT, "__cxa_demangle", &cxa_demangle);
+    if (!cxa_demangle || strncmp(mangled, "_Z", 2) != 0)
+        return NULL;
+    return cxa_demangle(mangled, NULL, NULL, &status);
+}
+
+void symbols_kernel_name(uint64_t descriptor, char name[SYMBOL_BYTES])
+{
+    memory_lock();
+    char *mangled = descriptor_name(descriptor);
+    memory_unlock();
+    if (!mangled) {
+        snprintf(name, SYMBOL_BYTES, "at 0x%" PRIx64, descriptor);
+        return;
+    }
+    char *suffix = strrchr(mangled, '.');
+    if (suffix && strcmp(suffix, ".kd") == 0)
+        *suffix = '\0';
+    char *plain = demangle(mangled);
+    snprintf(name, SYMBOL_BYTES, "%s", plain ? plain : mangled);
+    free(plain);
+    free(mangled);
+}

@@ -1,0 +1,13 @@
+/* Kernel names, from the code objects that the runtime has loaded into GPU memory. */
+#ifndef UMX_EMU_DRIVER_SYMBOLS_H
+#define UMX_EMU_DRIVER_SYMBOLS_H
+
+#include <stdint.h>
+
+enum { SYMBOL_BYTES = 256 };
+
+/** The demangled name, cut to fit, of the kernel with this descriptor; or else its address.
+ *  Takes the memory lock. */
+void symbols_kernel_name(uint64_t descriptor, char name[SYMBOL_BYTES]);
+
+#endif

@@ -1,0 +1,97 @@
+#include "emu/driver/touch.h"
+
+#include "emu/driver/kfd.h"
+#include "emu/driver/libc.h"
+#include "emu/driver/report.h"
+#include "emu/driver/vma.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#ifndef MADV_COLD
+#define MADV_COLD 20
+#endif
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
+
+/* New pages wait in a batch on the CPU that made them, where MADV_COLD passes them over. */
+static bool batches_pending;
+
+void touch_prepare(struct interval at)
+{
+    batches_pending = true;
+    if (madvise((void *)at.start, interval_bytes(at), MADV_POPULATE_WRITE) == 0 || errno != EINVAL)
+        return;
+    /* Before Linux 5.14. The exchange stores what is there already. */
+    for (uint64_t page = at.start; page < at.end; page += KFD_PAGE_BYTES)
+        __sync_val_compare_and_swap((volatile unsigned char *)page, 0, 0);
+}
+
+/** MADV_COLD empties the batch of the CPU that it runs on. */
+static void visit_every_cpu(struct interval at)
+{
+    cpu_set_t before;
+    if (sched_getaffinity(0, sizeof before, &before) != 0)
+        return;
+    long cpus = sysconf(_SC_NPROCESSORS_CONF);
+    for (size_t cpu = 0; (long)cpu < cpus && cpu < CPU_SETSIZE; cpu++) {
+        cpu_set_t one;
+        CPU_ZERO(&one);
+        CPU_SET(cpu, &one);
+        if (sched_setaffinity(0, sizeof one, &one) == 0)
+            madvise((void *)at.start, KFD_PAGE_BYTES, MADV_COLD);
+    }
+    sched_setaffinity(0, sizeof before, &before);
+}
+
+static void empty_batches(struct interval at)
+{
+    /* A request to move no pages empties them all at once, but containers often forbid it. */
+    int node = 0;
+    if (syscall(SYS_move_pages, 0, 0UL, NULL, &node, NULL, 0) != 0)
+        visit_every_cpu(at);
+    batches_pending = false;
+}
+
+void touch_clear(struct interval at)
+{
+    if (batches_pending)
+        empty_batches(at);
+    madvise((void *)at.start, interval_bytes(at), MADV_COLD);
+}
+
+static bool shows_touch(struct interval at, bool expected)
+{
+    struct vma vma;
+    return vma_find(at.start, true, &vma) && vma.advised && vma.referenced == expected;
+}
+
+static bool self_test(void)
+{
+    enum { BYTES = 3 * KFD_PAGE_BYTES };
+    unsigned char *scratch = libc_map(BYTES);
+    struct interval middle = interval_block((uint64_t)scratch + KFD_PAGE_BYTES, KFD_PAGE_BYTES);
+
+    madvise((void *)middle.start, KFD_PAGE_BYTES, MADV_RANDOM);
+    touch_prepare(middle);
+    touch_clear(middle);
+    bool works = shows_touch(middle, false);
+    (void)*(volatile unsigned char *)middle.start;
+    works = works && shows_touch(middle, true);
+    libc()->munmap(scratch, BYTES);
+    return works;
+}
+
+bool touch_works(void)
+{
+    static bool tested, works;
+    if (!tested && !(works = self_test()))
+        report("this kernel cannot show CPU touches (that takes MADV_COLD, from Linux 5.4), so "
+               "pages stay on the GPU as with --cpu-touch stay");
+    tested = true;
+    return works;
+}

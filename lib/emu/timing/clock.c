@@ -1,0 +1,35 @@
+#include "emu/timing/clock.h"
+
+#include <math.h>
+#include <stdatomic.h>
+#include <time.h>
+
+static _Atomic uint64_t ticks;
+static _Atomic uint64_t unpriced;
+
+uint64_t clock_host_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_BOOTTIME, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+void clock_start(void)
+{
+    uint64_t host = clock_host_ns() / CLOCK_TICK_NS + 1;
+    if (ticks < host)
+        ticks = host;
+}
+
+struct period clock_spend(struct cost cost)
+{
+    uint64_t length = (uint64_t)llround(cost.seconds * 1e9 / CLOCK_TICK_NS);
+    uint64_t start = atomic_fetch_add(&ticks, length);
+    unpriced += cost.unpriced;
+    return (struct period){start, start + length};
+}
+
+uint64_t clock_unpriced(void)
+{
+    return unpriced;
+}

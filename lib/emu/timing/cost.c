@@ -1,0 +1,133 @@
+#include "emu/timing/cost.h"
+
+#include <math.h>
+
+enum {
+    SIMDS_PER_UNIT = 4,
+    CYCLES_PER_INSTRUCTION = 4, /* 64 lanes on a SIMD of 16 */
+    MOST_ADDRESSES = 4,         /* The published atomics figures reach no further. */
+};
+
+static double transfer_time(struct transfer transfer, uint64_t bytes)
+{
+    return bytes ? transfer.latency + (double)bytes / transfer.rate : 0;
+}
+
+static double paging_time(const struct link_rates *link, const struct paging *paging)
+{
+    if (!paging->faults)
+        return 0;
+    return hypot(link->fault.latency, (double)paging->to_device / link->fault.rate) +
+           transfer_time(link->to_host, paging->to_host);
+}
+
+/** HBM and the two directions of the link work at the same time. */
+static double streaming_time(const struct rates *rates, const struct isa_counts *counts)
+{
+    double hbm = (double)(counts->read[ISA_DEVICE] + counts->written[ISA_DEVICE]) / rates->hbm;
+    double in = (double)counts->read[ISA_HOST] / rates->link->read.rate;
+    double out = (double)counts->written[ISA_HOST] / rates->link->write.rate;
+    return fmax(hbm, fmax(in, out));
+}
+
+static double start_time(const struct rates *rates, const struct isa_counts *counts)
+{
+    if (counts->read[ISA_HOST])
+        return rates->link->read.latency;
+    return counts->written[ISA_HOST] ? rates->link->write.latency : rates->die->launch;
+}
+
+/** Over how many addresses a wave spreads its lanes, or 0 unless they contend for a few.
+ *  Retries blur the ratio from run to run, so it is rounded to a power of two. */
+static double contended_addresses(const struct isa_atomics *atomics)
+{
+    if (atomics->serial <= atomics->instructions)
+        return 0;
+    double addresses = exp2(round(log2((double)atomics->lanes / (double)atomics->serial)));
+    return addresses <= MOST_ADDRESSES ? addresses : 0;
+}
+
+struct atomics_price {
+    double seconds;
+    uint64_t unpriced_lanes;
+};
+
+static void price_contended(struct atomics_price *price, const struct isa_atomics *atomics,
+                            uint64_t updates, double seconds_each)
+{
+    double addresses = contended_addresses(atomics);
+    if (addresses > 0)
+        price->seconds += (double)updates / addresses * seconds_each;
+    else
+        price->unpriced_lanes += atomics->lanes;
+}
+
+static struct atomics_price price_atomics(const struct die_rates *die,
+                                          const struct isa_counts *counts)
+{
+    const struct isa_atomics *device = counts->global[ISA_DEVICE];
+    const struct isa_atomics *fp = &device[ISA_ATOMIC_FP];
+    const struct isa_atomics *cas = &device[ISA_ATOMIC_CAS];
+    struct atomics_price price = {.unpriced_lanes = device[ISA_ATOMIC_INT].lanes};
+
+    price_contended(&price, fp, fp->lanes, die->hardware_add);
+    price_contended(&price, cas, cas->lanes - cas->failed, die->cas_add);
+    for (int kind = 0; kind < ISA_ATOMIC_CLASSES; kind++)
+        price.unpriced_lanes += counts->global[ISA_HOST][kind].lanes + counts->lds[kind].lanes;
+    return price;
+}
+
+/** The least time in which the SIMDs can issue the kernel's instructions. */
+static double issue_time(const struct rates *rates, const struct isa_counts *counts)
+{
+    double simds = fmin((double)counts->waves, rates->compute_units * SIMDS_PER_UNIT);
+    return (double)counts->instructions * CYCLES_PER_INSTRUCTION / fmax(simds, 1) /
+           rates->die->hertz;
+}
+
+/** How long a wave waits for its loads when there are too few waves to hide them. */
+static double stall_time(const struct rates *rates, const struct isa_counts *counts)
+{
+    if (!counts->waves || counts->waves >= rates->compute_units)
+        return 0;
+    double loads = (double)(counts->loads[ISA_DEVICE] + counts->loads[ISA_HOST]);
+    return loads / (double)counts->waves * rates->die->load_cycles / rates->die->hertz;
+}
+
+struct cost cost_of_kernel(const struct rates *rates, const struct isa_counts *counts,
+                           const struct paging *paging)
+{
+    struct atomics_price atomics = price_atomics(rates->die, counts);
+    double busy = fmax(streaming_time(rates, counts), atomics.seconds);
+    double running = start_time(rates, counts) + busy;
+    double other_bound = fmax(issue_time(rates, counts), stall_time(rates, counts));
+    bool uses_link = paging->faults || counts->read[ISA_HOST] || counts->written[ISA_HOST];
+
+    /* Atomics without a rate do no harm if they would hide behind the rest even in single file. */
+    bool atomics_show = (double)atomics.unpriced_lanes * rates->die->hardware_add > busy;
+    return (struct cost){
+        .seconds = fmax(running, other_bound) + paging_time(rates->link, paging),
+        .unpriced = atomics_show || other_bound > running || (uses_link && rates->link_borrowed),
+    };
+}
+
+struct cost cost_of_copy(const struct rates *rates, const struct copy_counts *counts,
+                         const struct paging *paging)
+{
+    const struct link_rates *link = rates->link;
+    uint64_t across = counts->bytes[ISA_HOST][ISA_DEVICE] + counts->bytes[ISA_DEVICE][ISA_HOST] +
+                      counts->bytes[ISA_HOST][ISA_HOST];
+    uint64_t local = counts->bytes[ISA_DEVICE][ISA_DEVICE];
+    return (struct cost){
+        .seconds = link->copy.latency + (double)across / link->copy.rate +
+                   2 * (double)local / rates->hbm + paging_time(link, paging),
+        .unpriced = local > across || rates->link_borrowed,
+    };
+}
+
+struct cost cost_of_move(const struct rates *rates, const struct paging *paging)
+{
+    double seconds = transfer_time(rates->link->to_device, paging->to_device) +
+                     transfer_time(rates->link->to_host, paging->to_host);
+    return (struct cost){.seconds = seconds, .unpriced = seconds > 0 && rates->link_borrowed};
+}

@@ -1,0 +1,35 @@
+/* The cost model: pure functions from counted events to time. */
+#ifndef UMX_EMU_TIMING_COST_H
+#define UMX_EMU_TIMING_COST_H
+
+#include "emu/isa/isa.h"
+#include "emu/timing/rates.h"
+
+/** Recoverable faults and the bytes that they, or a prefetch, moved. */
+struct paging {
+    uint64_t faults;
+    uint64_t to_device;
+    uint64_t to_host;
+};
+
+/** Bytes that a copy engine moved, by where they came from and went to. */
+struct copy_counts {
+    uint64_t bytes[ISA_PLACES][ISA_PLACES];
+};
+
+struct cost {
+    double seconds;
+    /** No rate is published for what bounds the work; @c seconds covers only the rest. */
+    bool unpriced;
+};
+
+struct cost cost_of_kernel(const struct rates *rates, const struct isa_counts *counts,
+                           const struct paging *paging);
+
+struct cost cost_of_copy(const struct rates *rates, const struct copy_counts *counts,
+                         const struct paging *paging);
+
+/** Pages that move with no GPU fault: a prefetch, an eviction or a CPU touch. */
+struct cost cost_of_move(const struct rates *rates, const struct paging *paging);
+
+#endif

@@ -1,0 +1,75 @@
+#include "observer.h"
+
+#include "emu/driver/kfd.h"
+
+#include <check.h>
+#include <fcntl.h>
+#include <numaif.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static uint64_t read_counter(const char *name)
+{
+    char text[128];
+    snprintf(text, sizeof text, "/sys/class/kfd/kfd/proc/%d/counters_%d/%s", getpid(), KFD_GPU_ID,
+             name);
+    FILE *file = fopen(text, "r");
+    ck_assert_msg(file, "cannot open %s", text);
+    ck_assert_ptr_nonnull(fgets(text, sizeof text, file));
+    fclose(file);
+    return strtoull(text, NULL, 10);
+}
+
+struct counters read_counters(void)
+{
+    return (struct counters){read_counter("faults"), read_counter("page_in"),
+                             read_counter("page_out")};
+}
+
+int page_status(const void *address)
+{
+    int status;
+    ck_assert_int_eq(move_pages(0, 1, &(void *){(void *)address}, NULL, &status, 0), 0);
+    return status;
+}
+
+void *map_granules(size_t bytes)
+{
+    char *area = mmap(NULL, bytes + 2 * GRANULE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    ck_assert_ptr_ne(area, MAP_FAILED);
+    area += GRANULE - (uintptr_t)area % GRANULE;
+    ck_assert_int_eq(mprotect(area, bytes, PROT_READ | PROT_WRITE), 0);
+    return area;
+}
+
+int open_event_stream(void)
+{
+    struct kfd_smi_events events = {.gpu_id = KFD_GPU_ID};
+    uint64_t mask = 0x7f0;
+    int kfd = open("/dev/kfd", O_RDWR);
+    ck_assert_int_eq(ioctl(kfd, _IOWR('K', 0x1f, events), &events), 0);
+    close(kfd);
+    ck_assert_int_eq(write((int)events.descriptor, &mask, sizeof mask), sizeof mask);
+    return (int)events.descriptor;
+}
+
+const char *read_event_stream(int stream)
+{
+    static char text[1 << 16];
+    size_t length = 0;
+    for (ssize_t got; (got = read(stream, text + length, sizeof text - 1 - length)) > 0;)
+        length += (size_t)got;
+    text[length] = '\0';
+    return text;
+}
+
+size_t count_occurrences(const char *text, const char *part)
+{
+    size_t count = 0;
+    for (; (text = strstr(text, part)); text++)
+        count++;
+    return count;
+}

@@ -1,0 +1,35 @@
+/* What the suites that run HIP on the emulator share. Check gives each test a process of its own,
+ * so each starts the runtime in the mode that it wants. */
+#ifndef UMX_TESTS_EMU_GPU_H
+#define UMX_TESTS_EMU_GPU_H
+
+#include "emu/emulator.h"
+#include "emu/observer.h"
+#include "kernels.h"
+#include "support/suite.h"
+
+#include <stdbool.h>
+
+#define HIP(call) ck_assert_int_eq(call, hipSuccess)
+
+enum kind { SYSTEM, MANAGED, MANAGED_COARSE, PINNED, PINNED_COARSE, DEVICE, DEVICE_FINE };
+
+/** Starts the runtime, and runs a first kernel so that its own set-up is over. */
+void start_gpu(bool xnack);
+
+/** A block that the CPU has zeroed. `system` and managed blocks start on a granule. */
+void *allocate(enum kind kind, size_t bytes);
+
+void increment_and_wait(void *block, size_t bytes);
+void prefetch_and_wait(void *block, size_t bytes, int device);
+
+/** Reads the whole block with the CPU. */
+void assert_words(const void *block, size_t bytes, unsigned expected);
+
+/** Time between two events on the null stream. */
+void start_timer(void);
+double stop_timer_us(void);
+
+struct umx_emulator_counts emulator_counts(void);
+
+#endif

@@ -1,0 +1,40 @@
+/* Launchers for the kernels of the emulator's tests. None waits for its kernel. */
+#ifndef UMX_TESTS_EMU_KERNELS_H
+#define UMX_TESTS_EMU_KERNELS_H
+
+#include <hip/hip_runtime_api.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum atomic_method { ADD_HARDWARE, ADD_CAS };
+
+/** Adds 1 to every word, 16 bytes to a lane. */
+void launch_increment(unsigned *words, size_t bytes, hipStream_t stream);
+
+/** Reads every word, and writes nothing unless one has all its bits set. */
+void launch_read(unsigned *words, size_t bytes);
+
+void launch_fill(unsigned *words, size_t bytes, unsigned value);
+
+/** Lane i of @p lanes adds 1 to element i modulo @p addresses. */
+void launch_add(enum atomic_method method, double *sums, unsigned addresses, unsigned lanes);
+void launch_add_integer(unsigned *sum, unsigned lanes, hipStream_t stream);
+void launch_or_integer(unsigned *word, unsigned bits);
+
+/** One lane follows @p steps links from element 0 and stores the last index in element 1. */
+void launch_chase(unsigned *links, unsigned steps);
+
+/** Reads flags[1], sets flags[0] and control[0], waits for control[1], and then copies flags[1] to
+ *  control[2]. With @p keep_polling it reads flags[1] all the while. */
+void launch_handshake(unsigned *flags, unsigned *control, int keep_polling);
+
+void launch_trap(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

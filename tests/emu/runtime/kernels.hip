@@ -1,0 +1,128 @@
+#include <hip/hip_runtime.h>
+
+#include "kernels.h"
+
+constexpr unsigned block = 256;
+
+__device__ static unsigned lane()
+{
+    return blockIdx.x * block + threadIdx.x;
+}
+
+__global__ void increment(uint4 *words)
+{
+    words[lane()] += 1u;
+}
+
+__global__ void read_all(uint4 *words)
+{
+    uint4 four = words[lane()];
+    if ((four.x & four.y & four.z & four.w) == ~0u)
+        words[lane()].x = 0;
+}
+
+__global__ void fill(uint4 *words, unsigned value)
+{
+    words[lane()] = make_uint4(value, value, value, value);
+}
+
+__global__ void add_hardware(double *sums, unsigned mask)
+{
+    unsafeAtomicAdd(&sums[lane() & mask], 1.0);
+}
+
+__global__ void add_cas(double *sums, unsigned mask)
+{
+    auto *word = reinterpret_cast<unsigned long long *>(&sums[lane() & mask]);
+    unsigned long long seen = *word, expected;
+    do {
+        expected = seen;
+        seen = atomicCAS(word, expected, __double_as_longlong(__longlong_as_double(seen) + 1));
+    } while (seen != expected);
+}
+
+__global__ void add_integer(unsigned *sum)
+{
+    atomicAdd(sum, 1u);
+}
+
+__global__ void or_integer(unsigned *word, unsigned bits)
+{
+    atomicOr(word, bits);
+}
+
+__global__ void chase(volatile unsigned *links, unsigned steps)
+{
+    unsigned at = 0;
+    while (steps--)
+        at = links[at];
+    links[1] = at;
+}
+
+__global__ void handshake(volatile unsigned *flags, volatile unsigned *control, int keep_polling)
+{
+    flags[0] = flags[1] + 1;
+    control[0] = 1;
+    while (!control[1])
+        if (keep_polling)
+            control[2] = flags[1];
+    control[2] = flags[1];
+}
+
+__global__ void trap()
+{
+    __builtin_trap();
+}
+
+static unsigned blocks_for(size_t bytes)
+{
+    return bytes / sizeof(uint4) / block;
+}
+
+void launch_increment(unsigned *words, size_t bytes, hipStream_t stream)
+{
+    increment<<<blocks_for(bytes), block, 0, stream>>>(reinterpret_cast<uint4 *>(words));
+}
+
+void launch_read(unsigned *words, size_t bytes)
+{
+    read_all<<<blocks_for(bytes), block>>>(reinterpret_cast<uint4 *>(words));
+}
+
+void launch_fill(unsigned *words, size_t bytes, unsigned value)
+{
+    fill<<<blocks_for(bytes), block>>>(reinterpret_cast<uint4 *>(words), value);
+}
+
+void launch_add(atomic_method method, double *sums, unsigned addresses, unsigned lanes)
+{
+    if (method == ADD_HARDWARE)
+        add_hardware<<<lanes / block, block>>>(sums, addresses - 1);
+    else
+        add_cas<<<lanes / block, block>>>(sums, addresses - 1);
+}
+
+void launch_add_integer(unsigned *sum, unsigned lanes, hipStream_t stream)
+{
+    add_integer<<<lanes / block, block, 0, stream>>>(sum);
+}
+
+void launch_or_integer(unsigned *word, unsigned bits)
+{
+    or_integer<<<1, 1>>>(word, bits);
+}
+
+void launch_chase(unsigned *links, unsigned steps)
+{
+    chase<<<1, 1>>>(links, steps);
+}
+
+void launch_handshake(unsigned *flags, unsigned *control, int keep_polling)
+{
+    handshake<<<1, 1>>>(flags, control, keep_polling);
+}
+
+void launch_trap(void)
+{
+    trap<<<1, 1>>>();
+}

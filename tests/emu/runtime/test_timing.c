@@ -1,0 +1,165 @@
+/* HIP's event times are the model's: the same each time, and near the published ones. */
+#include "gpu.h"
+
+#include <unistd.h>
+
+#define BYTES (16 * MIB)
+
+enum { REPEATS = 3, ADDS = 1 << 15 };
+
+/** Times @p work several times, each after @p reset, and checks that the times are one. */
+static double repeat(void (*reset)(void *block), void (*work)(void *block), void *block)
+{
+    double first = 0;
+    uint64_t unpriced = emulator_counts().unpriced;
+    for (int i = 0; i < REPEATS; i++) {
+        if (reset)
+            reset(block);
+        start_timer();
+        usleep((useconds_t)i * 3000);
+        work(block);
+        double us = stop_timer_us();
+        first = i ? first : us;
+        ck_assert_double_eq(us, first);
+    }
+    ck_assert_uint_eq(emulator_counts().unpriced, unpriced);
+    return first;
+}
+
+#define assert_near(us, published_us) \
+    ck_assert_double_eq_tol(us, published_us, 0.15 * (published_us))
+#define assert_rate(us, gb_per_s) assert_near(us, BYTES / 1e3 / (gb_per_s))
+
+static void read_on_gpu(void *block)
+{
+    launch_read(block, BYTES);
+}
+
+static void write_on_gpu(void *block)
+{
+    launch_fill(block, BYTES, 1);
+}
+
+static void to_host(void *block)
+{
+    prefetch_and_wait(block, BYTES, hipCpuDeviceId);
+}
+
+static void to_device(void *block)
+{
+    prefetch_and_wait(block, BYTES, 0);
+}
+
+/** Reading the counters midway splits the return over several scans. */
+static void touch_on_cpu(void *block)
+{
+    for (size_t at = 0; at < BYTES; at += PAGE) {
+        ((volatile char *)block)[at] = 1;
+        if (at % (3 * MIB) == 0)
+            read_counters();
+    }
+}
+
+static void *device_block;
+
+static void copy_in(void *block)
+{
+    HIP(hipMemcpyAsync(device_block, block, BYTES, hipMemcpyHostToDevice, NULL));
+}
+
+static void copy_out(void *block)
+{
+    HIP(hipMemcpyAsync(block, device_block, BYTES, hipMemcpyDeviceToHost, NULL));
+}
+
+static void add_in_hardware(void *block)
+{
+    launch_add(ADD_HARDWARE, block, 4, 16 * ADDS);
+}
+
+static void add_by_cas(void *block)
+{
+    launch_add(ADD_CAS, block, 4, ADDS);
+}
+
+START_TEST(streaming_follows_the_link_and_hbm)
+{
+    start_gpu(false);
+    void *pinned = allocate(PINNED, BYTES);
+    assert_rate(repeat(NULL, read_on_gpu, pinned), 25.11);
+    assert_rate(repeat(NULL, write_on_gpu, pinned), 26.21);
+    assert_near(repeat(NULL, read_on_gpu, allocate(DEVICE, BYTES)), 3.74 + BYTES / 1336.35e3);
+}
+END_TEST
+
+START_TEST(copies_follow_the_copy_engine)
+{
+    start_gpu(false);
+    device_block = allocate(DEVICE, BYTES);
+    void *pinned = allocate(PINNED, BYTES);
+    assert_rate(repeat(NULL, copy_in, pinned), 24.61);
+    assert_rate(repeat(NULL, copy_out, pinned), 24.52);
+    assert_rate(repeat(NULL, copy_in, allocate(SYSTEM, BYTES)), 23.48);
+}
+END_TEST
+
+START_TEST(migration_follows_faults_prefetches_and_touches)
+{
+    start_gpu(true);
+    void *block = allocate(MANAGED, BYTES);
+    assert_rate(repeat(to_host, read_on_gpu, block), 5.036);
+    assert_rate(repeat(to_host, to_device, block), 5.287);
+    double back = repeat(to_device, to_host, block);
+    assert_rate(back, 7.715);
+    ck_assert_double_eq(repeat(to_device, touch_on_cpu, block), back);
+}
+END_TEST
+
+START_TEST(contended_atomics_follow_the_published_pair)
+{
+    start_gpu(false);
+    void *sums = allocate(DEVICE, PAGE);
+    assert_near(repeat(NULL, add_in_hardware, sums), 3.139e3 / 1e7 * 16 * ADDS);
+    ck_assert_uint_eq(emulator_counts().cas_retries, 0);
+    assert_near(repeat(NULL, add_by_cas, sums), 3.578e6 / 1e7 * ADDS);
+    ck_assert_uint_ge(emulator_counts().cas_retries, (uint64_t)REPEATS * ADDS);
+}
+END_TEST
+
+static void assert_unpriced(uint64_t count)
+{
+    HIP(hipDeviceSynchronize());
+    ck_assert_uint_eq(emulator_counts().unpriced, count);
+}
+
+START_TEST(work_without_a_published_rate_is_flagged)
+{
+    start_gpu(false);
+    void *block = allocate(DEVICE, ADDS * sizeof(double));
+    uint64_t count = emulator_counts().unpriced;
+    launch_chase(block, 1000);
+    assert_unpriced(++count);
+    launch_add(ADD_HARDWARE, block, 64, ADDS);
+    assert_unpriced(++count);
+    launch_add(ADD_CAS, block, ADDS, ADDS);
+    assert_unpriced(++count);
+    launch_add_integer(block, ADDS, NULL);
+    assert_unpriced(++count);
+    launch_add(ADD_CAS, allocate(PINNED, PAGE), 1, 256);
+    assert_unpriced(++count);
+    launch_increment(block, PAGE, NULL);
+    assert_unpriced(count);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    return suite_of("timing", (const TTest *[]){
+                                  streaming_follows_the_link_and_hbm,
+                                  copies_follow_the_copy_engine,
+                                  migration_follows_faults_prefetches_and_touches,
+                                  contended_atomics_follow_the_published_pair,
+                                  work_without_a_published_rate_is_flagged,
+                                  NULL,
+                              });
+}
