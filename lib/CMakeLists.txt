@@ -1,3 +1,32 @@
 umx_strict_warnings()
 
+add_library(umx-objects OBJECT
+  alloc/alloc.c alloc/backing.c alloc/dump.c alloc/index.c alloc/list.c alloc/process.c
+  alloc/query.c alloc/record.c alloc/registry.c alloc/steer.c alloc/watch.c
+  base/error.c base/json.c base/names.c base/output.c
+  observe/counters.c observe/events.c observe/residency.c observe/smi.c
+  platform/behaviour.c platform/binding.c platform/cpus.c platform/kinds.c platform/sysfs.c
+  platform/topology.c platform/xnack.c
+  runtime/cuda.c runtime/hip.c runtime/host.c runtime/library.c runtime/runtime.c
+)
+target_compile_definitions(umx-objects PRIVATE UMX_VERSION="${PROJECT_VERSION}")
+target_compile_options(umx-objects PRIVATE -fno-semantic-interposition -fno-plt)
+target_link_libraries(umx-objects PUBLIC PkgConfig::JANSSON PkgConfig::NUMA Threads::Threads
+                      ${CMAKE_DL_LIBS})
+
+# nodelete: the event listener's thread runs the library's code until the process ends.
+add_library(umx SHARED)
+target_link_libraries(umx PRIVATE umx-objects)
+target_include_directories(umx INTERFACE include)
+target_link_options(umx PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/umx.map
+                    LINKER:-z,nodelete)
+set_target_properties(umx PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
+                      LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/umx.map)
+
+# The project's own programs link this one, which also gives them the internal headers' functions.
+add_library(umx-static STATIC)
+target_link_libraries(umx-static PUBLIC umx-objects)
+target_include_directories(umx-static INTERFACE include)
+set_target_properties(umx-static PROPERTIES OUTPUT_NAME umx)
+
 add_subdirectory(emu)

@@ -1,0 +1,133 @@
+#include "alloc/process.h"
+
+#include "alloc/dump.h"
+#include "alloc/registry.h"
+#include "alloc/watch.h"
+#include "base/error.h"
+#include "base/output.h"
+#include "observe/events.h"
+#include "runtime/runtime.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static atomic_uint allowed; /* A umx_kind_set. Empty until ready, and if UMX_KINDS is bad. */
+static char settings_error[UMX_MESSAGE_BYTES];
+static pid_t first_pid;
+
+static void before_fork(void)
+{
+    umx_events_before_fork();
+    umx_registry_lock();
+}
+
+static void in_parent(void)
+{
+    umx_registry_unlock();
+    umx_events_after_fork(false);
+}
+
+static void in_child(void)
+{
+    umx_registry_unlock();
+    umx_events_after_fork(true);
+}
+
+static void start_listener(void)
+{
+    umx_events_start(umx_watch_credit);
+}
+
+/* Events are not kept for a later listener, so it starts before a block can have any. */
+static void listen_if_hip(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (umx_runtime_expects_hip())
+        pthread_once(&once, start_listener);
+}
+
+static const char *report_pattern(void)
+{
+    const char *pattern = getenv("UMX_REPORT");
+    return pattern && *pattern ? pattern : NULL;
+}
+
+static void get_ready(void)
+{
+    pthread_atfork(before_fork, in_parent, in_child);
+    if (report_pattern())
+        umx_runtime(); /* At exit it would be too late. */
+    listen_if_hip();
+
+    const char *list = getenv("UMX_KINDS");
+    umx_kind_set kinds;
+    if (umx_kind_set_parse(list ? list : "", &kinds))
+        snprintf(settings_error, sizeof settings_error, "UMX_KINDS: %s", umx_last_error());
+    else
+        allowed = kinds ? kinds : UMX_ALL_KINDS;
+}
+
+static void be_ready(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, get_ready);
+}
+
+umx_status umx_process_admit(umx_kind kind)
+{
+    if ((unsigned)kind >= UMX_KIND_COUNT)
+        return umx_fail(UMX_ERR_INVALID, "%d is not a umx_kind", (int)kind);
+    if (allowed & UMX_KIND_BIT(kind))
+        return UMX_OK;
+    be_ready();
+    if (settings_error[0])
+        return umx_fail(UMX_ERR_INVALID, "%s", settings_error);
+    if (!(allowed & UMX_KIND_BIT(kind)))
+        return umx_fail(UMX_ERR_NOT_ALLOWED, "%s memory is not allowed by UMX_KINDS=%s",
+                        umx_kind_name(kind), umx_kind_set_format(allowed).text);
+    return UMX_OK;
+}
+
+static atomic_bool listening_settled;
+
+const struct umx_runtime *umx_process_runtime(void)
+{
+    const struct umx_runtime *runtime = umx_runtime();
+    if (!listening_settled) {
+        be_ready();
+        listen_if_hip();
+        listening_settled = true;
+    }
+    return runtime;
+}
+
+__attribute__((constructor)) static void note_first_pid(void)
+{
+    first_pid = getpid();
+}
+
+static umx_status write_report(const char *pattern)
+{
+    struct umx_output output;
+    umx_status status = umx_output_open(&output, pattern);
+    if (status)
+        return status;
+    status = umx_dump_with(umx_runtime_is_started() ? umx_runtime() : NULL, output.stream);
+    if (!status)
+        return umx_output_commit(&output);
+    umx_output_discard(&output);
+    return status;
+}
+
+/* A destructor runs after the program's own exit handlers, so what is left has leaked. A forked
+ * child would overwrite its parent's report, unless the name holds the process id. */
+__attribute__((destructor)) static void report_at_exit(void)
+{
+    const char *pattern = report_pattern();
+    if (!pattern || (getpid() != first_pid && !strstr(pattern, "%p")))
+        return;
+    if (write_report(pattern)) /* The library prints only here, where it has no caller to tell. */
+        fprintf(stderr, "umx: UMX_REPORT: %s\n", umx_last_error());
+}

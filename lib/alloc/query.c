@@ -1,0 +1,54 @@
+/* Questions about one address. */
+#include "alloc/process.h"
+#include "alloc/watch.h"
+#include "base/error.h"
+#include "observe/events.h"
+#include "runtime/runtime.h"
+
+umx_status umx_query(const void *address, umx_info *info)
+{
+    umx_status status = umx_check_struct(info, sizeof *info, "UMX_INFO_INIT");
+    return status ? status : umx_watch_describe(address, umx_process_runtime(), info);
+}
+
+umx_status umx_observe(const void *address, umx_info *info)
+{
+    umx_status status = umx_query(address, info);
+    if (status)
+        return status;
+    umx_watch_grain(info, umx_runtime());
+    umx_watch_pages(info, umx_runtime());
+    umx_events_verify();
+    return umx_query(address, info);
+}
+
+/* The runtime calls memory that the driver has never seen fine-grained, reachable or not. */
+static bool is_unreachable(const void *address, const umx_device *device)
+{
+    umx_info info = UMX_INFO_INIT;
+    if (umx_query(address, &info) == UMX_OK)
+        return info.gpu_access == UMX_ACCESS_FAULT;
+    return !device->pageable_access &&
+           umx_runtime()->backend->identify(address).family == UMX_FAMILY_SYSTEM;
+}
+
+umx_status umx_fp_atomics(const void *address, int device, umx_atomics *verdict, const char **why)
+{
+    if (!address || !verdict)
+        return umx_fail(UMX_ERR_INVALID, "umx_fp_atomics was given NULL");
+    *verdict = UMX_ATOMICS_UNKNOWN;
+    umx_status status = umx_runtime_resolve_device(&device);
+    if (status)
+        return status;
+
+    const struct umx_runtime *runtime = umx_runtime();
+    const struct umx_runtime_device *gpu = &runtime->devices[device];
+    const char *reason = "the GPU cannot reach plain system memory here (on AMD, XNACK is off)";
+    if (is_unreachable(address, &gpu->device))
+        *verdict = UMX_ATOMICS_UNREACHABLE;
+    else
+        *verdict = umx_fp_atomics_rule(gpu->platform, runtime->backend->grain(address, 1), &reason);
+    if (why)
+        *why = reason;
+    return UMX_OK;
+}

@@ -1,0 +1,118 @@
+#include "alloc/record.h"
+
+#include "base/error.h"
+#include "observe/events.h"
+#include "runtime/runtime.h"
+
+#include <stdlib.h>
+
+static const struct umx_detail plain = UMX_PLAIN_DETAIL;
+
+umx_status umx_record_set_tag(struct umx_record *record, const char *tag)
+{
+    size_t length = tag ? strnlen(tag, UMX_TAG_MAX + 1) : 0;
+    if (length < sizeof record->tag) {
+        memcpy(record->tag, tag ? tag : "", length);
+        return UMX_OK;
+    }
+    if (length > UMX_TAG_MAX)
+        return umx_fail(UMX_ERR_INVALID, "the tag '%.32s...' is longer than %d bytes", tag,
+                        UMX_TAG_MAX);
+    char *copy = strdup(tag);
+    if (!copy)
+        return umx_fail(UMX_ERR_NO_MEMORY, "out of host memory for a tag");
+    memcpy(record->tag, &copy, sizeof copy);
+    record->tag[sizeof record->tag - 1] = 1;
+    return UMX_OK; /* NOLINT(clang-analyzer-unix.Malloc): the record holds the copy. */
+}
+
+struct umx_detail *umx_record_detail(struct umx_record *record)
+{
+    if (!record->detail && (record->detail = malloc(sizeof *record->detail)))
+        *record->detail = plain;
+    return record->detail;
+}
+
+void umx_record_dispose(struct umx_record *record)
+{
+    if (umx_record_tag(record) != record->tag)
+        free((char *)umx_record_tag(record));
+    if (record->detail)
+        free(record->detail);
+}
+
+static void describe_grain(const struct umx_detail *detail, const struct umx_runtime *runtime,
+                           umx_info *info)
+{
+    bool has_grain = !runtime || runtime->backend != &umx_backend_cuda;
+    info->grain_requested = has_grain ? detail->grain_requested : UMX_GRAIN_UNKNOWN;
+    info->grain = detail->grain_reported ? detail->grain : info->grain_requested;
+    if (info->grain == UMX_GRAIN_UNKNOWN)
+        info->grain_basis = UMX_BASIS_UNKNOWN;
+    else
+        info->grain_basis = detail->grain_reported && runtime ? runtime->basis
+                                                              : UMX_BASIS_DOCUMENTED;
+    if (detail->grain_differs)
+        info->traps |= UMX_TRAP_GRAIN_DIFFERS;
+}
+
+static void describe_behaviour(const struct umx_detail *detail, const struct umx_runtime *runtime,
+                               umx_info *info)
+{
+    struct umx_behaviour does = {UMX_PLACE_HOST, UMX_ACCESS_UNKNOWN, UMX_ACCESS_LOCAL};
+    if (runtime && runtime->machine.devices > 0) {
+        const struct umx_runtime_device *gpu =
+            &runtime->devices[detail->device < 0 ? 0 : detail->device];
+        struct umx_circumstances block = {
+            .stays_on_host =
+                info->traps & UMX_TRAP_IN_HEAP || detail->prefers_host || detail->accessed_by,
+            .mapped = detail->accessed_by,
+        };
+        does = umx_behaviour_of(gpu->platform, &gpu->device, detail->kind, block);
+        if (runtime->machine.xnack_refused && umx_kind_can_move(detail->kind))
+            info->traps |= UMX_TRAP_XNACK_REFUSED;
+        if (!gpu->device.svm && umx_kinds[detail->kind].family == UMX_FAMILY_MANAGED)
+            info->traps |= UMX_TRAP_NO_SVM;
+    }
+    info->initial = does.initial;
+    info->gpu_access = does.gpu;
+    info->cpu_access = does.cpu;
+}
+
+static void describe_history(const struct umx_detail *detail, const struct umx_runtime *runtime,
+                             umx_info *info)
+{
+    umx_basis observed = runtime ? runtime->basis : UMX_BASIS_MEASURED;
+    info->pages_basis = detail->pages.known ? observed : UMX_BASIS_UNKNOWN;
+    info->pages_host = detail->pages.host;
+    info->pages_device = detail->pages.device;
+    info->pages_untouched = detail->pages.untouched;
+    info->faults = detail->events[UMX_EVENT_FAULT];
+    info->bytes_to_device = detail->events[UMX_EVENT_TO_DEVICE];
+    info->bytes_to_host = detail->events[UMX_EVENT_TO_HOST];
+}
+
+void umx_record_describe(const struct umx_record *record, uintptr_t base,
+                         const struct umx_runtime *runtime, umx_info *info)
+{
+    const struct umx_detail *detail = record->detail ? record->detail : &plain;
+    const struct umx_backing *backing = &detail->backing;
+    info->base = (void *)base;
+    info->device_pointer =
+        (void *)(base - (uintptr_t)backing->start + (uintptr_t)backing->device_start);
+    info->bytes = record->bytes;
+    info->kind = detail->kind;
+    info->device = detail->device;
+    info->numa_node = detail->numa_node;
+    info->adopted = detail->adopted;
+    info->xnack = runtime ? runtime->machine.xnack : UMX_XNACK_UNKNOWN;
+    info->traps = umx_in_heap(base) ? UMX_TRAP_IN_HEAP : 0;
+    describe_grain(detail, runtime, info);
+    describe_behaviour(detail, runtime, info);
+    describe_history(detail, runtime, info);
+    info->events = umx_events_since(record->drops);
+    if (info->events == UMX_EVENTS_DROPPED && !umx_kind_can_move(detail->kind))
+        info->events = UMX_EVENTS_COMPLETE;
+    const char *tag = umx_record_tag(record);
+    memcpy(info->tag, tag, strlen(tag) + 1);
+}

@@ -1,0 +1,99 @@
+/* Advice and prefetch. */
+#include "alloc/registry.h"
+#include "alloc/watch.h"
+#include "base/error.h"
+#include "runtime/library.h"
+#include "runtime/runtime.h"
+
+struct range {
+    const void *address;
+    size_t bytes;
+    int device;
+    umx_info block;
+};
+
+static umx_status check_range(struct range *range)
+{
+    umx_status status = umx_query(range->address, &range->block);
+    if (status)
+        return status;
+    const umx_info *block = &range->block;
+    size_t rest = block->bytes - (size_t)((const char *)range->address - (char *)block->base);
+    if (range->bytes > rest)
+        return umx_fail(UMX_ERR_INVALID, "%zu bytes run past the end of '%s', which has %zu left",
+                        range->bytes, block->tag, rest);
+    if (range->bytes == 0)
+        range->bytes = rest;
+    if (!umx_kind_can_move(block->kind))
+        return umx_fail(UMX_ERR_UNSUPPORTED, "%s memory has a fixed place and grain",
+                        umx_kind_name(block->kind));
+    int any = UMX_CURRENT_DEVICE;
+    return umx_runtime_resolve_device(range->device == UMX_HOST ? &any : &range->device);
+}
+
+struct given_advice {
+    const struct range *range;
+    umx_advice advice;
+};
+
+/* Advice on part of a block leaves the block as a whole with its kind's behaviour. */
+static void remember(uintptr_t base, struct umx_record *record, void *context)
+{
+    (void)base;
+    const struct given_advice *given = context;
+    struct umx_detail *detail = umx_record_detail(record);
+    bool whole = given->range->bytes == record->bytes;
+    bool for_host = given->range->device == UMX_HOST;
+    if (!detail)
+        return;
+    switch (given->advice) {
+    case UMX_ADVISE_COARSE_GRAIN:
+        detail->advised_coarse = true;
+        break;
+    case UMX_ADVISE_PREFERRED_LOCATION:
+    case UMX_ADVISE_NO_PREFERRED_LOCATION:
+        detail->prefers_host = given->advice == UMX_ADVISE_PREFERRED_LOCATION && whole && for_host;
+        break;
+    case UMX_ADVISE_ACCESSED_BY:
+    case UMX_ADVISE_NOT_ACCESSED_BY:
+        if (!for_host)
+            detail->accessed_by = given->advice == UMX_ADVISE_ACCESSED_BY && whole;
+        break;
+    default:
+        break;
+    }
+}
+
+umx_status umx_advise(const void *address, size_t bytes, umx_advice advice, int device)
+{
+    if (!umx_library_advice(advice))
+        return umx_fail(UMX_ERR_INVALID, "%d is not a umx_advice", (int)advice);
+    struct range range = {address, bytes, device, UMX_INFO_INIT};
+    umx_status status = check_range(&range);
+    if (!status)
+        status = umx_runtime()->backend->advise(address, range.bytes, advice, range.device);
+    if (status)
+        return status;
+    umx_registry_with((uintptr_t)address, remember, &(struct given_advice){&range, advice});
+    umx_watch_grain(&range.block, umx_runtime());
+    return UMX_OK;
+}
+
+umx_status umx_prefetch(const void *address, size_t bytes, int device)
+{
+    struct range range = {address, bytes, device, UMX_INFO_INIT};
+    umx_status status = check_range(&range);
+    if (status)
+        return status;
+    status = umx_runtime()->backend->prefetch(address, range.bytes, range.device);
+
+    /* Releases differ in the error that they give for this. */
+    bool refused = status == UMX_ERR_INVALID || status == UMX_ERR_UNSUPPORTED;
+    if (refused && umx_kinds[range.block.kind].family == UMX_FAMILY_SYSTEM) {
+        umx_set_error(umx_last_runtime_error(), "the runtime does not prefetch system memory%s: %s",
+                      range.block.xnack == UMX_XNACK_OFF ? " with XNACK off" : "",
+                      umx_last_error());
+        return UMX_ERR_UNSUPPORTED;
+    }
+    return status;
+}

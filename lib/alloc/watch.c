@@ -1,0 +1,101 @@
+/* The driver is asked with no lock held, and the answer is stored if the block is still there. */
+#include "alloc/watch.h"
+
+#include "alloc/registry.h"
+#include "runtime/runtime.h"
+
+static void credit_block(uintptr_t base, struct umx_record *record, void *context)
+{
+    const struct umx_event *event = context;
+    struct umx_detail *detail = umx_record_detail(record);
+    uintptr_t start = event->start > base ? event->start : base;
+    uintptr_t end = event->end < base + record->bytes ? event->end : base + record->bytes;
+    if (detail)
+        detail->events[event->type] += event->type == UMX_EVENT_FAULT ? 1 : end - start;
+}
+
+void umx_watch_credit(const struct umx_event *event, void *unused)
+{
+    (void)unused;
+    umx_registry_each(event->start, event->end, credit_block, (void *)event);
+}
+
+struct description {
+    const struct umx_runtime *runtime;
+    umx_info *info;
+};
+
+static void describe(uintptr_t base, struct umx_record *record, void *context)
+{
+    const struct description *wanted = context;
+    umx_record_describe(record, base, wanted->runtime, wanted->info);
+}
+
+umx_status umx_watch_describe(const void *address, const struct umx_runtime *runtime,
+                              umx_info *info)
+{
+    return umx_registry_with((uintptr_t)address, describe, &(struct description){runtime, info});
+}
+
+struct answer {
+    const umx_info *block;
+    const struct umx_residency *pages; /* Or NULL. */
+    umx_grain grain;                   /* Or unknown. */
+};
+
+static void store(uintptr_t base, struct umx_record *record, void *context)
+{
+    const struct answer *answer = context;
+    if (base != (uintptr_t)answer->block->base || record->bytes != answer->block->bytes)
+        return;
+    struct umx_detail *detail = umx_record_detail(record);
+    if (detail && answer->pages) {
+        detail->pages = *answer->pages;
+        if (answer->pages->numa_node != UMX_ANY_NODE)
+            detail->numa_node = answer->pages->numa_node;
+    }
+    if (detail && answer->grain != UMX_GRAIN_UNKNOWN) {
+        detail->grain = answer->grain;
+        detail->grain_reported = true;
+    }
+}
+
+static struct umx_residency pages_of(const umx_info *block, const struct umx_runtime *runtime)
+{
+    uintptr_t base = (uintptr_t)block->base;
+    struct umx_residency pages = {.numa_node = UMX_ANY_NODE};
+    bool cuda = runtime && runtime->backend == &umx_backend_cuda;
+
+    /* A driver buffer stays in the pool that it came from, and the CPU's page tables may not
+     * describe it. They say nothing of CUDA's managed memory either. */
+    switch (umx_kinds[block->kind].family) {
+    case UMX_FAMILY_DEVICE:
+        pages.known = true;
+        pages.device = umx_pages_spanned(base, block->bytes);
+        return pages;
+    case UMX_FAMILY_PINNED:
+    case UMX_FAMILY_REGISTERED:
+        pages.known = true;
+        pages.host = umx_pages_spanned(base, block->bytes);
+        pages.numa_node = umx_residency_of(base, 1, false).numa_node;
+        return pages;
+    case UMX_FAMILY_MANAGED:
+        return cuda ? pages : umx_residency_of(base, block->bytes, true);
+    default:
+        return umx_residency_of(base, block->bytes, runtime && runtime->machine.devices > 0);
+    }
+}
+
+void umx_watch_pages(const umx_info *block, const struct umx_runtime *runtime)
+{
+    struct umx_residency pages = pages_of(block, runtime);
+    umx_registry_with((uintptr_t)block->base, store,
+                      &(struct answer){.block = block, .pages = &pages});
+}
+
+void umx_watch_grain(const umx_info *block, const struct umx_runtime *runtime)
+{
+    umx_grain grain = runtime->backend->grain(block->base, block->bytes);
+    umx_registry_with((uintptr_t)block->base, store,
+                      &(struct answer){.block = block, .grain = grain});
+}

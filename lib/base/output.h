@@ -1,0 +1,26 @@
+/* Output files that appear whole or not at all. */
+#ifndef UMX_BASE_OUTPUT_H
+#define UMX_BASE_OUTPUT_H
+
+#include <umx.h>
+
+#include <limits.h>
+
+struct umx_output {
+    FILE *stream;
+    char path[PATH_MAX];
+    char draft[PATH_MAX + 32]; /**< Empty when writing in place, as to a pipe. */
+};
+
+/** Opens a draft of the file that @p pattern names. In it, %h is the host, %r the MPI or Slurm
+ *  rank (0 outside a job), %p the process id and %% a percent sign. An existing file stays as it
+ *  is until umx_output_commit(). */
+umx_status umx_output_open(struct umx_output *output, const char *pattern);
+
+/** Closes the draft and gives it the file's name. On failure the draft is removed. */
+umx_status umx_output_commit(struct umx_output *output);
+
+/** Closes and removes the draft. */
+void umx_output_discard(struct umx_output *output);
+
+#endif

@@ -1,0 +1,24 @@
+/* Small helpers that C lacks. */
+#ifndef UMX_BASE_UTIL_H
+#define UMX_BASE_UTIL_H
+
+#include <stdint.h>
+
+#define UMX_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+#define UMX_KIB ((size_t)1 << 10)
+#define UMX_MIB ((size_t)1 << 20)
+#define UMX_GIB ((size_t)1 << 30)
+
+/** @p unit is a power of two. */
+static inline uintptr_t umx_round_down(uintptr_t value, uintptr_t unit)
+{
+    return value & ~(unit - 1);
+}
+
+static inline uintptr_t umx_round_up(uintptr_t value, uintptr_t unit)
+{
+    return umx_round_down(value + unit - 1, unit);
+}
+
+#endif

@@ -1,0 +1,41 @@
+#include "observe/counters.h"
+
+#include "base/error.h"
+#include "platform/sysfs.h"
+#include "platform/topology.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+static bool add_one(uint64_t *sum, const char *root, uint32_t gpu_id, const char *name)
+{
+    struct umx_sysfs_file file;
+    if (!umx_sysfs_read(&file, root, "/sys/class/kfd/kfd/proc/%ld/counters_%u/%s", (long)getpid(),
+                        gpu_id, name))
+        return false;
+    *sum += strtoull(file.text, NULL, 10);
+    return true;
+}
+
+bool umx_counters_add(umx_counters *sum, const char *root, uint32_t gpu_id)
+{
+    return add_one(&sum->faults, root, gpu_id, "faults") &&
+           add_one(&sum->pages_to_device, root, gpu_id, "page_in") &&
+           add_one(&sum->pages_to_host, root, gpu_id, "page_out");
+}
+
+umx_status umx_counters_query(umx_counters *counters)
+{
+    umx_status status = umx_check_struct(counters, sizeof *counters, "UMX_COUNTERS_INIT");
+    if (status)
+        return status;
+    const struct umx_topology *topology = umx_topology();
+    umx_counters sum = UMX_COUNTERS_INIT;
+    bool found = false;
+    for (int i = 0; i < topology->count; i++)
+        found |= umx_counters_add(&sum, "", topology->gpus[i].gpu_id);
+    if (!found)
+        return umx_fail(UMX_ERR_UNSUPPORTED, "/sys/class/kfd has no counters for this process");
+    *counters = sum;
+    return UMX_OK;
+}

@@ -1,0 +1,10 @@
+/* amdkfd's per-process counters in sysfs. */
+#ifndef UMX_OBSERVE_COUNTERS_H
+#define UMX_OBSERVE_COUNTERS_H
+
+#include <umx.h>
+
+/** Adds this process's counts on one GPU to @p sum. @return false if they cannot be read. */
+bool umx_counters_add(umx_counters *sum, const char *root, uint32_t gpu_id);
+
+#endif

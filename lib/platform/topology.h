@@ -1,0 +1,37 @@
+/* The AMD GPUs that the amdkfd driver lists in sysfs. It needs no runtime. */
+#ifndef UMX_PLATFORM_TOPOLOGY_H
+#define UMX_PLATFORM_TOPOLOGY_H
+
+#include <umx.h>
+
+enum { UMX_MAX_GPUS = 128 }; /**< Later ones are left out. Each partition counts as one. */
+
+struct umx_gpu {
+    uint32_t gpu_id;    /**< The driver's name for it. */
+    char processor[16]; /**< Such as "gfx90a". */
+    char pci[32];
+    uint32_t gfx_version; /**< Major x 10000 + minor x 100 + stepping. */
+    int compute_units;
+    uint64_t memory_bytes;
+    int numa_node;      /**< Or UMX_ANY_NODE. */
+    bool coherent_link; /**< xGMI to the CPU, not PCIe. */
+    bool svm;
+    bool sramecc;
+};
+
+struct umx_topology {
+    int count;
+    struct umx_gpu gpus[UMX_MAX_GPUS]; /**< In the order that ROCR_VISIBLE_DEVICES counts. */
+};
+
+/** Reads the GPUs below @p root (see sysfs.h). No driver means no GPUs. Those that the device
+ *  cgroup denies are left out, as the runtime leaves them out. */
+void umx_topology_read(struct umx_topology *topology, const char *root);
+
+/** This machine's GPUs, read at the first call. */
+const struct umx_topology *umx_topology(void);
+
+/** The GPU at a PCI address, or else a partition of the same device, or NULL. */
+const struct umx_gpu *umx_topology_find(const struct umx_topology *topology, const char *pci);
+
+#endif
