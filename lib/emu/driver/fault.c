@@ -74,6 +74,8 @@ static struct finding investigate(uint64_t address, bool write)
         describe_buffer(&finding, finding.read_only ? "in read-only" : "in unmapped", buffer);
     } else if (vma_find(address, false, &vma) && vma.readable) {
         describe_ordinary(&finding, &vma, write);
+    } else if (spans_find(address)) {
+        finding = (struct finding){.text = "in host memory that is protected"};
     } else if ((buffer = buffers_find_freed(address))) {
         describe_buffer(&finding, "in freed", buffer);
     } else if ((buffer = buffer_just_below(address))) {
@@ -128,10 +130,12 @@ void fault_stop_unsupported(const struct job *job, const char *what)
 static void on_host_fault(int number, siginfo_t *info, void *context)
 {
     static const struct finding vanished = {.text = "which the host took away while it was in use"};
+    static atomic_flag reported = ATOMIC_FLAG_INIT;
     const struct job *job = guarded;
     (void)context;
     if (job && info->si_code > 0) {
-        hand_over(job, "used", (uint64_t)info->si_addr, &vanished);
+        if (!atomic_flag_test_and_set(&reported))
+            hand_over(job, "used", (uint64_t)info->si_addr, &vanished);
         for (;;)
             pause();
     }

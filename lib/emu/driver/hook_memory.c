@@ -5,6 +5,7 @@
 #include "emu/driver/spans.h"
 
 #include <errno.h>
+#include <stdarg.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -15,17 +16,54 @@ EXPORTED long move_pages(int pid, unsigned long count, void **pages, const int *
 EXPORTED int numa_move_pages(int pid, unsigned long count, void **pages, const int *nodes,
                              int *status, int flags);
 
+/** Ends the SVM state of a mapping that is about to go, and counts the CPU's last touches.
+ *  @return whether it had any. */
+static bool retire(const void *address, size_t bytes)
+{
+    uint64_t start = (uint64_t)address;
+    struct interval at = {start, interval_block(start + bytes - 1, KFD_PAGE_BYTES).end};
+    if (!spans_in_use() || start % KFD_PAGE_BYTES)
+        return false;
+    memory_lock();
+    bool known = spans_first(at) != NULL;
+    if (known) {
+        memory_refresh();
+        spans_drop(at);
+    }
+    memory_unlock();
+    return known;
+}
+
 EXPORTED int munmap(void *address, size_t bytes)
 {
-    if (!spans_in_use())
-        return libc()->munmap(address, bytes);
-    uint64_t start = (uint64_t)address;
-    memory_lock();
-    int result = libc()->munmap(address, bytes);
-    if (result == 0)
-        spans_drop((struct interval){start, interval_block(start + bytes - 1, KFD_PAGE_BYTES).end});
-    memory_unlock();
-    return result;
+    retire(address, bytes);
+    return libc()->munmap(address, bytes);
+}
+
+/** ROCm 5 frees managed memory by mapping over it. Allocators come here while they start, when
+ *  dlsym() is not safe, so this goes straight to the kernel. */
+EXPORTED void *mmap(void *address, size_t bytes, int protection, int flags, int descriptor,
+                    off_t offset)
+{
+    if (flags & MAP_FIXED)
+        retire(address, bytes);
+    return (void *)syscall(SYS_mmap, address, bytes, (long)protection, (long)flags,
+                           (long)descriptor, offset);
+}
+
+EXPORTED void *mmap64(void *address, size_t bytes, int protection, int flags, int descriptor,
+                      off64_t offset) __attribute__((alias("mmap")));
+
+EXPORTED void *mremap(void *address, size_t bytes, size_t new_bytes, int flags, ...)
+{
+    va_list rest;
+    va_start(rest, flags);
+    void *target = flags & MREMAP_FIXED ? va_arg(rest, void *) : NULL;
+    va_end(rest);
+    /* The marks on spans have cut the mapping into several, which the kernel would refuse. */
+    if (retire(address, bytes))
+        madvise(address, bytes, MADV_NORMAL);
+    return libc()->mremap(address, bytes, new_bytes, flags, target);
 }
 
 /** For a host that has no move_pages, or forbids it: all of its memory is node 0. */

@@ -28,6 +28,7 @@ static void resolve(void)
     libc_find(RTLD_NEXT, "closedir", &next.closedir);
     libc_find(RTLD_NEXT, "ioctl", &next.ioctl);
     libc_find(RTLD_NEXT, "munmap", &next.munmap);
+    libc_find(RTLD_NEXT, "mremap", &next.mremap);
 }
 
 const struct libc *libc(void)

@@ -19,6 +19,7 @@ struct libc {
     int (*closedir)(DIR *stream);
     int (*ioctl)(int descriptor, unsigned long request, ...);
     int (*munmap)(void *address, size_t bytes);
+    void *(*mremap)(void *address, size_t bytes, size_t new_bytes, int flags, ...);
 };
 
 /** Works before the emulator's constructor has run. */

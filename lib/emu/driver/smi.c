@@ -22,8 +22,8 @@ enum {
 };
 
 struct client {
-    int socket;
     uint64_t mask;
+    int socket;
     bool stalled; /**< Has let a wait run out, and gets no other until it reads. */
 };
 

@@ -63,6 +63,14 @@ void assert_words(const void *block, size_t bytes, unsigned expected)
     ck_assert_uint_eq(right, bytes / sizeof *words);
 }
 
+uint32_t grain_of(const void *block, size_t bytes)
+{
+    uint32_t mode;
+    HIP(hipMemRangeGetAttribute(&mode, sizeof mode, hipMemRangeAttributeCoherencyMode, block,
+                                bytes));
+    return mode;
+}
+
 void start_timer(void)
 {
     HIP(hipEventRecord(started, NULL));

@@ -26,6 +26,9 @@ void prefetch_and_wait(void *block, size_t bytes, int device);
 /** Reads the whole block with the CPU. */
 void assert_words(const void *block, size_t bytes, unsigned expected);
 
+/** A hipMemRangeCoherencyMode. */
+uint32_t grain_of(const void *block, size_t bytes);
+
 /** Time between two events on the null stream. */
 void start_timer(void);
 double stop_timer_us(void);

@@ -28,8 +28,8 @@ void launch_or_integer(unsigned *word, unsigned bits);
 void launch_chase(unsigned *links, unsigned steps);
 
 /** Reads flags[1], sets flags[0] and control[0], waits for control[1], and then copies flags[1] to
- *  control[2]. With @p keep_polling it reads flags[1] all the while. */
-void launch_handshake(unsigned *flags, unsigned *control, int keep_polling);
+ *  control[2]. */
+void launch_handshake(unsigned *flags, unsigned *control);
 
 void launch_trap(void);
 

@@ -59,13 +59,12 @@ __global__ void chase(volatile unsigned *links, unsigned steps)
     links[1] = at;
 }
 
-__global__ void handshake(volatile unsigned *flags, volatile unsigned *control, int keep_polling)
+__global__ void handshake(volatile unsigned *flags, volatile unsigned *control)
 {
     flags[0] = flags[1] + 1;
     control[0] = 1;
     while (!control[1])
-        if (keep_polling)
-            control[2] = flags[1];
+        continue;
     control[2] = flags[1];
 }
 
@@ -117,9 +116,9 @@ void launch_chase(unsigned *links, unsigned steps)
     chase<<<1, 1>>>(links, steps);
 }
 
-void launch_handshake(unsigned *flags, unsigned *control, int keep_polling)
+void launch_handshake(unsigned *flags, unsigned *control)
 {
-    handshake<<<1, 1>>>(flags, control, keep_polling);
+    handshake<<<1, 1>>>(flags, control);
 }
 
 void launch_trap(void)

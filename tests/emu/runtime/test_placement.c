@@ -118,14 +118,6 @@ START_TEST(the_heap_and_the_stack_stay_on_the_host)
 }
 END_TEST
 
-static uint32_t grain_of(const void *block, size_t bytes)
-{
-    uint32_t mode;
-    HIP(hipMemRangeGetAttribute(&mode, sizeof mode, hipMemRangeAttributeCoherencyMode, block,
-                                bytes));
-    return mode;
-}
-
 START_TEST(state_ends_with_the_mapping)
 {
     start_gpu(true);
@@ -178,7 +170,7 @@ static void check_handshake(enum kind kind, unsigned seen)
 {
     volatile unsigned *flags = allocate(kind, PAGE);
     volatile unsigned *control = allocate(PINNED, PAGE);
-    launch_handshake((unsigned *)flags, (unsigned *)control, false);
+    launch_handshake((unsigned *)flags, (unsigned *)control);
     while (!control[0])
         continue;
     ck_assert_uint_eq(flags[0], seen);
@@ -263,19 +255,20 @@ END_TEST
 
 Suite *test_suite(void)
 {
-    return suite_of("placement", (const TTest *[]){
-                                     with_xnack_pageable_memory_migrates_by_granule,
-                                     without_xnack_only_a_prefetch_moves_pages,
-                                     a_prefetch_saves_the_faults_and_one_back_restores_them,
-                                     advice_keeps_pages_on_the_host,
-                                     the_heap_and_the_stack_stay_on_the_host,
-                                     state_ends_with_the_mapping,
-                                     hardware_adds_are_lost_on_fine_grain_only,
-                                     partial_advice_gives_mixed_grain,
-                                     coarse_host_memory_is_exchanged_only_at_kernel_boundaries,
-                                     a_fault_is_reported_with_its_page_and_span,
-                                     read_only_memory_is_read_in_place,
-                                     counters_follow_any_sequence_of_touches,
-                                     NULL,
-                                 });
+    const TTest *tests[] = {
+        with_xnack_pageable_memory_migrates_by_granule,
+        without_xnack_only_a_prefetch_moves_pages,
+        a_prefetch_saves_the_faults_and_one_back_restores_them,
+        advice_keeps_pages_on_the_host,
+        the_heap_and_the_stack_stay_on_the_host,
+        state_ends_with_the_mapping,
+        hardware_adds_are_lost_on_fine_grain_only,
+        partial_advice_gives_mixed_grain,
+        coarse_host_memory_is_exchanged_only_at_kernel_boundaries,
+        a_fault_is_reported_with_its_page_and_span,
+        read_only_memory_is_read_in_place,
+        counters_follow_any_sequence_of_touches,
+        NULL,
+    };
+    return suite_of("placement", tests);
 }

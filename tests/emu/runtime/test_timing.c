@@ -154,12 +154,13 @@ END_TEST
 
 Suite *test_suite(void)
 {
-    return suite_of("timing", (const TTest *[]){
-                                  streaming_follows_the_link_and_hbm,
-                                  copies_follow_the_copy_engine,
-                                  migration_follows_faults_prefetches_and_touches,
-                                  contended_atomics_follow_the_published_pair,
-                                  work_without_a_published_rate_is_flagged,
-                                  NULL,
-                              });
+    const TTest *tests[] = {
+        streaming_follows_the_link_and_hbm,
+        copies_follow_the_copy_engine,
+        migration_follows_faults_prefetches_and_touches,
+        contended_atomics_follow_the_published_pair,
+        work_without_a_published_rate_is_flagged,
+        NULL,
+    };
+    return suite_of("timing", tests);
 }

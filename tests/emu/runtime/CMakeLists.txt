@@ -1,0 +1,28 @@
+find_path(UMX_HIP_INCLUDE hip/hip_runtime_api.h HINTS $ENV{ROCM_PATH}/include /opt/rocm/include)
+
+umx_hip_object(${CMAKE_CURRENT_BINARY_DIR}/kernels.o SOURCE kernels.hip TARGETS gfx90a)
+add_library(emu-gpu STATIC gpu.c ${CMAKE_CURRENT_BINARY_DIR}/kernels.o)
+target_include_directories(emu-gpu SYSTEM PUBLIC ${UMX_HIP_INCLUDE})
+target_compile_definitions(emu-gpu PUBLIC __HIP_PLATFORM_AMD__)
+target_link_libraries(emu-gpu PUBLIC emu-observer ${CMAKE_DL_LIBS})
+umx_link_hip(emu-gpu)
+
+foreach(suite placement process streams timing)
+  umx_check_suite(emu-${suite} SOURCES test_${suite}.c LIBRARIES emu-gpu LABELS runtime)
+  umx_preload(emu-${suite})
+endforeach()
+
+# umx_emu_variant(<name> <variable=value>)
+function(umx_emu_variant name setting)
+  umx_check_suite(emu-${name} SOURCES test_variants.c LIBRARIES emu-gpu LABELS runtime)
+  umx_preload(emu-${name} ${setting})
+endfunction()
+umx_emu_variant(mi210 UMX_EMU_PLATFORM=mi210)
+umx_emu_variant(stay UMX_EMU_CPU_TOUCH=stay)
+umx_emu_variant(no-hmm UMX_EMU_HMM=0)
+umx_emu_variant(small UMX_EMU_MEMORY=32M)
+
+add_executable(emu-scenario scenario.c)
+add_executable(bench-emu-driver bench_driver.c ${PROJECT_SOURCE_DIR}/tests/support/suite.c)
+target_link_libraries(emu-scenario PRIVATE emu-gpu)
+target_link_libraries(bench-emu-driver PRIVATE emu-gpu)

@@ -1,0 +1,185 @@
+"""Whole programs under the emulator, watched from outside: output, messages and exit status."""
+
+import csv
+import re
+import shutil
+import signal
+import sys
+import unittest
+from pathlib import Path
+
+import support
+
+ROCR_FAULT = "Memory access fault by GPU node-1"
+
+
+def emulate(*command, **env):
+    return support.run(*command, timeout=120, LD_PRELOAD=support.EMULATOR, **env)
+
+
+def built(name):
+    path = support.TEST_BIN / f"emu-{name}"
+    support.require(path, "hipcc")
+    return path
+
+
+def installed(name):
+    if not shutil.which(name):
+        raise unittest.SkipTest(f"needs {name}")
+    return name
+
+
+def statistics(name, xnack):
+    """The table that a program prints at its exit, as {kernel: {column: text}}."""
+    result = emulate(built(name), HSA_XNACK=xnack, UMX_EMU_STATS=1)
+    lines = re.findall(r"^umx-emu: (.*)", result.stderr, re.MULTILINE)
+    columns = lines[1].split()
+    rows = [dict(zip(columns, line.split(maxsplit=len(columns) - 1))) for line in lines[2:]]
+    return {row["kernel"]: row for row in rows}
+
+
+class WithoutTheGpu(unittest.TestCase):
+    def test_other_programs_are_left_alone(self):
+        result = emulate("sh", "-c", "ls / | grep -c '^proc$'; ls /proc/$$/task | wc -l; exit 5",
+                         UMX_EMU_STATS=1)
+        self.assertEqual((result.returncode, result.stdout, result.stderr), (5, "1\n1\n", ""))
+
+    def test_python_reads_the_topology(self):
+        script = "import os; print(sorted(os.listdir('/sys/class/kfd/kfd/topology/nodes')))"
+        self.assertEqual(emulate(sys.executable, "-c", script).stdout, "['0', '1']\n")
+
+    def test_a_bad_setting_stops_and_names_the_good_ones(self):
+        for variable, value, expected in [("UMX_EMU_PLATFORM", "mi999", "mi250x or mi210"),
+                                          ("UMX_EMU_CPU_TOUCH", "Stay", "migrate or stay"),
+                                          ("UMX_EMU_MEMORY", "1M", "a size from 16M to 1T"),
+                                          ("UMX_EMU_MEMORY", "lots", "a size from 16M to 1T"),
+                                          ("UMX_EMU_HMM", "no", "0 or 1"),
+                                          ("UMX_EMU_STATS", "2", "0 or 1")]:
+            result = emulate("true", **{variable: value})
+            self.assertEqual(result.returncode, 2)
+            self.assertEqual(result.stderr,
+                             f"umx-emu: {variable} is '{value}'; expected {expected}\n")
+
+    def test_a_request_that_is_not_emulated_stops_with_its_name(self):
+        for number, message in [(0x1D, "AMDKFD_IOC_IMPORT_DMABUF"), (0x7E, "request 0x7e")]:
+            script = ("import fcntl, os; fcntl.ioctl(os.open('/dev/kfd', os.O_RDWR), "
+                      f"{0x40084B00 + number}, bytes(8))")
+            result = emulate(sys.executable, "-c", script)
+            self.assertEqual(result.returncode, -signal.SIGABRT)
+            self.assertIn(message, result.stderr)
+
+
+class Programs(unittest.TestCase):
+    def test_rocminfo_shows_the_mode_and_the_platform(self):
+        for xnack, platform, target, name in [(0, "mi250x", "xnack-", "MI250X (emulated)"),
+                                              (1, "mi210", "xnack+", "MI210 (emulated)")]:
+            result = emulate(installed("rocminfo"), HSA_XNACK=xnack, UMX_EMU_PLATFORM=platform)
+            self.assertIn(f"gfx90a:sramecc+:{target}", result.stdout)
+            self.assertIn(name, result.stdout)
+
+    def test_each_program_ends_as_on_an_mi250x(self):
+        with open(Path(__file__).parent / "programs" / "expected.tsv") as table:
+            cases = list(csv.DictReader(table, delimiter="\t"))
+        for case in cases:
+            program = built(case["case"] + ("" if case["flags"] == "-" else "-unsafe"))
+            with self.subTest(program=program.name, xnack=case["xnack"]):
+                result = emulate(program, HSA_XNACK=case["xnack"])
+                if case["outcome"] == "fault":
+                    self.assertEqual(result.returncode, -signal.SIGABRT)
+                    self.assertIn(ROCR_FAULT, result.stderr)
+                else:
+                    self.assertEqual((result.returncode, result.stdout, result.stderr),
+                                     (0, case["outcome"] + "\n", ""))
+
+    def test_the_exit_status_survives_a_running_kernel(self):
+        result = emulate(built("scenario"), "exit-under-kernel")
+        self.assertEqual((result.returncode, result.stderr), (42, ""))
+
+    def test_an_event_time_is_the_same_in_every_run(self):
+        runs = [emulate(built("scenario"), "first-touch", HSA_XNACK=1, UMX_EMU_THREADS=threads)
+                for threads in (1, 2, 3, 4)]
+        times = {re.search(r"result=(.*)", run.stdout)[1] for run in runs}
+        self.assertEqual(len(times), 1, times)
+
+    def test_gdb_runs_a_program_to_a_breakpoint_and_to_its_end(self):
+        commands = [f"set exec-wrapper env LD_PRELOAD={support.EMULATOR}",
+                    "set breakpoint pending on", "break hipFree", "run", "continue"]
+        result = support.run(installed("gdb"), "-batch", "-nx", "-readnever",
+                             *(f"-ex={command}" for command in commands),
+                             built("managed_sweeps"), HSA_XNACK=1)
+        if "Operation not permitted" in result.stderr and "ptrace" in result.stderr:
+            self.skipTest("needs ptrace")
+        self.assertRegex(result.stdout, r"(?s)hit Breakpoint 1.*exited normally")
+        self.assertIn("result=5505024", result.stdout)
+        self.assertNotIn("received signal", result.stdout)
+
+
+class Faults(unittest.TestCase):
+    def check_fault(self, result, pattern):
+        self.assertEqual(result.returncode, -signal.SIGABRT, result.stderr)
+        self.assertRegex(result.stderr, f"umx-emu: kernel {pattern}")
+        self.assertIn(ROCR_FAULT, result.stderr)
+
+    def test_a_fault_names_the_kernel_the_address_and_what_lies_there(self):
+        for scenario, xnack, place in [
+                ("null-pointer", 1, "through a null pointer"),
+                ("wild-pointer", 0, "where nothing is mapped"),
+                ("wild-pointer", 1, "where nothing is mapped"),
+                ("huge-pointer", 1, "where nothing is mapped"),
+                ("overrun", 1, r"past the end of device memory \(4194304 bytes"),
+                ("freed-device", 1, r"in freed device memory \(67108864 bytes"),
+                ("pageable", 0, "in pageable host memory .* with XNACK off"),
+                ("read-only", 1, "in pageable host memory .* read-only"),
+                ("protected-later", 1, "in host memory that is protected"),
+                ("freed-later", 1, "where nothing is mapped")]:
+            with self.subTest(scenario=scenario, xnack=xnack):
+                result = emulate(built("scenario"), scenario, HSA_XNACK=xnack)
+                address = result.stdout.split("=")[-1].strip().replace("(nil)", "0x0")
+                self.check_fault(result, rf"fill\(.*\) wrote to {address}, {place}")
+
+    def test_the_runtime_tells_a_read_only_page(self):
+        result = emulate(built("scenario"), "read-only", HSA_XNACK=1)
+        self.assertIn("Write access to a read-only page", result.stderr)
+
+    def test_a_stale_pointer_is_traced_to_its_buffer(self):
+        self.check_fault(emulate(built("stale_alias"), HSA_XNACK=0),
+                         r"gather\(int const\*, int\*\) read from .* freed pinned host memory")
+
+    def test_memory_freed_under_a_kernel_is_a_gpu_fault(self):
+        self.check_fault(emulate(built("scenario"), "freed-under-kernel", HSA_XNACK=1),
+                         r"handshake\(")
+
+    def test_a_trap_reaches_the_runtime(self):
+        result = emulate(built("scenario"), "trap", AMD_LOG_LEVEL=1)
+        self.assertEqual(result.returncode, -signal.SIGABRT)
+        self.assertIn("umx-emu: kernel trap() trapped", result.stderr)
+        self.assertIn("HSA_STATUS_ERROR_EXCEPTION", result.stderr)
+
+
+class Statistics(unittest.TestCase):
+    def check_row(self, row, **expected):
+        self.assertEqual({key: row[key.replace("_", "-")] for key in expected},
+                         {key: str(value) for key, value in expected.items()})
+
+    def test_sweeps_use_the_link_without_xnack_and_hbm_with_it(self):
+        traffic = 20 * 2 * 2**20
+        self.check_row(statistics("managed_sweeps", 0)["sweep(int*)"],
+                       calls=20, faults=0, link_bytes=traffic, HBM_bytes=0, pages_in=0)
+        table = statistics("managed_sweeps", 1)
+        self.check_row(table["sweep(int*)"], link_bytes=0, HBM_bytes=traffic, pages_in=256)
+        self.check_row(table["(back to the host)"], pages_out=256)
+        self.assertGreater(float(table["sweep(int*)"]["time/us"]), 1864)
+
+    def test_ping_pong_moves_every_page_at_every_step(self):
+        table = statistics("managed_pingpong", 1)
+        self.check_row(table["advance(int*)"], calls=32, pages_in=32 * 64)
+        self.check_row(table["(back to the host)"], pages_out=32 * 64)
+
+    def test_lost_atomics_are_counted_and_their_time_is_left_out(self):
+        row = statistics("managed_sum-unsafe", 0)["count(float*)"]
+        self.check_row(row, lost_atomics=4096)
+        self.assertEqual(row["time/us"], "-")
+
+
+if __name__ == "__main__":
+    support.main()

@@ -1,0 +1,258 @@
+/* Requests sent straight to /dev/kfd, among them those that HIP never sends. */
+#include "emu/driver/kfd.h"
+#include "observer.h"
+#include "support/suite.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { CREATE_QUEUE = 0x02, ACQUIRE_VM = 0x15, ALLOC = 0x16, FREE = 0x17 };
+enum { SMI_EVENTS = 0x1f, SVM = 0x20, SET_XNACK_MODE = 0x21 };
+
+static int kfd(void)
+{
+    static int descriptor = -1;
+    return descriptor < 0 ? (descriptor = open("/dev/kfd", O_RDWR)) : descriptor;
+}
+
+static int request(unsigned number, void *arguments)
+{
+    return ioctl(kfd(), _IO('K', number), arguments) == 0 ? 0 : errno;
+}
+
+static int svm(uint32_t operation, const void *start, size_t bytes, struct kfd_svm_attribute *one)
+{
+    struct kfd_svm *arguments = malloc(sizeof *arguments + sizeof *one);
+    *arguments = (struct kfd_svm){(uint64_t)start, bytes, operation, 1};
+    arguments->attributes[0] = *one;
+    int error = request(SVM, arguments);
+    *one = arguments->attributes[0];
+    free(arguments);
+    return error;
+}
+
+static int set(const void *start, size_t bytes, uint32_t type, uint32_t value)
+{
+    return svm(KFD_SVM_SET, start, bytes, &(struct kfd_svm_attribute){type, value});
+}
+
+static uint32_t get(const void *start, size_t bytes, uint32_t type)
+{
+    struct kfd_svm_attribute attribute = {type, KFD_GPU_ID};
+    ck_assert_int_eq(svm(KFD_SVM_GET, start, bytes, &attribute), 0);
+    return type == KFD_SVM_ACCESS ? attribute.type : attribute.value;
+}
+
+START_TEST(svm_refuses_what_the_driver_refuses)
+{
+    char *block = map_granules(GRANULE);
+    struct kfd_alloc pin = {(uint64_t)block, PAGE, 0, (uint64_t)block, 0, KFD_BUFFER_USERPTR};
+    ck_assert_int_eq(set(block + 1, PAGE, KFD_SVM_SET_FLAGS, 0), EINVAL);
+    ck_assert_int_eq(set(block, 0, KFD_SVM_SET_FLAGS, 0), EINVAL);
+    ck_assert_int_eq(set(block, PAGE, 99, 0), EINVAL);
+    ck_assert_int_eq(set(block, PAGE, KFD_SVM_PREFETCH, 12345), EINVAL);
+    ck_assert_int_eq(request(ALLOC, &pin), 0);
+    ck_assert_int_eq(set(block, GRANULE, KFD_SVM_SET_FLAGS, 0), EADDRINUSE);
+    ck_assert_int_eq(request(FREE, &pin.handle), 0);
+    ck_assert_int_eq(request(FREE, &pin.handle), EINVAL);
+    munmap(block + PAGE, PAGE);
+    ck_assert_int_eq(set(block, GRANULE, KFD_SVM_SET_FLAGS, 0), EFAULT);
+    void *device = mmap(NULL, PAGE, PROT_READ, MAP_SHARED, kfd(), 0);
+    ck_assert_int_eq(set(device, PAGE, KFD_SVM_SET_FLAGS, 0), EFAULT);
+    ck_assert_int_eq(request(SMI_EVENTS, &(struct kfd_smi_events){.gpu_id = 1}), EINVAL);
+}
+END_TEST
+
+/* Pages are advised, and replaced behind the emulator's back as free() and malloc() would. */
+START_TEST(attributes_follow_any_sequence_of_advice_and_remapping)
+{
+    enum { PAGES = 48 };
+    bool coarse[PAGES] = {false};
+    unsigned seed = 5;
+    char *block = map_granules(PAGES * PAGE);
+    for (int step = 0; step < 600; step++) {
+        size_t first = (size_t)rand_r(&seed) % PAGES;
+        size_t count = 1 + (size_t)rand_r(&seed) % (PAGES - first) / 3, coarse_pages = 0;
+        char *start = block + first * PAGE;
+        int action = rand_r(&seed) % 5;
+        if (action < 2)
+            set(start, count * PAGE, action ? KFD_SVM_CLEAR_FLAGS : KFD_SVM_SET_FLAGS,
+                KFD_SVM_COHERENT);
+        if (action == 2)
+            ck_assert(syscall(SYS_mmap, start, count * PAGE, PROT_READ | PROT_WRITE,
+                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0L) != -1);
+        for (size_t page = first; page < first + count; page++)
+            coarse_pages += coarse[page] = action > 2 ? coarse[page] : action == 1;
+        ck_assert_int_eq(!!(get(start, count * PAGE, KFD_SVM_SET_FLAGS) & KFD_SVM_COHERENT),
+                         coarse_pages == 0);
+        ck_assert_int_eq(!!(get(start, count * PAGE, KFD_SVM_CLEAR_FLAGS) & KFD_SVM_COHERENT),
+                         coarse_pages == count);
+    }
+}
+END_TEST
+
+static void check_granules_return_one_by_one(void)
+{
+    enum { GRANULES = 5 };
+    volatile char *block = memset(map_granules(GRANULES * GRANULE), 1, GRANULES * GRANULE);
+    ck_assert_int_eq(set((char *)block, GRANULES * GRANULE, KFD_SVM_PREFETCH, KFD_GPU_ID), 0);
+    struct counters last = {0};
+    assert_paging(&last, 0, GRANULES * GRANULE, 0);
+    for (size_t i = 0; i < GRANULES; i++) {
+        volatile char *granule = block + i * 2 % GRANULES * GRANULE;
+        ck_assert_int_eq(page_status((char *)granule), -ENOENT);
+        ck_assert_int_eq(granule[i * PAGE], 1);
+        assert_paging(&last, 0, 0, GRANULE);
+        ck_assert_int_ge(page_status((char *)granule), 0);
+    }
+}
+
+/** Makes a system call fail from now on, as a container's policy or an old kernel would. */
+static void forbid(unsigned call, unsigned error)
+{
+    struct sock_filter filter[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | error),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    struct sock_fprog program = {sizeof filter / sizeof *filter, filter};
+    ck_assert_int_eq(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), 0);
+    ck_assert_int_eq(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program), 0);
+}
+
+START_TEST(touches_are_seen_by_granule)
+{
+    check_granules_return_one_by_one();
+}
+END_TEST
+
+START_TEST(touches_are_seen_where_move_pages_is_forbidden)
+{
+    forbid(SYS_move_pages, EPERM);
+    check_granules_return_one_by_one();
+}
+END_TEST
+
+START_TEST(a_kernel_that_cannot_show_touches_is_announced)
+{
+    char text[PAGE] = "";
+    int log = memfd_create("stderr", 0);
+    dup2(log, STDERR_FILENO);
+    forbid(SYS_madvise, EINVAL);
+    ck_assert_int_eq(request(ACQUIRE_VM, &(uint64_t){0}), 0);
+    ck_assert_int_gt(pread(log, text, sizeof text - 1, 0), 0);
+    ck_assert_ptr_nonnull(strstr(text, "cannot show CPU touches"));
+
+    char *block = map_granules(GRANULE);
+    ck_assert_int_eq(set(block, GRANULE, KFD_SVM_PREFETCH, KFD_GPU_ID), 0);
+    *block = 1;
+    assert_paging(&(struct counters){0}, 0, GRANULE, 0);
+}
+END_TEST
+
+START_TEST(a_prefetch_is_one_event_and_its_location_sticks)
+{
+    char expected[64];
+    int stream = open_event_stream();
+    char *block = map_granules(3 * GRANULE);
+    set(block, 3 * GRANULE, KFD_SVM_PREFETCH, KFD_GPU_ID);
+    const char *text = read_event_stream(stream);
+    snprintf(expected, sizeof expected, " -%d @%zx(600) 0->9a25 9a25:ffffffff 0\n6 ", getpid(),
+             (uintptr_t)block / PAGE);
+    ck_assert_ptr_nonnull(strstr(text, expected));
+    ck_assert_uint_eq(count_occurrences(text, "\n"), 2);
+
+    *block = 1;
+    set(block, 3 * GRANULE, KFD_SVM_PREFERRED, KFD_HOST);
+    text = read_event_stream(stream);
+    ck_assert_uint_eq(count_occurrences(text, "(200) 9a25->0 2\n"), 1);
+    ck_assert_uint_eq(count_occurrences(text, "(200) 0->9a25 0\n"), 1);
+    ck_assert_uint_eq(get(block, 3 * GRANULE, KFD_SVM_PREFETCH), KFD_GPU_ID);
+}
+END_TEST
+
+START_TEST(events_are_masked_and_dropped_but_counters_are_not)
+{
+    enum { MOVES = 1000 };
+    int stream = open_event_stream(), masked = open_event_stream();
+    ck_assert_int_eq(write(masked, &(uint64_t){1}, sizeof(uint64_t)), sizeof(uint64_t));
+    close(open_event_stream());
+    char *block = map_granules(PAGE);
+    for (int i = 0; i < MOVES; i++)
+        set(block, PAGE, KFD_SVM_PREFETCH, i % 2 ? KFD_HOST : KFD_GPU_ID);
+    assert_paging(&(struct counters){0}, 0, MOVES / 2 * PAGE, MOVES / 2 * PAGE);
+    size_t lines = count_occurrences(read_event_stream(stream), "\n");
+    ck_assert(lines >= 16 && lines < MOVES);
+    ck_assert_str_eq(read_event_stream(masked), "");
+    set(block, PAGE, KFD_SVM_PREFETCH, KFD_GPU_ID);
+    ck_assert_uint_eq(count_occurrences(read_event_stream(stream), "\n"), 2);
+}
+END_TEST
+
+static uint32_t low(const void *address)
+{
+    return (uint32_t)(uintptr_t)address;
+}
+
+static uint32_t high(const void *address)
+{
+    return (uint32_t)((uintptr_t)address >> 32);
+}
+
+START_TEST(the_copy_engine_fills_and_the_mode_is_then_fixed)
+{
+    static _Atomic uint64_t read_index, write_index;
+    static _Atomic uint32_t fence;
+    uint32_t *block = map_granules(2 * PAGE), *start = &block[1000];
+    const uint32_t ring[64] = {
+        0x8000000b, low(start), high(start), 0x01020304, 99 * 4, 5, low(&fence), high(&fence), 1,
+    };
+    int32_t mode = -1;
+    ck_assert(request(SET_XNACK_MODE, &mode) == 0 && mode == 0);
+    ck_assert_uint_eq(get(block, PAGE, KFD_SVM_ACCESS), KFD_SVM_NO_ACCESS);
+    ck_assert_int_eq(request(SET_XNACK_MODE, &(int32_t){1}), 0);
+    struct kfd_create_queue queue = {
+        .ring = (uint64_t)ring,
+        .ring_bytes = sizeof ring,
+        .read_index = (uint64_t)&read_index,
+        .write_index = (uint64_t)&write_index,
+        .type = KFD_QUEUE_SDMA,
+    };
+    ck_assert_int_eq(request(CREATE_QUEUE, &queue), 0);
+    _Atomic uint64_t *doorbell =
+        mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, kfd(), (off_t)queue.doorbell_offset);
+    *doorbell = 9 * sizeof *ring;
+    while (!fence)
+        usleep(100);
+    ck_assert(!start[-1] && start[0] == 0x01020304 && start[99] == 0x01020304 && !start[100]);
+    ck_assert_int_eq(request(SET_XNACK_MODE, &(int32_t){0}), EBUSY);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    const TTest *tests[] = {
+        svm_refuses_what_the_driver_refuses,
+        attributes_follow_any_sequence_of_advice_and_remapping,
+        touches_are_seen_by_granule,
+        touches_are_seen_where_move_pages_is_forbidden,
+        a_kernel_that_cannot_show_touches_is_announced,
+        a_prefetch_is_one_event_and_its_location_sticks,
+        events_are_masked_and_dropped_but_counters_are_not,
+        the_copy_engine_fills_and_the_mode_is_then_fixed,
+        NULL,
+    };
+    return suite_of("requests", tests);
+}
