@@ -34,8 +34,11 @@ pkg_check_modules(NUMA REQUIRED IMPORTED_TARGET numa)
 
 include(cmake/UmxWarnings.cmake)
 include(cmake/UmxHip.cmake)
+include(cmake/UmxCuda.cmake)
+include(cmake/UmxVariants.cmake)
 
 add_subdirectory(lib)
+add_subdirectory(probes)
 if(UMX_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -3,7 +3,8 @@
 
 find_program(UMX_HIPCC hipcc HINTS $ENV{ROCM_PATH}/bin /opt/rocm/bin)
 find_library(UMX_HIP_LIBRARY amdhip64 HINTS $ENV{ROCM_PATH}/lib /opt/rocm/lib)
-if(UMX_HIPCC AND UMX_HIP_LIBRARY)
+find_path(UMX_HIP_INCLUDE hip/hip_runtime_api.h HINTS $ENV{ROCM_PATH}/include /opt/rocm/include)
+if(UMX_HIPCC AND UMX_HIP_LIBRARY AND UMX_HIP_INCLUDE)
   set(UMX_HAVE_HIP ON)
 else()
   set(UMX_HAVE_HIP OFF)
@@ -15,7 +16,7 @@ endif()
 function(umx_hip_object object)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "SOURCE" "TARGETS;OPTIONS")
   get_filename_component(source ${arg_SOURCE} ABSOLUTE)
-  get_filename_component(name ${object} NAME)
+  file(RELATIVE_PATH name ${PROJECT_BINARY_DIR} ${object})
   list(TRANSFORM arg_TARGETS PREPEND --offload-arch=)
   add_custom_command(
     OUTPUT ${object}
@@ -24,11 +25,13 @@ function(umx_hip_object object)
     DEPENDS ${source}
     DEPFILE ${object}.d
     COMMENT "Building HIP object ${name}"
-    VERBATIM)
+    COMMAND_EXPAND_LISTS VERBATIM)
 endfunction()
 
 # umx_link_hip(<target>): links the HIP runtime into a C target that holds HIP objects.
 function(umx_link_hip target)
   set_target_properties(${target} PROPERTIES LINKER_LANGUAGE C)
+  target_include_directories(${target} SYSTEM PRIVATE ${UMX_HIP_INCLUDE})
+  target_compile_definitions(${target} PRIVATE __HIP_PLATFORM_AMD__)
   target_link_libraries(${target} PRIVATE ${UMX_HIP_LIBRARY} stdc++ m)
 endfunction()

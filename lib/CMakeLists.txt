@@ -29,4 +29,10 @@ target_link_libraries(umx-static PUBLIC umx-objects)
 target_include_directories(umx-static INTERFACE include)
 set_target_properties(umx-static PROPERTIES OUTPUT_NAME umx)
 
+add_library(umx-results STATIC
+  platform/published.c results/conclusions.c results/machine.c results/rows.c results/screen.c
+  results/screen_atomics.c results/screen_machine.c results/screen_placement.c results/screen_rates.c results/table.c
+)
+target_link_libraries(umx-results PUBLIC umx-static)
+
 add_subdirectory(emu)

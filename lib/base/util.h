@@ -3,6 +3,7 @@
 #define UMX_BASE_UTIL_H
 
 #include <stdint.h>
+#include <time.h>
 
 #define UMX_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -19,6 +20,14 @@ static inline uintptr_t umx_round_down(uintptr_t value, uintptr_t unit)
 static inline uintptr_t umx_round_up(uintptr_t value, uintptr_t unit)
 {
     return umx_round_down(value + unit - 1, unit);
+}
+
+/** The monotonic clock. */
+static inline double umx_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
 #endif

@@ -24,7 +24,7 @@ const char *umx_kind_name(umx_kind kind)
     return (unsigned)kind < UMX_KIND_COUNT ? umx_kinds[kind].name : "unknown";
 }
 
-static bool spells(const char *word, size_t length, const char *name)
+bool umx_word_spells(const char *word, size_t length, const char *name)
 {
     if (strlen(name) != length)
         return false;
@@ -37,7 +37,7 @@ static bool spells(const char *word, size_t length, const char *name)
 static umx_status parse_word(const char *word, size_t length, umx_kind *kind)
 {
     for (umx_kind candidate = 0; candidate < UMX_KIND_COUNT; candidate++) {
-        if (spells(word, length, umx_kinds[candidate].name)) {
+        if (umx_word_spells(word, length, umx_kinds[candidate].name)) {
             *kind = candidate;
             return UMX_OK;
         }
@@ -58,7 +58,7 @@ umx_status umx_kind_set_parse(const char *list, umx_kind_set *set)
     *set = 0;
     while (*(list += strspn(list, UMX_LIST_SEPARATORS))) {
         size_t length = strcspn(list, UMX_LIST_SEPARATORS);
-        umx_kind kind;
+        umx_kind kind = UMX_KIND_SYSTEM;
         umx_status status = parse_word(list, length, &kind);
         if (status)
             return status;

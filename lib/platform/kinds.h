@@ -31,6 +31,9 @@ typedef unsigned umx_kind_set;
 /** What may stand between the words of a list that a user types. */
 #define UMX_LIST_SEPARATORS ", \t\r\n"
 
+/** Whether a typed word is @p name, in either letter case and with _ for -. */
+bool umx_word_spells(const char *word, size_t length, const char *name);
+
 /** Reads a list of names. An empty list gives the empty set. */
 umx_status umx_kind_set_parse(const char *list, umx_kind_set *set);
 

@@ -38,7 +38,7 @@ static void read_host_link(struct umx_gpu *gpu, const char *root, int node)
 }
 
 /* The link names a KFD node. Where the PCI device names a Linux node, that one is exact. */
-static void read_numa_node(struct umx_gpu *gpu, const char *root)
+void umx_gpu_read_numa_node(struct umx_gpu *gpu, const char *root)
 {
     struct umx_sysfs_file file;
     if (umx_sysfs_read(&file, root, "/sys/bus/pci/devices/%s/numa_node", gpu->pci) &&
@@ -78,7 +78,7 @@ static bool read_gpu(struct umx_gpu *gpu, const char *root, int node)
     umx_sysfs_read(&file, root, NODE "/mem_banks/0/properties", node);
     gpu->memory_bytes = umx_sysfs_property(&file, "size_in_bytes");
     read_host_link(gpu, root, node);
-    read_numa_node(gpu, root);
+    umx_gpu_read_numa_node(gpu, root);
     return true;
 }
 

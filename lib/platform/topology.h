@@ -28,6 +28,9 @@ struct umx_topology {
  *  cgroup denies are left out, as the runtime leaves them out. */
 void umx_topology_read(struct umx_topology *topology, const char *root);
 
+/** Sets the GPU's node to that of its PCI device, if that has one. */
+void umx_gpu_read_numa_node(struct umx_gpu *gpu, const char *root);
+
 /** This machine's GPUs, read at the first call. */
 const struct umx_topology *umx_topology(void);
 

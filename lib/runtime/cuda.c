@@ -86,7 +86,7 @@ static umx_status cuda_start(umx_machine *machine)
     if (!status)
         status = CALL(GetDeviceCount, &machine->devices);
     if (status && umx_last_runtime_error() == CUDA_NO_DRIVER)
-        return umx_fail(UMX_ERR_NO_DEVICE, "no NVIDIA driver that suits this CUDA");
+        return umx_fail(UMX_ERR_NO_DEVICE, "no NVIDIA driver for this CUDA");
     if (!status && machine->devices < 1)
         status = umx_fail(UMX_ERR_NO_DEVICE, "CUDA sees no GPU");
     if (!status)

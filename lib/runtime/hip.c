@@ -72,8 +72,8 @@ static const struct umx_symbol symbols[] = {
 };
 
 static struct umx_library library = {
-    .sonames = (const char *const[]){"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5",
-                                     NULL},
+    .sonames =
+        (const char *const[]){"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5", NULL},
     .home_variable = "ROCM_PATH",
     .default_home = "/opt/rocm",
     .folder = "lib",
@@ -148,7 +148,8 @@ static umx_status hip_describe(int number, umx_device *device)
                                              attribute(HIP_ATTRIBUTE_BUS_BITS, number));
     device->svm = attribute(HIP_ATTRIBUTE_MANAGED, number);
     device->pageable_access = attribute(HIP_ATTRIBUTE_PAGEABLE, number);
-    device->cpu_access = attribute(HIP_ATTRIBUTE_LARGE_BAR, number);
+    device->cpu_access = renamed ? attribute(HIP_ATTRIBUTE_LARGE_BAR, number)
+                                 : properties[HIP5_PROPERTIES_LARGE_BAR];
     return UMX_OK;
 }
 
@@ -173,10 +174,8 @@ static umx_status hip_supports(umx_kind kind)
 static unsigned flags_of(const struct umx_request *request)
 {
     static const unsigned own[UMX_KIND_COUNT] = {
-        [UMX_KIND_PINNED_COARSE] = HIP_HOST_NON_COHERENT,
-        [UMX_KIND_DEVICE_FINE] = HIP_DEVICE_FINE,
-        [UMX_KIND_DEVICE_UNCACHED] = HIP_DEVICE_UNCACHED,
-        [UMX_KIND_MANAGED] = HIP_ATTACH_GLOBAL,
+        [UMX_KIND_PINNED_COARSE] = HIP_HOST_NON_COHERENT, [UMX_KIND_DEVICE_FINE] = HIP_DEVICE_FINE,
+        [UMX_KIND_DEVICE_UNCACHED] = HIP_DEVICE_UNCACHED, [UMX_KIND_MANAGED] = HIP_ATTACH_GLOBAL,
         [UMX_KIND_MANAGED_COARSE] = HIP_ATTACH_GLOBAL,
     };
     return request->use_flags ? request->flags : own[request->kind];

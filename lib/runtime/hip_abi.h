@@ -27,6 +27,8 @@ enum {
     /* hipDeviceProp_t starts with the name. This is where gcnArchName lies. */
     HIP5_PROPERTIES_TARGET = 396,
     HIP6_PROPERTIES_TARGET = 1160,
+    /* Where isLargeBar lies. HIP 5.2 declares the attribute but does not answer it. */
+    HIP5_PROPERTIES_LARGE_BAR = 764,
 
     /* hipMemoryTypeDevice was renumbered in HIP 6, where 0 is unregistered memory. */
     HIP5_TYPE_DEVICE = 1,

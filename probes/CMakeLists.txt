@@ -1,0 +1,34 @@
+umx_strict_warnings()
+include_directories(.)
+
+add_library(umx-options STATIC cli/options.c)
+target_link_libraries(umx-options PUBLIC umx-results)
+
+add_executable(umx-cli
+  cli/emulate.c cli/info.c cli/main.c cli/survey.c
+  survey/child.c survey/locate.c survey/run.c survey/survey.c
+)
+target_link_libraries(umx-cli PRIVATE umx-options)
+set_target_properties(umx-cli PROPERTIES OUTPUT_NAME umx)
+
+# What `./run` builds when it is not running the tests.
+add_custom_target(umx-programs DEPENDS umx umx-static umx-emu umx-cli)
+
+# The harness, less harness/gpu.c, which each program compiles for its own runtime.
+add_library(umx-harness STATIC
+  harness/block.c harness/built.c harness/main.c harness/row.c harness/timing.c
+)
+target_link_libraries(umx-harness PUBLIC umx-options m)
+
+function(umx_add_probe name source)
+  umx_add_variants(umx-probe-${name} SOURCES ${source} harness/gpu.c LIBRARIES umx-harness
+                   KERNELS harness/stream.hip ${ARGN})
+  foreach(build IN LISTS UMX_BUILDS)
+    add_dependencies(umx-programs umx-probe-${name}-${build})
+  endforeach()
+endfunction()
+
+umx_add_probe(placement placement.c)
+umx_add_probe(migration migration.c)
+umx_add_probe(zero-copy zero_copy.c zero_copy.hip)
+umx_add_probe(atomics atomics.c atomics.hip UNSAFE_FP_KERNELS atomics.hip)

@@ -1,0 +1,223 @@
+/* How fast are atomic updates on each kind and in LDS, and do they all arrive? */
+#include "atomics.h"
+
+#include "harness/built.h"
+#include "harness/gpu.h"
+#include "harness/probe.h"
+
+/* A thread makes several updates, so that its start-up is a small part of their cost. */
+enum { UNCONTENDED = 0, UPDATES_A_THREAD = 16 };
+
+/* Up to here a float counts exactly. */
+#define MOST_IN_A_CELL (1u << 24)
+
+struct variant {
+    enum atomic_space space;
+    enum atomic_operation operation;
+    enum atomic_type type;
+    enum atomic_form form;
+};
+
+static int number_of(struct variant v)
+{
+    return (int)ATOMIC_KERNEL(v.space, v.operation, v.type, v.form);
+}
+
+static bool launch(struct variant variant, const struct atomic_work *work)
+{
+#ifndef UMX_CUDA
+    if (variant.form == FORM_UNSAFE)
+        return atomics_launch_unsafe(number_of(variant), work);
+#endif
+    return atomics_launch(number_of(variant), work);
+}
+
+static const char *method_of(const struct probe *probe, struct variant variant)
+{
+    const struct built_kernel *table = built_atomics;
+#ifndef UMX_CUDA
+    if (variant.form == FORM_UNSAFE)
+        table = built_atomics_unsafe;
+#endif
+    char mangled[32];
+    snprintf(mangled, sizeof mangled, "atomic_kernelILi%dE", number_of(variant));
+    return built_method(built_find(table, mangled, probe->device.target));
+}
+
+static void describe(struct probe *probe, struct variant variant, unsigned contention)
+{
+    static const char *const spaces[] = {"global", "lds"}, *const types[] = {"f32", "f64", "u32"};
+    static const char *const operations[] = {"add", "min", "max"};
+    static const char *const forms[] = {"default", "unsafe-fp-atomics", "cas-loop", "assembly"};
+    json_object_update_new(
+        probe->row, json_pack("{ss ss ss ss ss* sb}", "space", spaces[variant.space], "operation",
+                              operations[variant.operation], "type", types[variant.type], "form",
+                              forms[variant.form], "method", method_of(probe, variant), "contended",
+                              contention != UNCONTENDED));
+}
+
+/* Runs one sample and returns the updates that it lost. */
+static uint64_t sample(struct probe *probe, struct variant variant, const struct atomic_work *work,
+                       struct timing *timing)
+{
+    static struct atomic_audit so_far;
+    struct atomic_audit before = so_far;
+    timing_start(probe, timing);
+    if (row_ok(probe)) {
+        launch(variant, work);
+        row_check_gpu(probe, gpu_launched(), "launching a kernel");
+    }
+    timing_stop(probe, timing);
+    if (row_ok(probe))
+        row_check_gpu(probe, atomics_audit(number_of(variant), work, &so_far), "checking the sums");
+    if (so_far.surplus != before.surplus)
+        row_stop(probe, UMX_ROW_FAILED, "a cell holds more than was added to it");
+    return so_far.lost - before.lost;
+}
+
+static uint64_t updates_of(struct variant variant, const struct atomic_work *work)
+{
+    return (uint64_t)work->updates * (variant.space == SPACE_LDS ? work->groups : 1);
+}
+
+/* LDS takes as many workgroups as the GPU holds, less if that alone would be too many updates. */
+static unsigned lds_groups(const struct probe *probe)
+{
+    unsigned affordable = probe->effort.most_updates / (16 * probe->effort.least_updates);
+    return probe->groups < affordable ? probe->groups : affordable;
+}
+
+static void set_updates(const struct probe *probe, struct variant variant, struct atomic_work *work,
+                        unsigned updates)
+{
+    unsigned needed = (updates - 1) / (GROUP_THREADS * UPDATES_A_THREAD) + 1;
+    work->updates = updates;
+    work->groups = needed < probe->groups ? needed : probe->groups;
+    if (variant.space == SPACE_LDS)
+        work->groups = lds_groups(probe);
+}
+
+/* A contended CAS loop can be a million times slower than an uncontended add, so the work grows
+ * until it takes long enough to time. */
+static void size_work(struct probe *probe, struct variant variant, struct atomic_work *work)
+{
+    uint64_t exact = (uint64_t)MOST_IN_A_CELL * (variant.space == SPACE_LDS ? 1 : work->addresses);
+    unsigned least = probe->effort.least_updates;
+    set_updates(probe, variant, work, work->addresses > least ? work->addresses : least);
+    sample(probe, variant, work, &(struct timing){0}); /* The first launch loads the kernel. */
+    for (;;) {
+        struct timing trial = {0};
+        sample(probe, variant, work, &trial);
+        if (!row_ok(probe) || trial.unpriced || trial.seconds[0] >= probe->effort.enough_seconds ||
+            4 * updates_of(variant, work) > probe->effort.most_updates ||
+            4 * (uint64_t)work->updates > exact)
+            return;
+        set_updates(probe, variant, work, 4 * work->updates);
+    }
+}
+
+static void report(struct probe *probe, struct variant variant, const struct atomic_work *work,
+                   struct timing *timing, uint64_t lost)
+{
+    json_t *row = probe->row;
+    double updates = (double)updates_of(variant, work);
+    umx_json_set_count(row, "addresses", work->addresses);
+    umx_json_set_count(row, "threads", (uint64_t)work->groups * GROUP_THREADS);
+    umx_json_set_count(row, "updates", updates_of(variant, work));
+    umx_json_set_count(row, "lost_updates", lost);
+    json_object_set_new(row, "correct", json_boolean(lost == 0));
+    double seconds = timing_report(probe, timing);
+    if (seconds > 0)
+        json_object_set_new(row, "updates_per_s", json_real(updates / seconds));
+    if (seconds > 0 && lost > 0)
+        umx_json_set_text(row, "note", "the throughput of a wrong result");
+    if (!probe->emulator)
+        return;
+    json_object_set_new(row, "instructions_per_update",
+                        json_real((double)timing->counted.lane_instructions / updates));
+    json_object_set_new(row, "cas_retries_per_update",
+                        json_real((double)timing->counted.cas_retries / updates));
+}
+
+/* Only a hardware FP instruction in global memory depends on the grain. */
+static void report_documented(struct probe *probe, struct variant variant,
+                              const struct block *block)
+{
+    umx_atomics verdict = UMX_ATOMICS_SAFE;
+    if (variant.space == SPACE_GLOBAL && variant.type != TYPE_U32 &&
+        !umx_row_matches(probe->row, "method=cas"))
+        row_check_umx(probe, umx_fp_atomics(block->info.base, UMX_CURRENT_DEVICE, &verdict, NULL));
+    if (variant.space == SPACE_GLOBAL && block->info.grain != UMX_GRAIN_UNKNOWN)
+        umx_json_set_text(probe->row, "grain", umx_grain_name(block->info.grain));
+    if (verdict == UMX_ATOMICS_SAFE || verdict == UMX_ATOMICS_LOST)
+        json_object_set_new(probe->row, "documented",
+                            json_pack("{sb}", "correct", verdict == UMX_ATOMICS_SAFE));
+}
+
+static void run_variant(struct probe *probe, const struct block *block, struct variant variant,
+                        unsigned contention)
+{
+    row_begin(probe, block->info.kind, NULL);
+    describe(probe, variant, contention);
+    row_checkpoint(probe);
+    size_t cell_bytes = variant.type == TYPE_F64 ? 8 : 4;
+    size_t all =
+        variant.space == SPACE_LDS ? GROUP_THREADS : probe->effort.atomic_bytes / cell_bytes;
+    struct atomic_work work = {.cells = block->info.device_pointer,
+                               .addresses = contention ? contention : (unsigned)all};
+    if (row_ok(probe))
+        atomics_clear(work.cells, block->bytes);
+    size_work(probe, variant, &work);
+
+    struct timing timing = {0};
+    uint64_t most_lost = 0;
+    while (timing_wants_more(probe, &timing)) {
+        uint64_t lost = sample(probe, variant, &work, &timing);
+        most_lost = lost > most_lost ? lost : most_lost;
+    }
+    if (row_ok(probe)) {
+        report(probe, variant, &work, &timing, most_lost);
+        report_documented(probe, variant, block);
+    }
+    row_end(probe);
+}
+
+static void run_operation(struct probe *probe, const struct block *block, enum atomic_space space,
+                          enum atomic_operation operation)
+{
+    static const unsigned contentions[] = {4, 1, 64, UNCONTENDED};
+    for (enum atomic_type type = 0; type < ATOMIC_TYPES; type++) {
+        for (enum atomic_form form = 0; form < ATOMIC_FORMS; form++) {
+            struct variant variant = {space, operation, type, form};
+            size_t levels = !launch(variant, NULL) ? 0 : probe->quick ? 1 : UMX_COUNT(contentions);
+            for (size_t i = 0; i < levels && !probe->fatal; i++)
+                run_variant(probe, block, variant, contentions[i]);
+        }
+    }
+}
+
+/* LDS is no kind of its own. Its rows go with `device`, which receives their results. */
+static void run(struct probe *probe, umx_kind kind)
+{
+    size_t for_lds = (size_t)lds_groups(probe) * GROUP_THREADS * sizeof(double);
+    size_t bytes = probe->effort.atomic_bytes > for_lds ? probe->effort.atomic_bytes : for_lds;
+    row_begin(probe, kind, NULL);
+    struct block block = block_alloc(probe, kind, bytes);
+    block_need_gpu(probe, &block);
+    if (row_ok(probe)) {
+        run_operation(probe, &block, SPACE_GLOBAL, OPERATION_ADD);
+        int in_lds = kind != UMX_KIND_DEVICE ? 0 : probe->quick ? 1 : ATOMIC_OPERATIONS;
+        for (int operation = 0; operation < in_lds; operation++)
+            run_operation(probe, &block, SPACE_LDS, (enum atomic_operation)operation);
+        row_begin(probe, kind, NULL);
+    }
+    block_free(probe, &block);
+    if (!row_ok(probe))
+        row_end(probe);
+}
+
+const struct probe_definition this_probe = {
+    "atomics",
+    "Measures atomic updates on each kind and in LDS, and counts those that are lost.",
+    run,
+};

@@ -1,0 +1,9 @@
+/* The subcommands of umx. Each gets the arguments from its own name on, and returns the status. */
+#ifndef UMX_CLI_COMMANDS_H
+#define UMX_CLI_COMMANDS_H
+
+int command_emulate(int argc, char **argv);
+int command_info(int argc, char **argv);
+int command_survey(int argc, char **argv);
+
+#endif

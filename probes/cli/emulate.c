@@ -1,0 +1,29 @@
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "survey/locate.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+int command_emulate(int argc, char **argv)
+{
+    struct emulation emulation = {0};
+    const struct option_spec options[] = {EMULATION_OPTIONS(&emulation), {0}};
+    const struct command_spec command = {
+        "umx emulate", " -- PROGRAM [ARGUMENT]...",
+        "Runs a HIP program, built for gfx90a, on the real ROCm runtime over an emulated driver "
+        "and "
+        "GPU. HSA_XNACK chooses the mode. Times that the program takes from HIP events are "
+        "modelled. The output and the exit status are the program's own.",
+        "  umx emulate -- rocminfo\n"
+        "  HSA_XNACK=1 umx emulate -- ./app\n"
+        "  HSA_XNACK=1 umx emulate --cpu-touch stay -- ./app\n",
+        options};
+    int first = parse_options(&command, argc, argv, true);
+    if (first == argc)
+        exit_with(EXIT_USAGE, "name a program to run; see `umx emulate --help`");
+    emulation_enter(&emulation);
+    execvp(argv[first], argv + first);
+    exit_with(EXIT_USAGE, "cannot run '%.200s': %s", argv[first], strerror(errno));
+}

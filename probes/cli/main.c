@@ -1,0 +1,52 @@
+#include "base/util.h"
+#include "cli/commands.h"
+#include "cli/options.h"
+
+#include <umx.h>
+
+#include <string.h>
+
+static const struct {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *summary;
+} commands[] = {
+    {"survey", command_survey, "probe how each kind of memory behaves, on the GPU or the emulator"},
+    {"info", command_info, "list the GPUs, their XNACK mode and their nearest cores"},
+    {"emulate", command_emulate, "run a HIP program on an emulated MI250X"},
+};
+
+static void print_usage(FILE *stream)
+{
+    fputs("Usage: umx COMMAND [OPTION]...\nExplore unified memory and XNACK on AMD GPUs.\n\n",
+          stream);
+    for (size_t i = 0; i < UMX_COUNT(commands); i++)
+        fprintf(stream, "  %-9s %s\n", commands[i].name, commands[i].summary);
+    fputs("\nExamples:\n"
+          "  umx survey\n"
+          "  umx survey --help\n"
+          "  HSA_XNACK=1 umx emulate -- ./app\n\n"
+          "Exit status: 0 fine, 1 a problem was found, 2 bad usage or input, 3 cannot tell.\n",
+          stream);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_usage(stderr);
+        return EXIT_USAGE;
+    }
+    const char *word = argv[1];
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0) {
+        print_usage(stdout);
+        return EXIT_FINE;
+    }
+    if (strcmp(word, "--version") == 0) {
+        printf("umx %s\n", umx_version());
+        return EXIT_FINE;
+    }
+    for (size_t i = 0; i < UMX_COUNT(commands); i++)
+        if (strcmp(word, commands[i].name) == 0)
+            return commands[i].run(argc - 1, argv + 1);
+    exit_with(EXIT_USAGE, "unknown command '%.200s'; see `umx --help`", word);
+}

@@ -1,0 +1,72 @@
+#include "survey/survey.h"
+
+#include "cli/commands.h"
+#include "results/screen.h"
+#include "survey/child.h"
+
+static void parse(struct survey_settings *settings, struct report_target *report, int argc,
+                  char **argv)
+{
+    const struct option_spec options[] = {
+        {"probes", "LIST", parse_names, &settings->probes,
+         "from placement, migration, zero-copy, atomics (default: all)"},
+        {"kinds", "LIST", parse_kinds, &settings->kinds,
+         "kinds of memory, such as system,managed,pinned,device (default: all)"},
+        {"builds", "LIST", parse_names, &settings->builds,
+         "from xnack-any, xnack+, xnack-, xnack-both, cuda (default: all that apply)"},
+        {"xnack", "off|on|both", parse_choice, &settings->xnack, "the modes (default: both)"},
+        {"device", "N", parse_index, &settings->device, "the GPU to survey (default: 0)"},
+        {"numa", NULL, parse_flag, &settings->numa,
+         "repeat the host-memory probes under numactl on each NUMA node"},
+        {"faults", NULL, parse_flag, &settings->faults,
+         "on a real GPU, also make accesses that are known to be fatal"},
+        {"size", "BYTES", parse_block_size, &settings->bytes, "the largest block, such as 64MiB"},
+        {"samples", "N", parse_samples, &settings->samples, "samples of each figure"},
+        {"timeout", "SECONDS", parse_seconds, &settings->seconds,
+         "the time limit of each probe run (default: 600)"},
+        {"emulate", NULL, parse_flag, &settings->emulate, "emulate even if there is a GPU"},
+        EMULATION_OPTIONS(&settings->emulation),
+        REPORT_OPTIONS(report),
+        {0},
+    };
+    const struct command_spec command = {
+        "umx survey", "",
+        "Runs each probe in each build and XNACK mode, and shows how each kind of memory behaves "
+        "beside what is documented. With no usable GPU it emulates an MI250X.",
+        "  umx survey\n"
+        "  umx survey --probes placement,atomics --kinds managed,managed-coarse\n"
+        "  umx survey --emulate --cpu-touch stay\n"
+        "  srun -n1 --gpus=1 umx survey --numa -o survey.json\n",
+        options};
+    parse_options_only(&command, argc, argv);
+}
+
+int command_survey(int argc, char **argv)
+{
+    struct survey_settings settings = {
+        .probes = {survey_probes, ~0u},
+        .builds = {survey_builds, ~0u},
+        .xnack = "both",
+        .seconds = 600,
+    };
+    struct report_target report = {0};
+    parse(&settings, &report, argc, argv);
+    if (umx_kind_check(UMX_KIND_SYSTEM) == UMX_ERR_INVALID)
+        exit_with(EXIT_USAGE, "%s", umx_last_error());
+    report_check(&report);
+
+    json_t *survey = survey_run(&settings, report.json ? stderr : stdout);
+    umx_survey_conclude(survey);
+    if (!report.json)
+        umx_survey_print(survey, stdout);
+    report_write(&report, survey);
+
+    const json_t *results = json_object_get(survey, "results");
+    bool problem = umx_rows_count(results, "status=failed") ||
+                   umx_rows_count(results, "status=no-binary build=xnack-any") ||
+                   umx_rows_count(results, "status=no-binary build=cuda");
+    json_decref(survey);
+    if (child_interruption())
+        return 128 + child_interruption();
+    return problem ? EXIT_PROBLEM : EXIT_FINE;
+}

@@ -1,0 +1,72 @@
+#include "harness/gpu.h"
+
+#ifdef UMX_CUDA
+#include <cuda_runtime_api.h>
+#define GPU(name) cuda##name
+#else
+#include <hip/hip_runtime_api.h>
+#define GPU(name) hip##name
+#endif
+
+const char gpu_build[] = UMX_BUILD;
+
+static GPU(Event_t) started, stopped;
+
+int gpu_open(int device)
+{
+    GPU(Error_t) error = GPU(SetDevice)(device);
+    if (!error)
+        error = GPU(EventCreate)(&started);
+    return (int)(error ? error : GPU(EventCreate)(&stopped));
+}
+
+int gpu_timer_start(void)
+{
+    return (int)GPU(EventRecord)(started, NULL);
+}
+
+int gpu_timer_stop(double *seconds)
+{
+    float milliseconds = 0;
+    GPU(Error_t) error = GPU(EventRecord)(stopped, NULL);
+    if (!error)
+        error = GPU(EventSynchronize)(stopped);
+    if (!error)
+        error = GPU(EventElapsedTime)(&milliseconds, started, stopped);
+    *seconds = milliseconds / 1e3;
+    return (int)error;
+}
+
+int gpu_launched(void)
+{
+    return (int)GPU(GetLastError)();
+}
+
+int gpu_wait(void)
+{
+    return (int)GPU(DeviceSynchronize)();
+}
+
+int gpu_copy(void *to, const void *from, size_t bytes, bool to_device)
+{
+    return (int)GPU(MemcpyAsync)(
+        to, from, bytes, to_device ? GPU(MemcpyHostToDevice) : GPU(MemcpyDeviceToHost), NULL);
+}
+
+const char *gpu_error_name(int code)
+{
+    return GPU(GetErrorName)((GPU(Error_t))code);
+}
+
+bool gpu_error_is_no_binary(int code)
+{
+    /* HIP and CUDA give these the same numbers, but not all the same names. */
+    enum { BAD_FUNCTION = 98, BAD_IMAGE = 200, NO_BINARY = 209, BAD_FILE = 218, INIT_FAILED = 303 };
+    return code == BAD_FUNCTION || code == BAD_IMAGE || code == NO_BINARY || code == BAD_FILE ||
+           code == INIT_FAILED;
+}
+
+bool gpu_error_is_fault(int code)
+{
+    return code == GPU(ErrorIllegalAddress);
+}

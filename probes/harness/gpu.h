@@ -1,0 +1,34 @@
+/* The few runtime calls that probes make themselves, on the default stream. A function that
+ * returns int gives the runtime's error code, 0 for success. */
+#ifndef UMX_HARNESS_GPU_H
+#define UMX_HARNESS_GPU_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/** This program's build: "xnack+", "xnack-", "xnack-any", "xnack-both" or "cuda". */
+extern const char gpu_build[];
+
+/** Selects a device and makes the timer's events. */
+int gpu_open(int device);
+
+int gpu_timer_start(void);
+
+/** Waits for the work since gpu_timer_start(), and gives its time by the GPU's clock. */
+int gpu_timer_stop(double *seconds);
+
+/** The error of the latest launch. */
+int gpu_launched(void);
+
+int gpu_wait(void);
+int gpu_copy(void *to, const void *from, size_t bytes, bool to_device);
+
+const char *gpu_error_name(int code);
+
+/** Whether a code is one of those that releases give when no code object suits the GPU. */
+bool gpu_error_is_no_binary(int code);
+
+/** Whether a code reports a GPU memory fault, after which the runtime is of no more use. */
+bool gpu_error_is_fault(int code);
+
+#endif

@@ -1,0 +1,172 @@
+/* What a probe is written against.
+ *
+ * A probe makes one row at a time, between row_begin() and row_end(). The first thing that goes
+ * wrong becomes the row's status, and from then until row_end() every helper does nothing. So a
+ * measurement reads as a straight list of steps. */
+#ifndef UMX_HARNESS_PROBE_H
+#define UMX_HARNESS_PROBE_H
+
+#include "base/json.h"
+#include "base/util.h"
+#include "emu/emulator.h"
+#include "platform/kinds.h"
+#include "results/rows.h"
+
+enum { MAX_SAMPLES = 99 };
+
+/** How much work to do. The emulator gets less, which is all that a probe knows of it. */
+struct effort {
+    int samples;
+    int warm_ups;
+    int passes;           /**< Launches in one sample at the largest size. */
+    size_t device_bytes;  /**< The largest block in device memory. */
+    size_t host_bytes;    /**< The largest of the other kinds. */
+    size_t migrate_bytes; /**< The largest that is migrated. */
+    unsigned chase_steps;
+    size_t atomic_bytes; /**< The array of the uncontended case. */
+    /** A sample of atomics grows between these until it takes `enough_seconds`. */
+    unsigned least_updates, most_updates;
+    double enough_seconds;
+};
+
+struct probe {
+    struct effort effort;
+    bool quick;    /**< One size and the main cases only. */
+    bool faults;   /**< Make accesses that are documented to fault. */
+    bool lines;    /**< Speak to the survey (see row.c). */
+    int numa_node; /**< For host memory, or UMX_ANY_NODE. */
+    umx_machine machine;
+    umx_device device;
+    unsigned groups; /**< Workgroups that the GPU holds at once. */
+    const struct umx_emulator *emulator;
+
+    json_t *row;
+    enum umx_row_status status;
+    char reason[640];
+    bool fatal;      /**< The runtime is of no more use. */
+    json_t *results; /**< The finished rows. */
+    FILE *echo;      /**< Where they are shown as they finish, or NULL. */
+};
+
+/** Each probe program defines this. */
+extern const struct probe_definition {
+    const char *name;
+    const char *summary;
+    void (*run)(struct probe *probe, umx_kind kind);
+} this_probe;
+
+/* ---- Rows (row.c) ---------------------------------------------------------------------------- */
+
+/** Starts a row, in place of any that was not ended. @p kind may be UMX_KIND_COUNT and @p name
+ * NULL, for none. */
+void row_begin(struct probe *probe, umx_kind kind, const char *name);
+
+/** Tells the survey what to record should the process die now: the row so far. */
+void row_checkpoint(struct probe *probe);
+
+/** Ends the row, and clears its status for the next one. */
+void row_end(struct probe *probe);
+
+/** Gives the row a status other than ok, unless it has one. */
+void row_stop(struct probe *probe, enum umx_row_status status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+static inline bool row_ok(const struct probe *probe)
+{
+    return probe->status == UMX_ROW_OK;
+}
+
+/** Turn a runtime's error code, or a libumx status, into the row's status. */
+void row_check_gpu(struct probe *probe, int code, const char *doing);
+void row_check_umx(struct probe *probe, umx_status status);
+
+/** Start and end the conversation with the survey. */
+void rows_start(struct probe *probe);
+void rows_finish(struct probe *probe);
+
+/* ---- Blocks (block.c) ------------------------------------------------------------------------ */
+
+/** Once HIP has started, a smaller malloc can come from the heap, where pages never migrate. */
+#define SYSTEM_BLOCK_BYTES (4 * UMX_MIB)
+
+/** An allocation whose first @c bytes hold the pattern that starts at @c first (see stream.h). */
+struct block {
+    umx_info info;
+    size_t bytes;
+    uint64_t first;
+};
+
+/** Allocates through libumx. After a failure the block is empty, and can still be freed. */
+struct block block_alloc(struct probe *probe, umx_kind kind, size_t bytes);
+void block_free(struct probe *probe, struct block *block);
+
+/** Brings block->info up to date. */
+void block_observe(struct probe *probe, struct block *block);
+
+/** Where most of the pages were when last observed. */
+umx_place block_place(const struct block *block);
+
+/** Skip the row if that side's access is documented to fault. */
+void block_need_gpu(struct probe *probe, const struct block *block);
+void block_need_cpu(struct probe *probe, const struct block *block);
+
+/** A pattern that no block has had. As doubles, its words are whole numbers from 2^52. */
+uint64_t fresh_pattern(void);
+
+/** The CPU writes a fresh pattern, or checks the present one. */
+void block_cpu_write(struct probe *probe, struct block *block);
+void block_cpu_read(struct probe *probe, const struct block *block);
+
+/** Launch a kernel that writes or reads the pattern, without waiting for it. */
+void block_gpu_write(struct probe *probe, struct block *block, uint64_t first);
+void block_gpu_read(struct probe *probe, const struct block *block);
+
+/** Waits for the GPU, and fails the row if a read since the last call met wrong data. */
+void block_gpu_verify(struct probe *probe);
+
+/** Fills the block from the CPU, or from the GPU if the CPU cannot reach it. */
+void block_fill(struct probe *probe, struct block *block);
+
+/** Shows that kernels load, and that a read notices wrong data. */
+void block_self_test(struct probe *probe);
+
+/* ---- Time (timing.c) ------------------------------------------------------------------------- */
+
+/** The samples of one figure. Zero it to start. */
+struct timing {
+    int count; /**< Warm-ups included. */
+    double seconds[MAX_SAMPLES];
+    bool unpriced; /**< The emulator's clock says nothing of this work. */
+    /** On the emulator, what the GPU did in the latest sample. */
+    struct umx_emulator_counts counted;
+    double started;
+};
+
+/** Whether another sample is due. The first ones are warm-ups, and are not kept. */
+bool timing_wants_more(const struct probe *probe, const struct timing *timing);
+
+/** Bracket one sample with GPU events. */
+void timing_start(struct probe *probe, struct timing *timing);
+void timing_stop(struct probe *probe, struct timing *timing);
+
+/** Bracket one sample of the CPU's own work with its clock. */
+void timing_start_cpu(struct timing *timing);
+void timing_stop_cpu(struct probe *probe, struct timing *timing);
+
+/** Sorts the values and returns the middle one. */
+double median_of(double *values, int count);
+
+/** Adds the median `seconds`, their spread and the samples to the row, and returns the median. If
+ *  the row has failed or the time is no GPU figure, it returns 0. */
+double timing_report(struct probe *probe, struct timing *timing);
+
+/** The same, with `gb_per_s` for moving @p bytes in each sample. */
+double timing_report_rate(struct probe *probe, struct timing *timing, size_t bytes);
+
+/** Sets beside the row's rate what has been published for this GPU, if anything. */
+void timing_report_published(struct probe *probe, const char *quantity, size_t bytes);
+
+/** The size of a sweep that follows @p bytes (0 for the first), or 0 after @p largest. */
+size_t sweep_next(const struct probe *probe, size_t bytes, size_t largest);
+
+#endif

@@ -1,0 +1,113 @@
+#include "harness/gpu.h"
+#include "harness/probe.h"
+#include "platform/published.h"
+
+#include <stdlib.h>
+
+bool timing_wants_more(const struct probe *probe, const struct timing *timing)
+{
+    return row_ok(probe) && timing->count < probe->effort.warm_ups + probe->effort.samples;
+}
+
+static void keep(const struct probe *probe, struct timing *timing, double seconds)
+{
+    int sample = timing->count++ - probe->effort.warm_ups;
+    timing->seconds[sample < 0 ? 0 : sample] = seconds;
+}
+
+void timing_start(struct probe *probe, struct timing *timing)
+{
+    if (!row_ok(probe))
+        return;
+    row_check_gpu(probe, gpu_wait(), "a kernel");
+    if (probe->emulator)
+        probe->emulator->counts(&timing->counted);
+    row_check_gpu(probe, gpu_timer_start(), "recording an event");
+}
+
+void timing_stop(struct probe *probe, struct timing *timing)
+{
+    double seconds = 0;
+    if (row_ok(probe))
+        row_check_gpu(probe, gpu_timer_stop(&seconds), "the timed work");
+    keep(probe, timing, seconds);
+    if (!probe->emulator)
+        return;
+    struct umx_emulator_counts now;
+    probe->emulator->counts(&now);
+    timing->unpriced |= now.unpriced != timing->counted.unpriced;
+    timing->counted.lane_instructions = now.lane_instructions - timing->counted.lane_instructions;
+    timing->counted.cas_retries = now.cas_retries - timing->counted.cas_retries;
+}
+
+void timing_start_cpu(struct timing *timing)
+{
+    timing->started = umx_seconds();
+}
+
+void timing_stop_cpu(struct probe *probe, struct timing *timing)
+{
+    keep(probe, timing, umx_seconds() - timing->started);
+    timing->unpriced |= probe->machine.emulated; /* This machine's CPU is not the modelled one. */
+}
+
+static int ascending(const void *left, const void *right)
+{
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+double median_of(double *values, int count)
+{
+    qsort(values, (size_t)count, sizeof *values, ascending);
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
+double timing_report(struct probe *probe, struct timing *timing)
+{
+    if (!row_ok(probe))
+        return 0;
+    int samples = probe->effort.samples;
+    double median = median_of(timing->seconds, samples);
+    if (timing->unpriced || median <= 0) {
+        umx_json_set_text(probe->row, "note",
+                          timing->unpriced ? "no time: the model has no published rate for this"
+                                           : "no time: too short for the clock");
+        return 0;
+    }
+    json_object_set_new(probe->row, "seconds", json_real(median));
+    if (samples > 1)
+        json_object_set_new(
+            probe->row, "spread",
+            json_real((timing->seconds[samples - 1] - timing->seconds[0]) / median));
+    json_object_set_new(probe->row, "samples", json_integer(samples));
+    return median;
+}
+
+double timing_report_rate(struct probe *probe, struct timing *timing, size_t bytes)
+{
+    double seconds = timing_report(probe, timing);
+    if (seconds > 0)
+        json_object_set_new(probe->row, "gb_per_s", json_real((double)bytes / seconds / 1e9));
+    return seconds;
+}
+
+void timing_report_published(struct probe *probe, const char *quantity, size_t bytes)
+{
+    const struct umx_published *figure =
+        umx_published_near(probe->device.platform, quantity, bytes);
+    if (figure && json_object_get(probe->row, "gb_per_s"))
+        json_object_set_new(probe->row, "documented",
+                            json_pack("{sf sI ss}", "gb_per_s", figure->gb_per_s, "bytes",
+                                      (json_int_t)figure->bytes, "source", figure->source));
+}
+
+size_t sweep_next(const struct probe *probe, size_t bytes, size_t largest)
+{
+    static const size_t sizes[] = {4 * UMX_KIB, 64 * UMX_KIB, UMX_MIB,
+                                   4 * UMX_MIB, 16 * UMX_MIB, 64 * UMX_MIB};
+    for (size_t i = 0; i < UMX_COUNT(sizes) && !probe->quick; i++)
+        if (sizes[i] > bytes && sizes[i] < largest)
+            return sizes[i];
+    return bytes < largest ? largest : 0;
+}

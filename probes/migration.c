@@ -1,0 +1,236 @@
+/* What does moving pages cost? A story is a run of steps on one block, each step a row. Every
+ * sample tells the story again on a new block that the CPU has just filled, because a prefetch or
+ * an advice sticks to the pages and nothing else resets them. */
+#include "harness/gpu.h"
+#include "harness/probe.h"
+
+#include <string.h>
+
+enum { PING_PONG_ROUNDS = 2, MAX_STEPS = 4 };
+
+static void gpu_reads(struct probe *probe, struct block *block)
+{
+    block_need_gpu(probe, block);
+    block_gpu_read(probe, block);
+}
+
+static void cpu_reads(struct probe *probe, struct block *block)
+{
+    block_need_cpu(probe, block);
+    block_cpu_read(probe, block);
+}
+
+static void ping_pong(struct probe *probe, struct block *block)
+{
+    for (int round = 0; round < PING_PONG_ROUNDS && row_ok(probe); round++) {
+        block_gpu_write(probe, block, fresh_pattern());
+        row_check_gpu(probe, gpu_wait(), "a kernel");
+        cpu_reads(probe, block);
+    }
+}
+
+static void prefetch_to_device(struct probe *probe, struct block *block)
+{
+    row_check_umx(probe, umx_prefetch(block->info.base, block->bytes, UMX_CURRENT_DEVICE));
+}
+
+static void prefetch_to_host(struct probe *probe, struct block *block)
+{
+    row_check_umx(probe, umx_prefetch(block->info.base, block->bytes, UMX_HOST));
+}
+
+struct step {
+    const char *name;
+    void (*act)(struct probe *probe, struct block *block);
+    size_t passes; /* Over the block, for its rate. */
+    enum { TIMED_ALWAYS, TIMED_IF_MOVED } timed;
+};
+
+static const struct story {
+    bool swept;    /* Over sizes; otherwise only at the largest. */
+    bool any_kind; /* Also for kinds that cannot move, as a control. */
+    bool advised;
+    umx_advice advice;
+    int location;
+    struct step steps[MAX_STEPS];
+} stories[] = {
+    {.swept = true,
+     .any_kind = true,
+     .steps = {{"gpu-first-touch", gpu_reads, 1, TIMED_ALWAYS},
+               {"steady-state", gpu_reads, 1, TIMED_ALWAYS},
+               {"cpu-touch-back", cpu_reads, 1, TIMED_IF_MOVED},
+               {"ping-pong", ping_pong, 2 * PING_PONG_ROUNDS, TIMED_IF_MOVED}}},
+    {.swept = true,
+     .steps = {{"prefetch-to-device", prefetch_to_device, 1, TIMED_IF_MOVED},
+               {"after-prefetch", gpu_reads, 1, TIMED_ALWAYS},
+               {"prefetch-to-host", prefetch_to_host, 1, TIMED_IF_MOVED}}},
+    {.advised = true,
+     .advice = UMX_ADVISE_PREFERRED_LOCATION,
+     .location = UMX_HOST,
+     .steps = {{"preferred-host", gpu_reads, 1, TIMED_ALWAYS}}},
+    {.advised = true,
+     .advice = UMX_ADVISE_PREFERRED_LOCATION,
+     .location = UMX_CURRENT_DEVICE,
+     .steps = {{"preferred-device", gpu_reads, 1, TIMED_ALWAYS}}},
+    {.advised = true,
+     .advice = UMX_ADVISE_ACCESSED_BY,
+     .location = UMX_CURRENT_DEVICE,
+     .steps = {{"accessed-by", gpu_reads, 1, TIMED_ALWAYS}}},
+};
+
+enum count { FAULTS, TO_DEVICE, TO_HOST, COUNTS };
+
+/* The block's own events and the process's counters at one moment. */
+struct snapshot {
+    uint64_t of_block[COUNTS], of_process[COUNTS];
+    bool has_counters;
+};
+
+/* All samples of one step. */
+struct tally {
+    struct timing timing;
+    double counts[COUNTS][MAX_SAMPLES];
+    const char *counted_by;
+    umx_place place;
+};
+
+static struct snapshot take_snapshot(struct probe *probe, struct block *block)
+{
+    umx_counters counters = UMX_COUNTERS_INIT;
+    bool has_counters = umx_counters_query(&counters) == UMX_OK;
+    block_observe(probe, block);
+    const umx_info *info = &block->info;
+    return (struct snapshot){
+        {info->faults, info->bytes_to_device / UMX_PAGE_BYTES,
+         info->bytes_to_host / UMX_PAGE_BYTES},
+        {counters.faults, counters.pages_to_device, counters.pages_to_host},
+        has_counters,
+    };
+}
+
+/* Events belong to the block, but a large migration overflows their queue. The counters lose
+ * nothing, but also count the runtime's own pages. */
+static void count_step(struct probe *probe, struct tally *tally, const struct block *block,
+                       const struct snapshot *before, const struct snapshot *after)
+{
+    bool by_events = block->info.events == UMX_EVENTS_COMPLETE || !after->has_counters;
+    if (by_events && block->info.events == UMX_EVENTS_UNAVAILABLE)
+        return;
+    if (!by_events || !tally->counted_by)
+        tally->counted_by = by_events ? "events" : "counters";
+    int sample = tally->timing.count - 1 - probe->effort.warm_ups;
+    for (int i = 0; i < COUNTS && sample >= 0; i++)
+        tally->counts[i][sample] =
+            (double)(by_events ? after->of_block[i] - before->of_block[i]
+                               : after->of_process[i] - before->of_process[i]);
+}
+
+static void take_step(struct probe *probe, const struct step *step, struct block *block,
+                      struct tally *tally)
+{
+    struct snapshot before = take_snapshot(probe, block);
+    timing_start(probe, &tally->timing);
+    if (row_ok(probe))
+        step->act(probe, block);
+    timing_stop(probe, &tally->timing);
+    struct snapshot after = take_snapshot(probe, block);
+    count_step(probe, tally, block, &before, &after);
+    tally->place = block_place(block);
+    block_gpu_verify(probe);
+}
+
+/* Tells the first steps of a story once, and returns how many of them went well. */
+static int tell(struct probe *probe, const struct story *story, int steps, umx_kind kind,
+                size_t bytes, struct tally *tallies)
+{
+    struct block block = block_alloc(probe, kind, bytes);
+    block_fill(probe, &block);
+    if (story->advised && row_ok(probe))
+        row_check_umx(probe, umx_advise(block.info.base, 0, story->advice, story->location));
+    int done = 0;
+    while (done < steps && row_ok(probe)) {
+        take_step(probe, &story->steps[done], &block, &tallies[done]);
+        if (done == steps - 1 && block.info.cpu_access != UMX_ACCESS_FAULT)
+            block_cpu_read(probe, &block);
+        done += row_ok(probe);
+    }
+    block_free(probe, &block);
+    return done == steps && !row_ok(probe) ? done - 1 : done;
+}
+
+static void report(struct probe *probe, const struct step *step, size_t bytes, struct tally *tally)
+{
+    uint64_t counts[COUNTS];
+    for (int i = 0; i < COUNTS; i++)
+        counts[i] = (uint64_t)median_of(tally->counts[i], probe->effort.samples);
+    uint64_t moved = counts[TO_DEVICE] + counts[TO_HOST];
+    if (tally->counted_by) {
+        umx_json_set_count(probe->row, "faults", counts[FAULTS]);
+        umx_json_set_count(probe->row, "pages_moved", moved);
+        umx_json_set_count(probe->row, "pages_to_device", counts[TO_DEVICE]);
+        umx_json_set_count(probe->row, "pages_to_host", counts[TO_HOST]);
+        umx_json_set_text(probe->row, "counted_by", tally->counted_by);
+    }
+    if (tally->place != UMX_PLACE_UNKNOWN)
+        umx_json_set_text(probe->row, "pages_on", umx_place_name(tally->place));
+    if (step->timed == TIMED_IF_MOVED && tally->counted_by && moved == 0)
+        umx_json_set_text(probe->row, "note", "no rate: no page moved");
+    else
+        timing_report_rate(probe, &tally->timing, step->passes * bytes);
+    if (moved > 0)
+        timing_report_published(probe, step->name, bytes);
+}
+
+static void begin(struct probe *probe, umx_kind kind, const struct step *step, size_t bytes)
+{
+    row_begin(probe, kind, step->name);
+    umx_json_set_count(probe->row, "bytes", bytes);
+}
+
+/* A step that cannot be taken gets its row, and the story is cut there for the later samples.
+ * Returns whether any step was taken. */
+static bool run_story(struct probe *probe, const struct story *story, umx_kind kind, size_t bytes)
+{
+    static struct tally tallies[MAX_STEPS];
+    memset(tallies, 0, sizeof tallies);
+    int steps = 0;
+    while (steps < MAX_STEPS && story->steps[steps].name)
+        steps++;
+
+    while (steps > 0 && tallies[0].timing.count < probe->effort.warm_ups + probe->effort.samples) {
+        begin(probe, kind, &story->steps[0], bytes);
+        int done = tell(probe, story, steps, kind, bytes, tallies);
+        if (done < steps) {
+            umx_json_set_text(probe->row, "case", story->steps[done].name);
+            row_end(probe);
+        }
+        steps = done;
+    }
+    for (int i = 0; i < steps; i++) {
+        begin(probe, kind, &story->steps[i], bytes);
+        report(probe, &story->steps[i], bytes, &tallies[i]);
+        row_end(probe);
+    }
+    return steps > 0;
+}
+
+static void run(struct probe *probe, umx_kind kind)
+{
+    bool moves = umx_kind_can_move(kind);
+    size_t largest = moves && !probe->quick ? probe->effort.migrate_bytes : SYSTEM_BLOCK_BYTES;
+    size_t smallest = umx_kinds[kind].family == UMX_FAMILY_MANAGED ? 0 : SYSTEM_BLOCK_BYTES;
+    for (const struct story *story = stories; story < stories + UMX_COUNT(stories); story++) {
+        if ((!moves && !story->any_kind) || (probe->quick && !story->swept))
+            continue;
+        for (size_t bytes = 0; (bytes = sweep_next(probe, bytes, largest));)
+            if ((bytes == largest || (story->swept && bytes >= smallest)) &&
+                !run_story(probe, story, kind, bytes))
+                break;
+    }
+}
+
+const struct probe_definition this_probe = {
+    "migration",
+    "Counts the faults and pages, and times the moves, of touches, prefetches and advice.",
+    run,
+};

@@ -1,0 +1,73 @@
+#include "survey/locate.h"
+
+#include "base/util.h"
+#include "cli/options.h"
+#include "emu/emulator.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define EMULATOR "libumx-emu.so"
+
+struct location locate(const char *format, ...)
+{
+    struct location found = {"", false};
+    if (!realpath("/proc/self/exe", found.path))
+        exit_with(EXIT_CANNOT_TELL, "cannot find my own folder; is /proc mounted?");
+    char *name = strrchr(found.path, '/') + 1;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(name, sizeof found.path - (size_t)(name - found.path), format, arguments);
+    va_end(arguments);
+    found.exists = access(found.path, F_OK) == 0;
+    return found;
+}
+
+/* Ours goes last, since a sanitizer's runtime has to come first. */
+static void append_to(const char *variable, const char *item)
+{
+    const char *old = getenv(variable);
+    char *both;
+    if (asprintf(&both, "%s%s%s", old ? old : "", old && *old ? ":" : "", item) < 0)
+        exit_with(EXIT_CANNOT_TELL, "out of memory");
+    setenv(variable, both, 1);
+    free(both);
+}
+
+/* The loader splits LD_PRELOAD at spaces too, but its search path only at : and ;. */
+static void preload(void)
+{
+    struct location library = locate("../lib/" EMULATOR);
+    if (!library.exists)
+        exit_with(EXIT_CANNOT_TELL, "the emulator is missing: %s", library.path);
+    if (strpbrk(library.path, ":;"))
+        exit_with(EXIT_CANNOT_TELL, "cannot preload from a path with : or ; in it: %s",
+                  library.path);
+    const char *preloaded = getenv("LD_PRELOAD");
+    if (preloaded && strstr(preloaded, EMULATOR))
+        return;
+    if (strchr(library.path, ' ')) {
+        append_to("LD_LIBRARY_PATH", locate("../lib").path);
+        append_to("LD_PRELOAD", EMULATOR);
+    } else {
+        append_to("LD_PRELOAD", library.path);
+    }
+}
+
+void emulation_enter(const struct emulation *emulation)
+{
+    static const char *const for_real_gpus[] = {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
+                                                "CUDA_VISIBLE_DEVICES", "HSA_OVERRIDE_GFX_VERSION"};
+    preload();
+    if (emulation->platform)
+        setenv(UMX_EMULATOR_PLATFORM, emulation->platform, 1);
+    if (emulation->cpu_touch)
+        setenv(UMX_EMULATOR_CPU_TOUCH, emulation->cpu_touch, 1);
+    if (!emulation->alone)
+        return;
+    setenv("UMX_BACKEND", "hip", 1);
+    for (size_t i = 0; i < UMX_COUNT(for_real_gpus); i++)
+        unsetenv(for_real_gpus[i]);
+}

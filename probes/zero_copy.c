@@ -1,0 +1,344 @@
+/* How fast can each side use a kind where it lies, and when would a copy have been faster?
+ *
+ * These are steady-state rates. The GPU fills a block first, so memory that migrates has done so,
+ * and `pages_on` tells where it was. */
+#include "zero_copy.h"
+
+#include "harness/built.h"
+#include "harness/gpu.h"
+#include "harness/probe.h"
+
+#include <math.h>
+
+/* A measurement fills in the current row and returns the seconds of one pass, or 0. */
+typedef double measurement(struct probe *probe, umx_kind kind, size_t bytes);
+
+static bool is_device(umx_kind kind)
+{
+    return umx_kinds[kind].family == UMX_FAMILY_DEVICE;
+}
+
+static size_t largest_size(const struct probe *probe, umx_kind kind)
+{
+    return is_device(kind) ? probe->effort.device_bytes : probe->effort.host_bytes;
+}
+
+/* Several launches in a sample hide the gap before the first. A small block gets one, since the
+ * next would find it in the cache. */
+static size_t passes_over(const struct probe *probe, size_t bytes)
+{
+    return bytes > 4 * probe->device.cache_bytes ? (size_t)probe->effort.passes : 1;
+}
+
+static struct block block_for_gpu(struct probe *probe, umx_kind kind, size_t bytes)
+{
+    struct block block = block_alloc(probe, kind, bytes);
+    block_need_gpu(probe, &block);
+    block_gpu_write(probe, &block, fresh_pattern());
+    return block;
+}
+
+static umx_place note_place(struct probe *probe, struct block *block)
+{
+    block_observe(probe, block);
+    umx_place place = row_ok(probe) ? block_place(block) : UMX_PLACE_UNKNOWN;
+    if (place != UMX_PLACE_UNKNOWN)
+        umx_json_set_text(probe->row, "pages_on", umx_place_name(place));
+    return place;
+}
+
+static double report_passes(struct probe *probe, struct timing *timing, size_t bytes, size_t passes)
+{
+    for (int i = 0; i < probe->effort.samples; i++)
+        timing->seconds[i] /= (double)passes;
+    return timing_report_rate(probe, timing, bytes);
+}
+
+static double finish_stream(struct probe *probe, struct timing *timing, struct block *block,
+                            const char *over_link)
+{
+    umx_place place = note_place(probe, block);
+    double seconds = report_passes(probe, timing, block->bytes, passes_over(probe, block->bytes));
+    timing_report_published(probe, place == UMX_PLACE_HOST ? over_link : "hbm", block->bytes);
+    block_free(probe, block);
+    return seconds;
+}
+
+static double gpu_read(struct probe *probe, umx_kind kind, size_t bytes)
+{
+    struct block block = block_for_gpu(probe, kind, bytes);
+    struct timing timing = {0};
+    while (timing_wants_more(probe, &timing)) {
+        timing_start(probe, &timing);
+        for (size_t pass = 0; pass < passes_over(probe, bytes); pass++)
+            block_gpu_read(probe, &block);
+        timing_stop(probe, &timing);
+        block_gpu_verify(probe);
+    }
+    return finish_stream(probe, &timing, &block, "zero-copy-read");
+}
+
+static double gpu_write(struct probe *probe, umx_kind kind, size_t bytes)
+{
+    struct block block = block_for_gpu(probe, kind, bytes);
+    struct timing timing = {0};
+    while (timing_wants_more(probe, &timing)) {
+        timing_start(probe, &timing);
+        for (size_t pass = 0; pass < passes_over(probe, bytes); pass++)
+            block_gpu_write(probe, &block, fresh_pattern());
+        timing_stop(probe, &timing);
+        block_gpu_read(probe, &block);
+        block_gpu_verify(probe);
+    }
+    return finish_stream(probe, &timing, &block, "zero-copy-write");
+}
+
+static void note_triad_code(struct probe *probe, const struct timing *timing, size_t bytes)
+{
+    const struct built_kernel *kernel =
+        built_find(built_zero_copy, "triad_kernel", probe->device.target);
+    if (kernel && row_ok(probe))
+        umx_json_set_count(probe->row, "code_bytes", kernel->code_bytes);
+    double elements = (double)(bytes * passes_over(probe, bytes)) / sizeof(double);
+    if (probe->emulator && row_ok(probe))
+        json_object_set_new(probe->row, "instructions_per_element",
+                            json_real((double)timing->counted.lane_instructions / elements));
+}
+
+/* Patterns are doubles 2^52 + n. With a scale of 2^k - 1 the result is 2^k times their weighted
+ * mean, which is exactly a pattern again. k alternates, so a sample cannot pass on old results. */
+static double triad(struct probe *probe, umx_kind kind, size_t bytes)
+{
+    struct block a = block_for_gpu(probe, kind, bytes), b = block_for_gpu(probe, kind, bytes);
+    struct block c = block_for_gpu(probe, kind, bytes);
+    struct timing timing = {0};
+    if (row_ok(probe)) /* The first launch from a file also loads its kernels. */
+        triad_launch(NULL, NULL, NULL, 0, 0, probe->groups);
+    while (timing_wants_more(probe, &timing)) {
+        unsigned k = 1 + (unsigned)timing.count % 2;
+        timing_start(probe, &timing);
+        for (size_t pass = 0; pass < passes_over(probe, bytes) && row_ok(probe); pass++) {
+            triad_launch(a.info.device_pointer, b.info.device_pointer, c.info.device_pointer,
+                         (1u << k) - 1, bytes, probe->groups);
+            row_check_gpu(probe, gpu_launched(), "launching a kernel");
+        }
+        timing_stop(probe, &timing);
+        a.first = ((uint64_t)k << 52) + c.first - ((c.first - b.first) >> k);
+        block_gpu_read(probe, &a);
+        block_gpu_verify(probe);
+    }
+    note_place(probe, &a);
+    note_triad_code(probe, &timing, bytes);
+    double seconds = report_passes(probe, &timing, 3 * bytes, passes_over(probe, bytes));
+    block_free(probe, &a);
+    block_free(probe, &b);
+    block_free(probe, &c);
+    return seconds;
+}
+
+static void check_chase(struct probe *probe, const struct block *block)
+{
+    unsigned node = 0;
+    for (unsigned step = 0; step < probe->effort.chase_steps; step++)
+        node = CHASE_NEXT(node);
+    uintptr_t end = 0;
+    if (row_ok(probe))
+        row_check_gpu(probe, chase_end(&end), "reading a kernel's result");
+    if (end != (uintptr_t)block->info.device_pointer + (uintptr_t)node * CHASE_STRIDE)
+        row_stop(probe, UMX_ROW_FAILED, "the pointer chase ended at the wrong node");
+}
+
+/* The chain is at the start of the block. Reading the rest pushes it out of the GPU's caches. */
+static double latency(struct probe *probe, umx_kind kind, size_t bytes)
+{
+    struct block block = block_for_gpu(probe, kind, bytes), rest = block;
+    rest.info.device_pointer = (void *)((uintptr_t)block.info.device_pointer + CHASE_BYTES);
+    rest.bytes -= CHASE_BYTES;
+    rest.first += CHASE_BYTES / sizeof(uint64_t);
+    if (row_ok(probe))
+        chase_build(block.info.device_pointer);
+    struct timing timing = {0};
+    while (timing_wants_more(probe, &timing)) {
+        block_gpu_read(probe, &rest);
+        timing_start(probe, &timing);
+        chase_launch(block.info.device_pointer, probe->effort.chase_steps);
+        row_check_gpu(probe, gpu_launched(), "launching a kernel");
+        timing_stop(probe, &timing);
+        check_chase(probe, &block);
+        block_gpu_verify(probe);
+    }
+    note_place(probe, &block);
+    double seconds = timing_report(probe, &timing);
+    if (seconds > 0)
+        json_object_set_new(probe->row, "latency_ns",
+                            json_real(seconds / probe->effort.chase_steps * 1e9));
+    block_free(probe, &block);
+    return seconds;
+}
+
+static double on_cpu(struct probe *probe, umx_kind kind, size_t bytes, bool time_the_write)
+{
+    struct block block = block_alloc(probe, kind, bytes);
+    block_need_cpu(probe, &block);
+    block_cpu_write(probe, &block);
+    struct timing timing = {0};
+    while (timing_wants_more(probe, &timing)) {
+        timing_start_cpu(&timing);
+        if (time_the_write)
+            block_cpu_write(probe, &block);
+        else
+            block_cpu_read(probe, &block);
+        timing_stop_cpu(probe, &timing);
+    }
+    if (time_the_write)
+        block_cpu_read(probe, &block);
+    note_place(probe, &block);
+    double seconds = timing_report_rate(probe, &timing, bytes);
+    block_free(probe, &block);
+    return seconds;
+}
+
+static double cpu_read(struct probe *probe, umx_kind kind, size_t bytes)
+{
+    return on_cpu(probe, kind, bytes, false);
+}
+
+static double cpu_write(struct probe *probe, umx_kind kind, size_t bytes)
+{
+    return on_cpu(probe, kind, bytes, true);
+}
+
+/* The host block is used for nothing else, since a copy from malloc memory can change its grain.
+ * The CPU touches it in every sample, since a copy can also migrate it. */
+static double copy(struct probe *probe, umx_kind kind, size_t bytes, bool to_device)
+{
+    struct block host = block_alloc(probe, kind, bytes);
+    struct block device = block_alloc(probe, UMX_KIND_DEVICE, bytes);
+    struct block *from = to_device ? &host : &device, *to = to_device ? &device : &host;
+    size_t passes = kind == UMX_KIND_SYSTEM ? 1 : passes_over(probe, bytes);
+    struct timing timing = {0};
+    while (timing_wants_more(probe, &timing)) {
+        if (to_device || timing.count == 0)
+            block_cpu_write(probe, &host);
+        if (!to_device)
+            block_gpu_write(probe, &device, fresh_pattern());
+        timing_start(probe, &timing);
+        for (size_t pass = 0; pass < passes && row_ok(probe); pass++)
+            row_check_gpu(probe, gpu_copy(to->info.base, from->info.base, bytes, to_device),
+                          "a copy");
+        timing_stop(probe, &timing);
+        to->first = from->first;
+        (to_device ? block_gpu_read : block_cpu_read)(probe, to);
+        block_gpu_verify(probe);
+    }
+    double seconds = report_passes(probe, &timing, bytes, passes);
+    if (kind != UMX_KIND_SYSTEM)
+        timing_report_published(probe, to_device ? "pinned-copy-in" : "pinned-copy-out", bytes);
+    block_free(probe, &host);
+    block_free(probe, &device);
+    return seconds;
+}
+
+static double copy_in(struct probe *probe, umx_kind kind, size_t bytes)
+{
+    return copy(probe, kind, bytes, true);
+}
+
+static double copy_out(struct probe *probe, umx_kind kind, size_t bytes)
+{
+    return copy(probe, kind, bytes, false);
+}
+
+/* Runs a measurement for its time alone. What stops it stops the current row. */
+static double aside(struct probe *probe, measurement *measure, umx_kind kind, size_t bytes)
+{
+    json_t *row = probe->row;
+    probe->row = json_object();
+    double seconds = measure(probe, kind, bytes);
+    json_decref(probe->row);
+    probe->row = row;
+    return seconds;
+}
+
+/* n reads in place cost n * in_place. One pinned copy and n reads of it cost copy + n * local. */
+static double break_even(struct probe *probe, umx_kind kind, size_t bytes)
+{
+    static double copy_seconds, local_seconds;
+    if (copy_seconds == 0 || local_seconds == 0) {
+        copy_seconds = aside(probe, copy_in, UMX_KIND_PINNED, bytes);
+        local_seconds = aside(probe, gpu_read, UMX_KIND_DEVICE, bytes);
+    }
+    double in_place = aside(probe, gpu_read, kind, bytes);
+    if (!row_ok(probe) || in_place == 0 || copy_seconds == 0 || local_seconds == 0)
+        return 0;
+    json_object_update_new(probe->row,
+                           json_pack("{sf sf sf}", "in_place_seconds", in_place, "copy_seconds",
+                                     copy_seconds, "local_seconds", local_seconds));
+    /* Within a quarter of the local time, the pages have migrated or there is one memory. */
+    if (in_place > 1.25 * local_seconds)
+        umx_json_set_count(probe->row, "reuses",
+                           (uint64_t)floor(copy_seconds / (in_place - local_seconds)) + 1);
+    else
+        umx_json_set_text(probe->row, "note", "a copy never wins: reads in place are as fast");
+    return 0;
+}
+
+#define COPIED                                                           \
+    (UMX_KIND_BIT(UMX_KIND_SYSTEM) | UMX_KIND_BIT(UMX_KIND_REGISTERED) | \
+     UMX_KIND_BIT(UMX_KIND_PINNED))
+
+static const struct test_case {
+    const char *name;
+    measurement *measure;
+    bool swept, quick;
+    enum { ALL_KINDS, HOST_KINDS, COPIED_KINDS } kinds;
+} cases[] = {
+    {"read", gpu_read, true, true, ALL_KINDS},
+    {"write", gpu_write, true, true, ALL_KINDS},
+    {"triad", triad, false, true, ALL_KINDS},
+    {"latency", latency, false, false, ALL_KINDS},
+    {"cpu-read", cpu_read, false, false, ALL_KINDS},
+    {"cpu-write", cpu_write, false, false, ALL_KINDS},
+    {"copy-to-device", copy_in, true, false, COPIED_KINDS},
+    {"copy-to-host", copy_out, true, false, COPIED_KINDS},
+    {"break-even", break_even, false, false, HOST_KINDS},
+};
+
+static bool applies(const struct probe *probe, const struct test_case *test, umx_kind kind)
+{
+    if (probe->quick && !test->quick)
+        return false;
+    if (test->kinds == COPIED_KINDS)
+        return COPIED & UMX_KIND_BIT(kind);
+    return test->kinds == ALL_KINDS || !is_device(kind);
+}
+
+static bool run_case(struct probe *probe, const struct test_case *test, umx_kind kind, size_t bytes)
+{
+    row_begin(probe, kind, test->name);
+    umx_json_set_count(probe->row, "bytes", bytes);
+    test->measure(probe, kind, bytes);
+    bool ok = row_ok(probe);
+    row_end(probe);
+    return ok;
+}
+
+static void run(struct probe *probe, umx_kind kind)
+{
+    for (const struct test_case *test = cases; test < cases + UMX_COUNT(cases); test++) {
+        /* One CPU thread can take a minute to read gigabytes of device memory. */
+        bool by_cpu = test->measure == cpu_read || test->measure == cpu_write;
+        size_t largest =
+            by_cpu && is_device(kind) ? 4 * SYSTEM_BLOCK_BYTES : largest_size(probe, kind);
+        bool going = applies(probe, test, kind);
+        for (size_t bytes = 0; going && (bytes = sweep_next(probe, bytes, largest));)
+            if (test->swept || bytes == largest)
+                going = run_case(probe, test, kind, bytes);
+    }
+}
+
+const struct probe_definition this_probe = {
+    "zero-copy",
+    "Measures bandwidth and latency to each kind in place, beside explicit copies.",
+    run,
+};
