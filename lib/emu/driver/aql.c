@@ -36,9 +36,9 @@ struct packet {
 };
 _Static_assert(sizeof(struct packet) == 64, "an AQL packet has 64 bytes");
 
-static struct packet *current_packet(const struct ring *ring)
+static struct packet *packet_at(const struct ring *ring, uint64_t index)
 {
-    return (struct packet *)(ring->base + *ring->read_index * sizeof(struct packet) % ring->bytes);
+    return (struct packet *)(ring->base + index * sizeof(struct packet) % ring->bytes);
 }
 
 static unsigned type_of(const struct packet *packet)
@@ -70,11 +70,24 @@ static bool value_reached(const struct packet *packet)
     return holds[packet->barrier_value.condition % 4];
 }
 
+static void announce(struct ring *ring, uint64_t index)
+{
+    submission_announce(&ring->submissions, index, type_of(packet_at(ring, index)) != DISPATCH);
+}
+
+/** Several producers can move a doorbell backwards, so it is heeded only beside announcements. */
+static bool was_submitted(const struct ring *ring, uint64_t index)
+{
+    uint64_t announced = ring->submissions.announced;
+    return index < *ring->write_index &&
+           (!announced || index < announced || index <= *ring->doorbell);
+}
+
 static bool ready(const struct ring *ring)
 {
-    if (*ring->write_index <= *ring->read_index)
+    if (!was_submitted(ring, *ring->read_index))
         return false;
-    const struct packet *packet = current_packet(ring);
+    const struct packet *packet = packet_at(ring, *ring->read_index);
     unsigned type = type_of(packet);
     if (type == BARRIER_AND || type == BARRIER_OR)
         return dependencies_met(packet, type == BARRIER_OR);
@@ -127,7 +140,7 @@ static bool run_kernel(struct ring *ring, const struct packet *packet, struct pe
 
     struct cost cost = cost_of_kernel(settings()->platform->rates, &result.counts, &job->paging);
     stats_add_kernel(job, &result.counts, cost);
-    *period = memory_spend(cost);
+    *period = clock_spend(cost);
     if (result.end != ISA_DONE)
         fail(job, &dispatch, &result);
     return result.end == ISA_DONE;
@@ -144,7 +157,7 @@ static bool needs_no_work(const struct packet *packet)
 
 static bool run(struct ring *ring)
 {
-    struct packet *packet = current_packet(ring);
+    struct packet *packet = packet_at(ring, *ring->read_index);
     uint64_t completion = packet->completion;
     struct period period = {0};
     if (type_of(packet) == DISPATCH) {
@@ -154,7 +167,8 @@ static bool run(struct ring *ring)
         report_stop("AQL packets of type %u, format %u, are not emulated", type_of(packet),
                     packet->vendor_format);
     } else if (completion) {
-        period.start = period.end = memory_timestamp();
+        period.start = period.end =
+            memory_timestamp(submission_await(&ring->submissions, *ring->read_index));
     }
     packet->header = INVALID;
     ++*ring->read_index;
@@ -163,4 +177,4 @@ static bool run(struct ring *ring)
     return true;
 }
 
-const struct engine aql_engine = {.ready = ready, .run = run};
+const struct engine aql_engine = {.ready = ready, .run = run, .announce = announce};

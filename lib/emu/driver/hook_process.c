@@ -50,7 +50,7 @@ __attribute__((constructor)) static void start(void)
 __attribute__((destructor)) static void finish(void)
 {
     if (settings()->stats && device_is_open()) {
-        memory_timestamp();
+        memory_timestamp(memory_returned());
         stats_print();
     }
 }

@@ -121,20 +121,22 @@ void memory_refresh(void)
     memory_unlock();
 }
 
-struct period memory_spend(struct cost cost)
+uint64_t memory_returned(void)
 {
     memory_lock();
-    paging_charge_returns();
-    struct period period = clock_spend(cost);
-    memory_unlock();
-    return period;
-}
-
-uint64_t memory_timestamp(void)
-{
     if (settings()->touch_migrates)
         memory_refresh();
-    return memory_spend((struct cost){0}).end;
+    uint64_t returned = paging_returned();
+    memory_unlock();
+    return returned;
+}
+
+uint64_t memory_timestamp(uint64_t returned)
+{
+    memory_lock();
+    paging_charge_returns(returned);
+    memory_unlock();
+    return clock_now();
 }
 
 void memory_after_fork(void)

@@ -45,11 +45,12 @@ void memory_end(struct job *job);
 /** Notices what the CPU has touched or unmapped, where that can change the clock or residency. */
 void memory_refresh(void);
 
-/** Appends to the GPU's timeline the pages that CPU touches have brought back, then @p cost. */
-struct period memory_spend(struct cost cost);
+/** Looks for CPU touches. @return the bytes that have so far come back with no job to pay. */
+uint64_t memory_returned(void);
 
-/** The GPU's clock, once every CPU touch so far is paid for. */
-uint64_t memory_timestamp(void);
+/** The GPU's clock, once the bytes up to @p returned are paid for, as one move. Their price thus
+ *  does not depend on how many scans happened to find them. */
+uint64_t memory_timestamp(uint64_t returned);
 
 void memory_after_fork(void);
 

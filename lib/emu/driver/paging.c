@@ -14,7 +14,8 @@ enum { FAULT_WINDOW_BYTES = 2 << 20, LARGEST_GRANULARITY = 40 };
 #define PREFETCH_BIT (UINT64_C(1) << 63)
 
 static struct paging totals;
-static struct paging returns; /**< Not yet on the clock. */
+static struct paging returns; /**< Moves that are no part of a job or a prefetch. */
+static uint64_t returns_charged;
 
 /** Makes the granule that holds @p address, clipped to its span, a span of its own. */
 static struct span *isolate_granule(uint64_t address)
@@ -177,6 +178,13 @@ static void report_run(const struct span *run)
         smi_migration(run->at, run->arrival, &run->attributes, SMI_PREFETCH);
 }
 
+static void charge_move(const char *name, const struct paging *moved)
+{
+    struct cost cost = cost_of_move(settings()->platform->rates, moved);
+    stats_add_move(name, moved, cost);
+    clock_spend(cost);
+}
+
 void paging_prefetch(struct interval at)
 {
     struct paging account = {0};
@@ -195,11 +203,8 @@ void paging_prefetch(struct interval at)
     report_run(&run);
     spans_mark();
     spans_release(PREFETCH_BIT);
-    if (run.at.end) {
-        struct cost cost = cost_of_move(settings()->platform->rates, &account);
-        stats_add_move("(prefetch)", &account, cost);
-        memory_spend(cost);
-    }
+    if (run.at.end)
+        charge_move("(prefetch)", &account);
 }
 
 void paging_pin(struct interval at)
@@ -243,14 +248,17 @@ void paging_scan(void)
     vma_close(&reader);
 }
 
-void paging_charge_returns(void)
+uint64_t paging_returned(void)
 {
-    if (!returns.to_host)
+    return returns.to_host;
+}
+
+void paging_charge_returns(uint64_t returned)
+{
+    if (returned <= returns_charged)
         return;
-    struct cost cost = cost_of_move(settings()->platform->rates, &returns);
-    stats_add_move("(back to the host)", &returns, cost);
-    clock_spend(cost);
-    returns = (struct paging){0};
+    charge_move("(back to the host)", &(struct paging){.to_host = returned - returns_charged});
+    returns_charged = returned;
 }
 
 struct paging paging_totals(void)
@@ -261,4 +269,5 @@ struct paging paging_totals(void)
 void paging_after_fork(void)
 {
     totals = returns = (struct paging){0};
+    returns_charged = 0;
 }

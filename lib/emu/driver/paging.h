@@ -21,9 +21,9 @@ bool paging_reserve(uint64_t bytes);
 /** Drops the spans that lost their mapping, and brings back those that the CPU has touched. */
 void paging_scan(void);
 
-/** Puts the pages that came back since the last call on the GPU's clock, as one move. Its price
- *  thus does not depend on how many scans happened to find them. */
-void paging_charge_returns(void);
+/** As memory_returned() and memory_timestamp() describe. */
+uint64_t paging_returned(void);
+void paging_charge_returns(uint64_t returned);
 
 /** Everything since the process started. */
 struct paging paging_totals(void);

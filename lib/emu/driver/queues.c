@@ -25,6 +25,8 @@ enum {
     STACK_BYTES = 8 << 20,
 };
 
+#define TIMER_SLACK_NS 1000UL
+
 struct queue {
     const struct engine *engine; /**< NULL in a free slot. */
     struct ring ring;
@@ -77,7 +79,7 @@ static struct timespec next_poll(void)
 
 static void *watch(void *unused)
 {
-    prctl(PR_SET_TIMERSLACK, 1000UL);
+    prctl(PR_SET_TIMERSLACK, TIMER_SLACK_NS);
     pthread_mutex_lock(&lock);
     for (;;) {
         wake_ready_queues();
@@ -104,6 +106,7 @@ static void wait_for_work(struct queue *queue)
 static void *serve(void *argument)
 {
     struct queue *queue = argument;
+    prctl(PR_SET_TIMERSLACK, TIMER_SLACK_NS);
     while (!queue->stopping) {
         if (!has_work(queue))
             wait_for_work(queue);
@@ -200,6 +203,13 @@ static struct queue *find(uint32_t id)
     return id < MOST_QUEUES && queues[id].engine && !queues[id].stopping ? &queues[id] : NULL;
 }
 
+void queues_announce(uint32_t id, uint64_t index)
+{
+    struct queue *queue = find(id);
+    if (queue && queue->engine->announce)
+        queue->engine->announce(&queue->ring, index);
+}
+
 int queues_update(void *request)
 {
     const struct kfd_update_queue *update = request;
@@ -245,8 +255,10 @@ void queues_after_fork(void)
 {
     pthread_mutex_init(&lock, NULL);
     pthread_cond_init(&activity, NULL);
-    if (doorbells)
-        memset(queues, 0, sizeof queues);
+    for (struct queue *queue = queues; queue < queues + MOST_QUEUES; queue++) {
+        queue->engine = NULL;
+        queue->asleep = false;
+    }
     queue_count = 0;
     doorbells = NULL;
 }

@@ -3,6 +3,7 @@
 #define UMX_EMU_DRIVER_QUEUES_H
 
 #include "emu/driver/memory.h"
+#include "emu/driver/submission.h"
 
 /** What an engine sees of its queue. */
 struct ring {
@@ -12,6 +13,7 @@ struct ring {
     const _Atomic uint64_t *write_index;
     const _Atomic uint64_t *doorbell;
     struct job job;
+    struct submissions submissions;
 };
 
 /** A packet processor. */
@@ -20,6 +22,8 @@ struct engine {
     bool (*ready)(const struct ring *ring);
     /** Runs that packet. @return false if it failed, which halts the queue for good. */
     bool (*run)(struct ring *ring);
+    /** Optional. Called by the thread that is about to ring for the packet at @p index. */
+    void (*announce)(struct ring *ring, uint64_t index);
 };
 
 extern const struct engine aql_engine;
@@ -33,6 +37,9 @@ bool queues_exist(void);
 
 /** Looks at the sleeping queues now, because one of them may have work. */
 void queues_poke(void);
+
+/** The caller is about to ring the doorbell of its live queue @p id with @p index. */
+void queues_announce(uint32_t id, uint64_t index);
 
 void queues_after_fork(void);
 

@@ -142,7 +142,7 @@ static void add(const uint32_t *packet)
 
 static void timestamp(const uint32_t *packet)
 {
-    *(_Atomic uint64_t *)pair(&packet[1]) = memory_timestamp();
+    *(_Atomic uint64_t *)pair(&packet[1]) = clock_now();
 }
 
 static const struct command commands[] = {
@@ -199,7 +199,7 @@ static bool run_batch(struct ring *ring)
     memory_end(batch.job);
     struct cost cost = cost_of_copy(settings()->platform->rates, &batch.counts, &batch.job->paging);
     stats_add_copy(batch.job, &batch.counts, cost);
-    memory_spend(cost);
+    clock_spend(cost);
     return good;
 }
 

@@ -21,6 +21,11 @@ void clock_start(void)
         ticks = host;
 }
 
+uint64_t clock_now(void)
+{
+    return ticks;
+}
+
 struct period clock_spend(struct cost cost)
 {
     uint64_t length = (uint64_t)llround(cost.seconds * 1e9 / CLOCK_TICK_NS);

@@ -19,6 +19,8 @@ uint64_t clock_host_ns(void);
  *  own start, so this is due before a runtime's first queue runs. */
 void clock_start(void);
 
+uint64_t clock_now(void);
+
 /** Appends @p cost, rounded to whole ticks. */
 struct period clock_spend(struct cost cost);
 

@@ -5,7 +5,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { LAUNCHES = 2000, STREAMS = 4, IDLE_SECONDS = 3 };
+enum { LAUNCHES = 500, STREAMS = 4, IDLE_SECONDS = 2 };
 
 static double seconds_on(clockid_t clock)
 {

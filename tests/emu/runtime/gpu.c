@@ -74,7 +74,6 @@ uint32_t grain_of(const void *block, size_t bytes)
 void start_timer(void)
 {
     HIP(hipEventRecord(started, NULL));
-    HIP(hipEventSynchronize(started));
 }
 
 double stop_timer_us(void)

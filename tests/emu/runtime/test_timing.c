@@ -15,8 +15,8 @@ static double repeat(void (*reset)(void *block), void (*work)(void *block), void
     for (int i = 0; i < REPEATS; i++) {
         if (reset)
             reset(block);
+        usleep((useconds_t)i * 10000);
         start_timer();
-        usleep((useconds_t)i * 3000);
         work(block);
         double us = stop_timer_us();
         first = i ? first : us;
@@ -126,6 +126,19 @@ START_TEST(contended_atomics_follow_the_published_pair)
 }
 END_TEST
 
+START_TEST(no_event_falls_back_on_the_hosts_clock)
+{
+    start_gpu(true);
+    void *block = allocate(MANAGED, PAGE);
+    prefetch_and_wait(block, PAGE, 0);
+    for (int i = 0; i < 2000; i++) {
+        start_timer();
+        launch_fill(block, PAGE, 1);
+        ck_assert_double_eq_tol(stop_timer_us(), 3.74, 0.04);
+    }
+}
+END_TEST
+
 static void assert_unpriced(uint64_t count)
 {
     HIP(hipDeviceSynchronize());
@@ -159,6 +172,7 @@ Suite *test_suite(void)
         copies_follow_the_copy_engine,
         migration_follows_faults_prefetches_and_touches,
         contended_atomics_follow_the_published_pair,
+        no_event_falls_back_on_the_hosts_clock,
         work_without_a_published_rate_is_flagged,
         NULL,
     };
