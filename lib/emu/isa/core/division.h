@@ -40,11 +40,13 @@ ALWAYS_INLINE double divide_scale(double value, double denominator, double numer
     return zero ? NAN : value * factor;
 }
 
+/* A denormal result must be rounded only once. So in a wider type, a bit below the rounded sum
+ * stands for the rest. */
 ALWAYS_INLINE float divide_last_f32(float a, float b, float quotient, bool scaled)
 {
-    if (!scaled)
-        return fmaf(a, b, quotient);
-    return (float)(((double)a * b + quotient) * (fabsf(quotient) >= 1 ? 0x1p64 : 0x1p-64));
+    float sum = fmaf(a, b, quotient), rest = fmaf(a, b, quotient - sum);
+    double nudge = rest == 0 ? 0 : copysign(sum * 0x1p-40, rest);
+    return !scaled ? sum : fabsf(quotient) >= 1 ? sum * 0x1p64f : (float)((sum + nudge) * 0x1p-64);
 }
 
 ALWAYS_INLINE double divide_last_f64(double a, double b, double quotient, bool scaled)
@@ -54,7 +56,6 @@ ALWAYS_INLINE double divide_last_f64(double a, double b, double quotient, bool s
         return sum;
     if (fabs(quotient) >= 1)
         return sum * 0x1p128;
-    /* A denormal result must be rounded only once, so a bit below the sum stands for the rest. */
     double rest = fma(a, b, quotient - sum);
     long double nudge = rest == 0 ? 0 : copysignl(sum * 0x1p-60L, rest);
     return (double)((sum + nudge) * 0x1p-128L);

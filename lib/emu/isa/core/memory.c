@@ -191,6 +191,7 @@ const struct isa_opcode isa_memory_opcodes[] = {
     {"atomic_dec_x2", atomic, .number = VMEM + 0x6c, .bytes = 8, .atomic = ISA_DECREMENT},
     {"wbl2", fence, .number = VMEM + 0x28},
     {"invl2", fence, .number = VMEM + 0x29},
+    {"wbinvl1", fence, .number = VMEM + 0x3e},
     {"wbinvl1_vol", fence, .number = VMEM + 0x3f},
     {0},
 };

@@ -1,0 +1,150 @@
+/* Code and dispatches that are wrong must end with a reason, and never crash the interpreter. */
+#include "emu/isa/core/decode.h"
+#include "emu/isa/machine.h"
+#include "support/suite.h"
+
+#include <string.h>
+
+#define S_ENDPGM 0xbf810000
+#define S_NOP 0xbf800000
+
+static struct isa_result run_words(uint32_t word, uint32_t next)
+{
+    static uint32_t *code;
+    if (!code)
+        code = machine_alloc(ISA_PAGE_BYTES);
+    memcpy(code, (uint32_t[]){word, next, S_ENDPGM}, 3 * sizeof *code);
+    struct isa_result result = machine_run(machine_code(code, NULL));
+    ck_assert(result.end == ISA_DONE || result.pc == (uintptr_t)code);
+    return result;
+}
+
+static void check_refusal(struct isa_result result, const char *message)
+{
+    ck_assert_int_eq(result.end, ISA_UNSUPPORTED);
+    ck_assert_str_eq(result.message, message);
+}
+
+START_TEST(what_cannot_run_is_named)
+{
+    check_refusal(run_words(0xd3c20000, 0x04020300), "v_mfma_f32_4x4x1f32 (d3c20000 04020300)");
+    check_refusal(run_words(0xf0000100, 0), "an image instruction (f0000100 00000000)");
+    check_refusal(run_words(0xffffffff, 0), "an unknown instruction (ffffffff)");
+    check_refusal(run_words(0xbf900001, S_NOP), "s_sendmsg 1");
+}
+END_TEST
+
+START_TEST(code_can_be_replaced_at_the_same_address)
+{
+    ck_assert_int_eq(run_words(S_NOP, S_NOP).end, ISA_DONE);
+    ck_assert_int_eq(run_words(0xbf920002 /* s_trap 2 */, S_NOP).end, ISA_TRAP);
+    ck_assert_uint_eq(run_words(S_NOP, S_NOP).counts.instructions, 3);
+}
+END_TEST
+
+static void note_event(void *context, uint32_t event)
+{
+    *(uint32_t *)context = event;
+}
+
+START_TEST(an_interrupt_carries_its_event)
+{
+    static uint32_t event;
+    machine_memory.context = &event;
+    machine_memory.interrupt = note_event;
+    ck_assert_int_eq(run_words(0xbefc00a5 /* s_mov_b32 m0, 37 */, 0xbf900001).end, ISA_DONE);
+    ck_assert_uint_eq(event, 37);
+}
+END_TEST
+
+START_TEST(fetching_stops_at_the_end_of_the_code)
+{
+    uint32_t *end = (uint32_t *)machine_alloc(ISA_PAGE_BYTES) + ISA_PAGE_BYTES / 4;
+    end[-1] = S_ENDPGM;
+    ck_assert_int_eq(machine_run(machine_code(end - 1, NULL)).end, ISA_DONE);
+    end[-1] = 0xbe8000ff; /* s_mov_b32 with a literal */
+    struct isa_result result = machine_run(machine_code(end - 1, NULL));
+    ck_assert(result.end == ISA_FAULT && result.address == (uintptr_t)end);
+    result = machine_run(machine_code(NULL, NULL));
+    ck_assert(result.end == ISA_FAULT && result.address == 0);
+}
+END_TEST
+
+START_TEST(impossible_dispatches_are_refused)
+{
+    const struct isa_dispatch good = machine_code(NULL, NULL);
+    struct isa_dispatch bad = good;
+    bad.workgroup[1] = 17;
+    check_refusal(machine_run(bad), "a workgroup of 64 x 17 x 1 work-items");
+    bad.workgroup[1] = 0;
+    check_refusal(machine_run(bad), "a workgroup of 64 x 0 x 1 work-items");
+    bad = good;
+    bad.lds_bytes = 65537;
+    check_refusal(machine_run(bad), "65537 bytes of LDS");
+    bad = good;
+    bad.private_bytes = UINT32_MAX;
+    check_refusal(machine_run(bad), "4294967295 bytes of private memory");
+    bad = good;
+    memset(bad.grid, 0xff, sizeof bad.grid);
+    check_refusal(machine_run(bad), "a grid of more than 2^63 workgroups");
+    bad = good;
+    bad.descriptor = 64;
+    ck_assert_int_eq(machine_run(bad).end, ISA_FAULT);
+    bad.grid[2] = 0;
+    ck_assert_int_eq(machine_run(bad).end, ISA_DONE);
+}
+END_TEST
+
+/* Appends one random instruction that can run and that leads to the next. */
+static uint32_t *append_random(uint32_t *code, uint64_t *seed)
+{
+    static const uint32_t prefixes[][2] = {
+        {0x00000000, 0x7fffffff}, {0x7e000000, 0x01ffffff}, {0x000000f9, 0x7ffffe00},
+        {0x000000fa, 0x7ffffe00}, {0x80000000, 0x3fffffff}, {0xbe800000, 0x007f3fff},
+        {0xc0000000, 0x007fffff}, {0xd0000000, 0x03ffffff}, {0xd3800000, 0x007fffff},
+        {0xd8000000, 0x03fe00ff}, {0xdc000000, 0x01ffc0ff}, {0xe0000000, 0x01fe70ff},
+    };
+    const uint32_t *prefix = prefixes[machine_random(seed) % (sizeof prefixes / sizeof *prefixes)];
+    for (;;) {
+        code[0] = prefix[0] | ((uint32_t)machine_random(seed) & prefix[1]);
+        code[1] = (uint32_t)machine_random(seed);
+        struct isa_instruction instruction;
+        char name[ISA_NAME_BYTES];
+        isa_decode(code[0], code[1], &instruction);
+        isa_name(&instruction, name);
+        if (instruction.run && !strstr(name, "branch") && !strstr(name, "pc_b64") &&
+            !strstr(name, "call"))
+            return code + instruction.bytes / 4;
+    }
+}
+
+START_TEST(random_instructions_end_with_a_reason)
+{
+    enum { PROGRAMS = 20000, LENGTH = 16 };
+    uint32_t *code = machine_map(ISA_PAGE_BYTES, (struct isa_page){0});
+    void *data = machine_alloc(ISA_PAGE_BYTES);
+    unsigned ends[ISA_UNSUPPORTED + 1] = {0};
+    uint64_t seed = 1;
+    for (unsigned program = 0; program < PROGRAMS; program++) {
+        uint32_t *end = code;
+        for (unsigned i = 0; i < LENGTH; i++)
+            end = append_random(end, &seed);
+        *end = S_ENDPGM;
+        struct isa_dispatch dispatch = machine_code(code, data);
+        dispatch.lds_bytes = dispatch.private_bytes = program % 3 * 512;
+        ends[machine_run(dispatch).end]++;
+    }
+    ck_assert_uint_gt(ends[ISA_DONE], PROGRAMS / 100);
+    ck_assert_uint_gt(ends[ISA_FAULT], PROGRAMS / 100);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    return suite_of("bad code", (const TTest *[]){what_cannot_run_is_named,
+                                                  code_can_be_replaced_at_the_same_address,
+                                                  an_interrupt_carries_its_event,
+                                                  fetching_stops_at_the_end_of_the_code,
+                                                  impossible_dispatches_are_refused,
+                                                  random_instructions_end_with_a_reason, NULL});
+}

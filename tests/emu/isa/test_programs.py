@@ -1,0 +1,87 @@
+"""Whole HIP programs on the real runtime and the emulator, each checked against the host.
+
+ISA_TEST_SEED changes their inputs and the random functions. ISA_TEST_WAVES sets how many waves of
+inputs each function gets."""
+
+import os
+import signal
+import tempfile
+import unittest
+from pathlib import Path
+
+import random_functions
+import support
+
+HIPCC = os.environ.get("ISA_TEST_HIPCC", "")
+PROGRAMS = Path(__file__).parent / "programs"
+
+
+def emulate(program, *arguments, **settings):
+    return support.run(program, *arguments, LD_PRELOAD=support.EMULATOR, **settings)
+
+
+class Programs(unittest.TestCase):
+    def built(self, name, needs="hipcc"):
+        program = support.TEST_BIN / f"isa-{name}"
+        support.require(program, needs)
+        return program
+
+    def check(self, program, least, **settings):
+        result = emulate(program, **settings)
+        lines = result.stdout.splitlines()
+        self.assertEqual([line for line in lines if not line.startswith("ok ")], [], result.stderr)
+        self.assertEqual(result.returncode, 0, result.stderr)
+        self.assertGreaterEqual(len(lines), least)
+
+    def check_both_builds(self, program, least):
+        self.check(program, least)
+        self.check(program, least, UMX_EMU_SIMD="baseline", UMX_EMU_THREADS=3)
+
+    def test_arithmetic_and_the_maths_library(self):
+        self.check_both_builds(self.built("arithmetic"), 140)
+
+    def test_rare_instructions(self):
+        self.check_both_builds(self.built("instructions"), 60)
+
+    def test_language(self):
+        for build in ("language", "language-debug"):
+            with self.subTest(build):
+                self.check_both_builds(self.built(build), 60)
+
+    def test_random_functions(self):
+        if not Path(HIPCC).is_file():
+            self.skipTest("needs hipcc")
+        seed = int(os.environ.get("ISA_TEST_SEED", "1"), 0)
+        with tempfile.TemporaryDirectory() as folder:
+            source, program = Path(folder) / "random.hip", Path(folder) / "random"
+            source.write_text(random_functions.program(seed, 90))
+            built = support.run(HIPCC, "--offload-arch=gfx90a", "-std=c++17", "-O3", "-w",
+                                "-fwrapv", "-ffp-contract=off", f"-I{PROGRAMS}", source,
+                                "-o", program, LD_LIBRARY_PATH="")
+            self.assertEqual(built.returncode, 0, built.stderr)
+            self.check_both_builds(program, 90)
+
+    def test_printf(self):
+        for build in ("messages", "messages-debug"):
+            result = emulate(self.built(build))
+            self.assertCountEqual(result.stdout.splitlines(),
+                                  [f"item {i} of 1.5" for i in range(0, 300, 50)])
+            self.assertEqual(result.returncode, 0, result.stderr)
+
+    def test_assert(self):
+        result = emulate(self.built("messages"), "fail")
+        self.assertIn("item != 70' failed", result.stderr)
+        self.assertEqual(result.returncode, -signal.SIGABRT)
+
+    def test_rocrand(self):
+        self.check(self.built("rocrand", "rocRAND (librocrand-dev)"), 8)
+
+    def test_rocsparse(self):
+        self.check(self.built("rocsparse", "rocSPARSE (librocsparse-dev)"), 20)
+
+    def test_rocprim(self):
+        self.check(self.built("rocprim", "rocPRIM (librocprim-dev)"), 15)
+
+
+if __name__ == "__main__":
+    support.main()
