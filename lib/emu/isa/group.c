@@ -60,7 +60,6 @@ static void set_user_registers(struct isa_wave *wave, const struct isa_job *job)
         }
 }
 
-/* The private wave offset, which would follow, stays 0. */
 static void set_system_registers(struct isa_wave *wave, uint32_t rsrc2, const uint32_t id[3],
                                  uint32_t information)
 {
@@ -69,7 +68,8 @@ static void set_system_registers(struct isa_wave *wave, uint32_t rsrc2, const ui
         if (isa_bit(rsrc2, 7 + axis))
             wave->s[next++] = id[axis];
     if (isa_bit(rsrc2, 10))
-        wave->s[next] = information;
+        wave->s[next++] = information;
+    wave->s[next] = 0; /* the private wave offset */
 }
 
 static uint32_t hardware_id(uint64_t group, unsigned wave)
@@ -89,7 +89,6 @@ static void reset_wave(struct isa_wave *wave, const struct isa_job *job)
         isa_bits(rsrc1, 19, 12) | isa_bits(rsrc1, 21, 21) << 8 | isa_bits(rsrc1, 23, 23) << 9;
     wave->state = ISA_NEXT;
     wave->scc = false;
-    memset(wave->s, 0, sizeof wave->s);
     set_user_registers(wave, job);
 }
 

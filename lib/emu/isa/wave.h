@@ -90,9 +90,11 @@ static inline uint64_t isa_exec(const struct isa_wave *wave)
 /** The value of any operand but a vector register. */
 static inline uint64_t isa_scalar(const struct isa_wave *wave, const struct isa_operand *operand)
 {
-    if (operand->kind == ISA_SGPR)
-        return isa_is_wide(operand->type) ? isa_pair(wave, operand->value)
-                                          : wave->s[operand->value];
+    if (operand->kind == ISA_SGPR) {
+        /* Two loads, since the host stalls on one that spans two recent stores. */
+        const volatile uint32_t *words = &wave->s[operand->value];
+        return isa_is_wide(operand->type) ? words[0] | (uint64_t)words[1] << 32 : words[0];
+    }
     if (operand->kind != ISA_STATUS)
         return operand->value;
     if (operand->value == ISA_SCC)

@@ -6,60 +6,61 @@
  *   TESTS(number of cmp, number of cmpx, function, suffix, source type, traits)
  *
  * An expression has the sources a, b and c in the C type for their isa_type, the lane's number i,
- * the instruction's clamp bit, and the lane's flag, which it may assign. */
+ * the instruction's clamp bit, and a pointer to the lane's flag. */
 #include "emu/isa/core/decode.h"
 #include "emu/isa/core/division.h"
+#include "emu/isa/core/operation.h"
 
-#define READ_NONE(rows) 0
-#define READ_U16(rows) ((rows)[i] & 0xffff)
-#define READ_I16(rows) isa_signed((rows)[i], 16)
-#define READ_F16(rows) f16_value((rows)[i])
-#define READ_U32(rows) (rows)[i]
-#define READ_I32(rows) (int32_t)(rows)[i]
-#define READ_F32(rows) f32_value((rows)[i])
-#define READ_U64(rows) wide_lane(rows, i)
-#define READ_I64(rows) (int64_t) wide_lane(rows, i)
-#define READ_F64(rows) f64_value(wide_lane(rows, i))
+#define VALUE_NONE(bits) (uint32_t)(bits)
+#define VALUE_U16(bits) (uint16_t)(bits)
+#define VALUE_I16(bits) (int16_t)(bits)
+#define VALUE_F16(bits) f16_value((uint32_t)(bits))
+#define VALUE_U32(bits) (uint32_t)(bits)
+#define VALUE_I32(bits) (int32_t)(bits)
+#define VALUE_F32(bits) f32_value((uint32_t)(bits))
+#define VALUE_U64(bits) (bits)
+#define VALUE_I64(bits) (int64_t)(bits)
+#define VALUE_F64(bits) f64_value(bits)
 
-#define WRITE_NONE(rows, value) (void)(value)
-#define WRITE_U16(rows, value) (rows)[i] = 0xffff & (value)
-#define WRITE_I16(rows, value) (rows)[i] = 0xffff & (uint32_t)(value)
-#define WRITE_F16(rows, value) (rows)[i] = f16_bits(value)
-#define WRITE_U32(rows, value) (rows)[i] = (value)
-#define WRITE_I32(rows, value) (rows)[i] = (uint32_t)(value)
-#define WRITE_F32(rows, value) (rows)[i] = f32_bits(value)
-#define WRITE_U64(rows, value) set_wide_lane(rows, i, value)
-#define WRITE_I64(rows, value) set_wide_lane(rows, i, (uint64_t)(value))
-#define WRITE_F64(rows, value) set_wide_lane(rows, i, f64_bits(value))
+#define BITS_NONE(value) (value)
+#define BITS_U16(value) (uint16_t)(value)
+#define BITS_I16(value) (uint16_t)(value)
+#define BITS_F16(value) f16_bits(value)
+#define BITS_U32(value) (value)
+#define BITS_I32(value) (uint32_t)(value)
+#define BITS_F32(value) f32_bits(value)
+#define BITS_U64(value) (value)
+#define BITS_I64(value) (uint64_t)(value)
+#define BITS_F64(value) f64_bits(value)
 
 ALWAYS_INLINE uint32_t passes(unsigned test, bool less, bool equal, bool greater)
 {
-    uint32_t unordered = all_if(test & 8);
-    return unordered ^ (all_if(less) & (all_if(test & 1) ^ unordered)) ^
-           (all_if(equal) & (all_if(test & 2) ^ unordered)) ^
-           (all_if(greater) & (all_if(test & 4) ^ unordered));
+    return less      ? all_if(test & 1)
+           : equal   ? all_if(test & 2)
+           : greater ? all_if(test & 4)
+                     : all_if(test & 8);
 }
 
-#define LANES(number, name, D, A, B, C, traits, expression)       \
-    static void name(const struct isa_lanes *lanes)               \
-    {                                                             \
-        const struct isa_lanes own = *lanes;                      \
-        const bool clamp = own.clamp;                             \
-        EACH_LANE(i) {                                            \
-            value_##A a = READ_##A(own.a);                        \
-            value_##B b = READ_##B(own.b);                        \
-            value_##C c = READ_##C(own.c);                        \
-            uint32_t flag = FLAG_IN & (traits) ? own.flag[i] : 0; \
-            value_##D result = (value_##D)(expression);           \
-            WRITE_##D(own.d, result);                             \
-            if (FLAG_OUT & (traits))                              \
-                own.flag[i] = flag;                               \
-            (void)a, (void)b, (void)c, (void)clamp;               \
-        }                                                         \
+#define LANES(number, name, D, A, B, C, traits, expression)                                        \
+    ALWAYS_INLINE uint64_t name##_in_lane(const struct isa_lanes *lanes, size_t i, uint64_t first, \
+                                          uint64_t second, uint64_t third, uint32_t *flag)         \
+    {                                                                                              \
+        value_##A a = VALUE_##A(first);                                                            \
+        value_##B b = VALUE_##B(second);                                                           \
+        value_##C c = VALUE_##C(third);                                                            \
+        bool clamp = lanes->clamp;                                                                 \
+        (void)a, (void)b, (void)c, (void)clamp, (void)i, (void)flag;                               \
+        return BITS_##D((value_##D)(expression));                                                  \
+    }                                                                                              \
+    static void name(const struct isa_lanes *lanes)                                                \
+    {                                                                                              \
+        apply(lanes, (struct signature){ISA_##D, ISA_##A, ISA_##B, ISA_##C, traits},               \
+              name##_in_lane);                                                                     \
     }
 #define ALIAS(number, name, D, A, B, C, traits, function)
 #define TESTS(cmp, cmpx, function, suffix, A, traits) \
-    LANES(cmp, function, NONE, A, A, NONE, FLAG_OUT, flag = passes(own.test, a < b, a == b, b < a))
+    LANES(cmp, function, NONE, A, A, NONE, FLAG_OUT,  \
+          *flag = passes(lanes->test, a < b, a == b, b < a))
 
 #include "emu/isa/core/vector_float.def"
 #include "emu/isa/core/vector_integer.def"

@@ -179,7 +179,7 @@ static enum isa_step swizzle(struct isa_wave *wave, const struct isa_instruction
     uint32_t flipped = isa_bits(pattern, 14, 10);
     EACH_LANE(i)
         from[i] = isa_bit(pattern, 15) ? (uint32_t)quad_source(pattern, (int)i)
-                                       : ((i & kept) | set) ^ flipped;
+                                       : (((uint32_t)i & kept) | set) ^ flipped;
     return pull(wave, instruction, isa_row(wave, instruction->source[0].value), from);
 }
 

@@ -12,32 +12,39 @@ struct division_limits {
     double smallest; /**< Normal number. */
     double scale;
     double tiny;       /**< Below this, a numerator's remainder would lose bits. */
-    int32_t huge;      /**< The difference in exponents from which a quotient nears overflow. */
-    int32_t vanishing; /**< That below which it rounds to 0. */
+    double huge;       /**< From this ratio of binades on, a quotient nears overflow. */
+    int32_t vanishing; /**< Below this difference in exponents, it rounds to 0. */
 };
 
-static const struct division_limits f32_limits = {FLT_MIN, 0x1p64, 0x1p-103, 96, -150};
-static const struct division_limits f64_limits = {DBL_MIN, 0x1p128, 0x1p-969, 768, -1075};
+static const struct division_limits f32_limits = {FLT_MIN, 0x1p64, 0x1p-103, 0x1p96, -150};
+static const struct division_limits f64_limits = {DBL_MIN, 0x1p128, 0x1p-969, 0x1p768, -1075};
+
+/** The power of two that a magnitude's exponent field stands for, as though it were normal. */
+ALWAYS_INLINE double f64_binade(double magnitude)
+{
+    double power = f64_value(f64_bits(magnitude) & f64_bits(INFINITY));
+    return pick(wide_if(power == 0), DBL_MIN / 2, power);
+}
 
 /** @p value is the denominator or the numerator. */
 ALWAYS_INLINE double divide_scale(double value, double denominator, double numerator,
                                   struct division_limits limits, uint32_t *flag)
 {
-    bool huge = f64_exponent(numerator) - f64_exponent(denominator) >= limits.huge;
-    bool small_denominator = fabs(denominator) < limits.smallest;
-    bool large_denominator = fabs(denominator) > 1 / limits.smallest;
-    bool small = fabs(numerator / denominator) < limits.smallest;
-    bool is_denominator = value == denominator;
+    double top = fabs(numerator), bottom = fabs(denominator);
+    uint64_t huge = wide_if(f64_binade(top) >= f64_binade(bottom) * limits.huge);
+    uint64_t small = wide_if(top / bottom < limits.smallest);
+    uint64_t zero = wide_if(top == 0) | wide_if(bottom == 0);
+    uint64_t is_denominator = wide_if(value == denominator);
     double up = limits.scale, down = 1 / limits.scale;
-    double factor = huge                            ? (is_denominator ? up : 1)
-                    : small_denominator             ? up
-                    : large_denominator             ? (small && !is_denominator ? 1 : down)
-                    : small                         ? (is_denominator ? 1 : up)
-                    : fabs(numerator) < limits.tiny ? up
-                                                    : 1;
-    bool zero = numerator == 0 || denominator == 0;
-    *flag = all_if(!zero && (huge || small));
-    return zero ? NAN : value * factor;
+    /* Each case overrides those before it. */
+    double factor = pick(wide_if(top < limits.tiny), up, 1);
+    factor = pick(small, pick(is_denominator, 1, up), factor);
+    factor =
+        pick(wide_if(bottom > 1 / limits.smallest), pick(small & ~is_denominator, 1, down), factor);
+    factor = pick(wide_if(bottom < limits.smallest), up, factor);
+    factor = pick(huge, pick(is_denominator, up, 1), factor);
+    *flag = (uint32_t)((huge | small) & ~zero);
+    return pick(zero, NAN, value * factor);
 }
 
 /* A denormal result must be rounded only once. So in a wider type, a bit below the rounded sum

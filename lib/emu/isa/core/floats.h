@@ -38,6 +38,17 @@ ALWAYS_INLINE uint64_t f64_bits(double value)
     return (union f64){.value = value}.bits;
 }
 
+/* These two choose without a branch, which would keep a loop from being vectorised. */
+ALWAYS_INLINE uint64_t wide_if(bool condition)
+{
+    return 0 - (uint64_t)condition;
+}
+
+ALWAYS_INLINE double pick(uint64_t mask, double chosen, double otherwise)
+{
+    return f64_value((f64_bits(chosen) & mask) | (f64_bits(otherwise) & ~mask));
+}
+
 /** The biased exponent. */
 ALWAYS_INLINE int32_t f64_exponent(double value)
 {
@@ -111,12 +122,11 @@ ALWAYS_INLINE float multiply_legacy(float a, float b)
 /* A quiet NaN loses to a number, a signalling one wins and is made quiet, and -0 is below +0. */
 ALWAYS_INLINE float min_f32(float a, float b)
 {
-    bool signals =
-        (isnan(a) && !(f32_bits(a) & 1u << 22)) || (isnan(b) && !(f32_bits(b) & 1u << 22));
-    return signals             ? a + b
-           : a == b            ? f32_value(f32_bits(a) | f32_bits(b))
-           : a < b || isnan(b) ? a
-                               : b;
+    uint32_t x = f32_bits(a), y = f32_bits(b), quiet = 1u << 22;
+    uint32_t signals = (all_if(isunordered(a, a)) & ~x) | (all_if(isunordered(b, b)) & ~y);
+    uint32_t least =
+        (x & all_if((a <= b) | isunordered(b, b))) | (y & all_if((b <= a) | isunordered(a, a)));
+    return f32_value(least | (all_if(signals & quiet) & f32_bits(NAN)));
 }
 
 ALWAYS_INLINE float max_f32(float a, float b)
@@ -126,12 +136,10 @@ ALWAYS_INLINE float max_f32(float a, float b)
 
 ALWAYS_INLINE double min_f64(double a, double b)
 {
-    bool signals =
-        (isnan(a) && !isa_bit(f64_bits(a), 51)) || (isnan(b) && !isa_bit(f64_bits(b), 51));
-    return signals             ? a + b
-           : a == b            ? f64_value(f64_bits(a) | f64_bits(b))
-           : a < b || isnan(b) ? a
-                               : b;
+    uint64_t no_a = wide_if(isunordered(a, a)), no_b = wide_if(isunordered(b, b));
+    uint64_t signals = ((no_a & ~f64_bits(a)) | (no_b & ~f64_bits(b))) >> 51 & 1;
+    return f64_value((f64_bits(a) & (wide_if(a <= b) | no_b)) |
+                     (f64_bits(b) & (wide_if(b <= a) | no_a)) | (-signals & f64_bits(NAN)));
 }
 
 ALWAYS_INLINE double max_f64(double a, double b)
@@ -141,9 +149,8 @@ ALWAYS_INLINE double max_f64(double a, double b)
 
 ALWAYS_INLINE double median(double a, double b, double c)
 {
-    if (isnan(a) || isnan(b) || isnan(c))
-        return min_f64(min_f64(a, b), c);
-    return max_f64(min_f64(a, b), min_f64(max_f64(a, b), c));
+    return pick(wide_if(isunordered(a, b) | isunordered(c, c)), min_f64(min_f64(a, b), c),
+                max_f64(min_f64(a, b), min_f64(max_f64(a, b), c)));
 }
 
 /** Converting the result to an integer saturates, and gives 0 for NaN. */
@@ -170,17 +177,19 @@ ALWAYS_INLINE double fraction(double value, double largest)
     return part > largest ? largest : part;
 }
 
-static inline double mantissa_of(double value)
+/** frexp's two results. Zero, infinity and NaN are their own mantissa, with the exponent 0. */
+ALWAYS_INLINE double mantissa_of(double value)
 {
-    int exponent;
-    return frexp(value, &exponent);
+    uint64_t bits = f64_bits(value * (fabs(value) < DBL_MIN ? 0x1p64 : 1));
+    return pick(wide_if(value != 0) & wide_if(fabs(value) < INFINITY),
+                f64_value((bits & ~f64_bits(INFINITY)) | f64_bits(0.5)), value);
 }
 
-static inline int32_t exponent_of(double value)
+ALWAYS_INLINE int32_t exponent_of(double value)
 {
-    int exponent;
-    frexp(value, &exponent);
-    return isfinite(value) ? exponent : 0;
+    int32_t exponent =
+        fabs(value) < DBL_MIN ? f64_exponent(value * 0x1p64) - 64 : f64_exponent(value);
+    return (exponent - 1022) & (int32_t)(wide_if(value != 0) & wide_if(fabs(value) < INFINITY));
 }
 
 /** ldexp for values that began as f32 or f16. */
@@ -217,16 +226,20 @@ static inline double two_over_pi_piece(double angle, uint32_t piece)
     return ldexp((double)isa_two_over_pi((unsigned)skip), (exponent >= 1968 ? 128 : 0) - 53 - skip);
 }
 
-/** Whether a value of the given layout is in one of the @p classes of v_cmp_class. */
-ALWAYS_INLINE bool in_class(uint64_t bits, unsigned width, unsigned fraction_bits, uint32_t classes)
+/** All ones if a value is in one of the @p classes of v_cmp_class. @p top has its sign in bit 31,
+ *  and bit 0 set if any bit that did not fit is. */
+ALWAYS_INLINE uint32_t in_class(uint32_t top, unsigned exponent_bits, uint32_t classes)
 {
-    uint64_t magnitude = bits & ones64(width - 1);
-    uint64_t infinity = ones64(width - 1) & ~ones64(fraction_bits);
-    unsigned size = magnitude == infinity ? 3 : magnitude >> fraction_bits ? 2 : magnitude != 0;
-    unsigned class = magnitude > infinity       ? isa_bit(bits, fraction_bits - 1)
-                     : isa_bit(bits, width - 1) ? 5 - size
-                                                : 6 + size;
-    return classes >> class & 1;
+    uint32_t normal = UINT32_C(1) << (31 - exponent_bits), infinity = 0x80000000 - normal;
+    uint32_t magnitude = top & INT32_MAX;
+    uint32_t size = (uint32_t)(magnitude != 0) + (magnitude >= normal) + (magnitude >= infinity);
+    uint32_t class = top >> 31 ? 5 - size : 6 + size;
+    return all_if(classes >> (magnitude > infinity ? (top & normal / 2) != 0 : class) & 1);
+}
+
+ALWAYS_INLINE uint32_t top_word(double value)
+{
+    return (uint32_t)(f64_bits(value) >> 32) | ((uint32_t)f64_bits(value) != 0);
 }
 
 ALWAYS_INLINE double dot_f16(uint32_t a, uint32_t b)

@@ -120,22 +120,6 @@ ALWAYS_INLINE uint32_t funnel_right(uint32_t high, uint32_t low, uint32_t count)
     return low >> count | high << 1 << (31 - count);
 }
 
-/* The 64-bit shifts work on the two words, since a register keeps them in separate rows. */
-ALWAYS_INLINE uint64_t shift_left(uint64_t value, uint32_t count)
-{
-    uint32_t low = (uint32_t)value, high = (uint32_t)(value >> 32), part = count % 32;
-    uint32_t lower = low << part, upper = high << part | low >> 1 >> (31 - part);
-    uint32_t whole = all_if(count & 32);
-    return join((lower & whole) | (upper & ~whole), lower & ~whole);
-}
-
-ALWAYS_INLINE uint64_t shift_right(uint64_t value, uint32_t count, uint32_t sign)
-{
-    uint32_t low = (uint32_t)value, high = (uint32_t)(value >> 32), part = count % 32;
-    uint32_t lower = funnel_right(high, low, part), upper = funnel_right(sign, high, part);
-    return count & 32 ? join(sign, upper) : join(upper, lower);
-}
-
 ALWAYS_INLINE uint32_t join16(int64_t high, int64_t low)
 {
     return (uint32_t)high << 16 | ((uint32_t)low & 0xffff);

@@ -5,13 +5,17 @@
 #include "emu/isa/core/variant.h"
 #include "emu/isa/wave.h"
 
-/** Loops over lanes that do not depend on each other. A result may replace its own source. */
-#if defined(__GNUC__) && !defined(__clang__)
-#define EACH_LANE(i) \
-    _Pragma("GCC ivdep") _Pragma("GCC unroll 8") for (unsigned i = 0; i < ISA_LANES; i++)
-#else
-#define EACH_LANE(i) for (unsigned i = 0; (i) < ISA_LANES; (i)++)
+#ifdef __AVX2__
+#include <immintrin.h>
 #endif
+
+/** Marks a loop whose turns do not depend on each other. A result may replace its own source. */
+#if defined(__GNUC__) && !defined(__clang__)
+#define INDEPENDENT _Pragma("GCC ivdep")
+#else
+#define INDEPENDENT
+#endif
+#define EACH_LANE(i) INDEPENDENT for (size_t i = 0; (i) < ISA_LANES; (i)++)
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
@@ -73,12 +77,19 @@ ALWAYS_INLINE void spread_mask(uint32_t *restrict row, uint64_t lanes)
 
 ALWAYS_INLINE uint64_t gather_mask(const uint32_t *row)
 {
+#ifdef __AVX2__
+    uint64_t lanes = 0;
+    for (unsigned i = 0; i < ISA_LANES; i += 8)
+        lanes |= (uint64_t)_mm256_movemask_ps(_mm256_loadu_ps((const float *)&row[i])) << i;
+    return lanes;
+#else
     uint32_t low = 0, high = 0;
     for (unsigned i = 0; i < 32; i++) {
         low |= row[i] & lane_bits[i];
         high |= row[i + 32] & lane_bits[i];
     }
     return low | (uint64_t)high << 32;
+#endif
 }
 
 /** Copies @p lanes of @p count rows. */
@@ -106,12 +117,12 @@ ALWAYS_INLINE const uint32_t *source_rows(struct isa_wave *wave, const struct is
     return room->words;
 }
 
-ALWAYS_INLINE uint64_t wide_lane(const uint32_t *rows, unsigned lane)
+ALWAYS_INLINE uint64_t wide_lane(const uint32_t *rows, size_t lane)
 {
     return rows[lane] | (uint64_t)(rows + ISA_LANES)[lane] << 32;
 }
 
-ALWAYS_INLINE void set_wide_lane(uint32_t *rows, unsigned lane, uint64_t value)
+ALWAYS_INLINE void set_wide_lane(uint32_t *rows, size_t lane, uint64_t value)
 {
     rows[lane] = (uint32_t)value;
     (rows + ISA_LANES)[lane] = (uint32_t)(value >> 32);

@@ -1,7 +1,7 @@
 /* Between the staging area and global memory, LDS or private memory. */
 #include "emu/isa/core/access.h"
 
-enum { CHUNK = 64, ROW_BYTES = ISA_LANES * 4 };
+enum { CHUNK = 64, LOOK_AHEAD = 1024, ROW_BYTES = ISA_LANES * 4 };
 
 /* With constant @p bytes and @p write, this is one move. */
 ALWAYS_INLINE void move(unsigned char *memory, unsigned char *staged, size_t bytes, bool write)
@@ -13,8 +13,11 @@ ALWAYS_INLINE void move(unsigned char *memory, unsigned char *staged, size_t byt
 ALWAYS_INLINE void move_run(unsigned char *memory, unsigned char *staged, size_t bytes, bool write)
 {
     size_t done = 0;
-    for (; bytes - done >= CHUNK; done += CHUNK)
+    for (; bytes - done >= CHUNK; done += CHUNK) {
+        /* Waves follow each other too slowly for the host to see that they walk an array. */
+        __builtin_prefetch((const void *)((uintptr_t)memory + done + LOOK_AHEAD));
         move(memory + done, staged + done, CHUNK, write);
+    }
     for (; bytes - done >= 8; done += 8)
         move(memory + done, staged + done, 8, write);
     for (size_t part = 4; part; part /= 2)
@@ -24,9 +27,20 @@ ALWAYS_INLINE void move_run(unsigned char *memory, unsigned char *staged, size_t
         }
 }
 
+/* @p places gathers a bit for each place that one instruction reaches. */
+ALWAYS_INLINE void count(struct isa_core *core, enum isa_place place, unsigned bytes, bool write,
+                         unsigned *places)
+{
+    struct isa_counts *counts = &core->result.counts;
+    (write ? counts->written : counts->read)[place] += bytes;
+    if (!write)
+        counts->loads[place] += !isa_bit(*places, place);
+    *places |= 1u << place;
+}
+
 ALWAYS_INLINE enum isa_step move_global(struct isa_core *core, uint64_t address,
                                         unsigned char *staged, unsigned bytes, bool write,
-                                        uint64_t moved[ISA_PLACES])
+                                        unsigned *places)
 {
     while (bytes) {
         const struct isa_page *page = isa_tlb_find(&core->tlb, address, write);
@@ -34,20 +48,12 @@ ALWAYS_INLINE enum isa_step move_global(struct isa_core *core, uint64_t address,
             return isa_fault(&core->result, address, write);
         unsigned part = isa_within_page(address, bytes);
         move_run(page->host + address % ISA_PAGE_BYTES, staged, part, write);
-        moved[page->place] += part;
+        count(core, page->place, part, write, places);
         address += part;
         staged += part;
         bytes -= part;
     }
     return ISA_NEXT;
-}
-
-ALWAYS_INLINE void count(struct isa_counts *counts, const uint64_t moved[ISA_PLACES], bool write)
-{
-    for (unsigned place = 0; place < ISA_PLACES; place++) {
-        (write ? counts->written : counts->read)[place] += moved[place];
-        counts->loads[place] += !write && moved[place];
-    }
 }
 
 /* Whether all 64 addresses are @p stride apart. */
@@ -60,13 +66,13 @@ ALWAYS_INLINE bool in_step(const uint64_t *address, uint64_t stride)
 }
 
 ALWAYS_INLINE enum isa_step scatter_global(struct isa_core *core, struct isa_access *access,
-                                           unsigned bytes, bool write, uint64_t moved[ISA_PLACES])
+                                           unsigned bytes, bool write, unsigned *places)
 {
     for (uint64_t left = access->global; left;) {
         unsigned lane = first_lane(left);
         uint64_t address = access->address[lane], start = address - address % ISA_PAGE_BYTES;
         if (isa_within_page(address, bytes) < bytes) {
-            if (move_global(core, address, &access->data.bytes[lane * bytes], bytes, write, moved))
+            if (move_global(core, address, &access->data.bytes[lane * bytes], bytes, write, places))
                 return ISA_STOPPED;
             left &= left - 1;
             continue;
@@ -83,7 +89,7 @@ ALWAYS_INLINE enum isa_step scatter_global(struct isa_core *core, struct isa_acc
                 break;
             move(host + offset, &access->data.bytes[lane * bytes], bytes, write);
         }
-        moved[page->place] += count_lanes(before ^ left) * bytes;
+        count(core, page->place, count_lanes(before ^ left) * bytes, write, places);
     }
     return ISA_NEXT;
 }
@@ -91,14 +97,12 @@ ALWAYS_INLINE enum isa_step scatter_global(struct isa_core *core, struct isa_acc
 ALWAYS_INLINE enum isa_step transfer_global(struct isa_core *core, struct isa_access *access,
                                             unsigned bytes, bool write)
 {
-    uint64_t moved[ISA_PLACES] = {0};
+    unsigned places = 0;
     isa_tlb_refresh(&core->tlb);
-    enum isa_step step = access->global == ISA_ALL_LANES && in_step(access->address, bytes)
-                             ? move_global(core, access->address[0], access->data.bytes,
-                                           ISA_LANES * bytes, write, moved)
-                             : scatter_global(core, access, bytes, write, moved);
-    count(&core->result.counts, moved, write);
-    return step;
+    if (access->global == ISA_ALL_LANES && in_step(access->address, bytes))
+        return move_global(core, access->address[0], access->data.bytes, ISA_LANES * bytes, write,
+                           &places);
+    return scatter_global(core, access, bytes, write, &places);
 }
 
 ALWAYS_INLINE void transfer_lds(struct isa_wave *wave, struct isa_access *access, size_t bytes,
