@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 3.22)
 project(umx VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Unified memory and XNACK explorer")
 

@@ -2,7 +2,7 @@
 # instructions of FOLDER/kernels.o. For HIP they are the assembly that -save-temps kept for each of
 # TARGETS; for CUDA, what CUOBJDUMP prints. Without cuobjdump the table is empty.
 
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 3.22)
 set(rows "")
 
 # Appends a row for one kernel. Any atomic instruction that is not a CAS is the hardware's own.

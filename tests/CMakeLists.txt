@@ -27,4 +27,15 @@ function(umx_end_to_end name script)
     ENVIRONMENT "UMX_BUILD_DIR=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests")
 endfunction()
 
+# umx_skipped(<name> <reason>): stands for a test that cannot be built here.
+function(umx_skipped name reason)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: ${reason}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
+endfunction()
+
+add_subdirectory(alloc)
 add_subdirectory(emu)
+add_subdirectory(observe)
+add_subdirectory(platform)
+add_subdirectory(runtime)
+add_subdirectory(survey)

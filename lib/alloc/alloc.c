@@ -200,10 +200,11 @@ static umx_status identify(struct umx_detail *detail, void *pointer, size_t byte
 {
     const struct umx_backend *backend = umx_process_runtime()->backend;
     struct umx_pointer first = backend->identify(pointer);
-    if (backend->identify((char *)pointer + bytes - 1).family != first.family ||
+    if (bytes > first.rest ||
+        backend->identify((char *)pointer + bytes - 1).family != first.family ||
         (first.family == UMX_FAMILY_SYSTEM && !umx_is_mapped((uintptr_t)pointer, bytes)))
-        return umx_fail(UMX_ERR_INVALID, "the %zu bytes at %p are not inside one allocation",
-                        bytes, pointer);
+        return umx_fail(UMX_ERR_INVALID, "the %zu bytes at %p are not inside one allocation", bytes,
+                        pointer);
     detail->adopted = true;
     detail->device = first.device;
     detail->backing = (struct umx_backing){pointer, bytes, first.device_pointer, false};

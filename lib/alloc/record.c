@@ -50,8 +50,8 @@ static void describe_grain(const struct umx_detail *detail, const struct umx_run
     if (info->grain == UMX_GRAIN_UNKNOWN)
         info->grain_basis = UMX_BASIS_UNKNOWN;
     else
-        info->grain_basis = detail->grain_reported && runtime ? runtime->basis
-                                                              : UMX_BASIS_DOCUMENTED;
+        info->grain_basis =
+            detail->grain_reported && runtime ? runtime->basis : UMX_BASIS_DOCUMENTED;
     if (detail->grain_differs)
         info->traps |= UMX_TRAP_GRAIN_DIFFERS;
 }
@@ -106,7 +106,7 @@ void umx_record_describe(const struct umx_record *record, uintptr_t base,
     info->numa_node = detail->numa_node;
     info->adopted = detail->adopted;
     info->xnack = runtime ? runtime->machine.xnack : UMX_XNACK_UNKNOWN;
-    info->traps = umx_in_heap(base) ? UMX_TRAP_IN_HEAP : 0;
+    info->traps = detail->kind == UMX_KIND_SYSTEM && umx_in_heap(base) ? UMX_TRAP_IN_HEAP : 0;
     describe_grain(detail, runtime, info);
     describe_behaviour(detail, runtime, info);
     describe_history(detail, runtime, info);

@@ -6,7 +6,7 @@
 #include <stdarg.h>
 #include <string.h>
 
-enum { MAX_COLUMNS = 16, GAP = 2 };
+enum { MAX_COLUMNS = 16 };
 
 struct umx_words umx_words(const char *format, ...)
 {
@@ -103,9 +103,9 @@ static struct column measure(const struct umx_table *table, size_t number)
 }
 
 static void print_row(const struct umx_table *table, size_t row, const struct column *columns,
-                      FILE *stream)
+                      size_t gap, FILE *stream)
 {
-    size_t owed = 0;
+    size_t owed = 2 - gap;
     for (size_t number = 0; number < MAX_COLUMNS; number++) {
         const char *text = cell_at(table, row, number);
         if (!columns[number].used)
@@ -113,7 +113,7 @@ static void print_row(const struct umx_table *table, size_t row, const struct co
         if (!text[0] && row >= table->headings)
             text = "-";
         size_t padding = columns[number].width - strlen(text);
-        owed += GAP + (columns[number].right ? padding : 0);
+        owed += gap + (columns[number].right ? padding : 0);
         if (text[0]) {
             fprintf(stream, "%*s", (int)owed, "");
             put_text(stream, text, strlen(text));
@@ -129,12 +129,15 @@ bool umx_table_print(struct umx_table *table, const char *title, FILE *stream)
     size_t rows = json_array_size(table->rows);
     if (rows > table->headings) {
         struct column columns[MAX_COLUMNS];
-        for (size_t number = 0; number < MAX_COLUMNS; number++)
+        size_t width = 0;
+        for (size_t number = 0; number < MAX_COLUMNS; number++) {
             columns[number] = measure(table, number);
+            width += columns[number].used ? 2 + columns[number].width : 0;
+        }
         fputc('\n', stream);
         umx_paragraph(stream, "", title);
         for (size_t row = 0; row < rows; row++)
-            print_row(table, row, columns, stream);
+            print_row(table, row, columns, width > UMX_SCREEN_COLUMNS ? 1 : 2, stream);
     }
     json_decref(table->rows);
     table->rows = NULL;

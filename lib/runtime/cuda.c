@@ -222,7 +222,7 @@ static struct umx_pointer cuda_identify(const void *address)
     if (CALL(PointerGetAttributes, &found, address) || found.type < CUDA_TYPE_HOST ||
         found.type > CUDA_TYPE_MANAGED)
         return umx_backend_host.identify(address);
-    return (struct umx_pointer){families[found.type], found.device, found.device_pointer};
+    return (struct umx_pointer){families[found.type], found.device, found.device_pointer, SIZE_MAX};
 }
 
 const struct umx_backend umx_backend_cuda = {

@@ -268,15 +268,17 @@ static umx_grain hip_grain(const void *address, size_t bytes)
 
 static struct umx_pointer hip_identify(const void *address)
 {
-    /* With XNACK on, HIP 5.2 calls malloc memory device memory, but it has no range for it. */
+    /* With XNACK on, HIP 5.2 calls malloc memory device memory, in a range with no end. */
     struct hip_pointer_attributes found = {0};
     void *base;
     size_t bytes;
-    if (CALL(MemGetAddressRange, &base, &bytes, address) ||
+    if (CALL(MemGetAddressRange, &base, &bytes, address) || bytes == SIZE_MAX ||
         CALL(PointerGetAttributes, &found, address) || (major >= 6 && found.type == 0))
         return umx_backend_host.identify(address);
 
-    struct umx_pointer pointer = {UMX_FAMILY_PINNED, found.device, found.device_pointer};
+    struct umx_pointer pointer = {UMX_FAMILY_PINNED, found.device, found.device_pointer, SIZE_MAX};
+    if ((uintptr_t)address - (uintptr_t)base < bytes) /* Or base is the GPU's address. */
+        pointer.rest = (uintptr_t)base + bytes - (uintptr_t)address;
     if (found.is_managed)
         pointer.family = UMX_FAMILY_MANAGED;
     else if (found.type == (major >= 6 ? HIP6_TYPE_DEVICE : HIP5_TYPE_DEVICE))

@@ -35,7 +35,7 @@ static umx_grain host_grain(const void *address, size_t bytes)
 
 static struct umx_pointer host_identify(const void *address)
 {
-    return (struct umx_pointer){UMX_FAMILY_SYSTEM, UMX_HOST, (void *)address};
+    return (struct umx_pointer){UMX_FAMILY_SYSTEM, UMX_HOST, (void *)address, SIZE_MAX};
 }
 
 const struct umx_backend umx_backend_host = {

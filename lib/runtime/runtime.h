@@ -19,6 +19,7 @@ struct umx_pointer {
     enum umx_family family; /**< UMX_FAMILY_SYSTEM if it knows nothing. */
     int device;
     void *device_pointer;
+    size_t rest; /**< Bytes from there to the end of its allocation, or SIZE_MAX if not known. */
 };
 
 /** A back end. Each operation that fails has set umx_last_error(). All entries are required,

@@ -1,0 +1,73 @@
+"""UMX_REPORT, and what the libraries export and link."""
+
+import json
+import re
+import tempfile
+import unittest
+from pathlib import Path
+
+import support
+from support import BUILD, SOURCE, TEST_BIN, UMX, run
+
+LEAKER = TEST_BIN / "leaker"
+
+
+class Report(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def test_lists_only_what_leaked_and_a_child_does_not_overwrite_it(self):
+        done = run(LEAKER, "system", UMX_REPORT=self.folder / "rank %r.json", SLURM_PROCID=12)
+        self.assertEqual((done.returncode, done.stderr), (0, ""))
+        self.assertEqual([file.name for file in self.folder.iterdir()], ["rank 12.json"])
+        report = json.loads((self.folder / "rank 12.json").read_text())
+        self.assertEqual((report["schema"], report["version"]), ("umx-allocations", 1))
+        self.assertEqual([(a["tag"], a["bytes"]) for a in report["allocations"]],
+                         [("leaked", 4 << 20)])
+
+    def test_each_process_reports_when_the_name_holds_its_id(self):
+        run(LEAKER, "system", UMX_REPORT=self.folder / "%p.json")
+        reports = [json.loads(file.read_text()) for file in self.folder.iterdir()]
+        self.assertEqual(sorted(len(report["allocations"]) for report in reports), [0, 1])
+
+    def test_an_unwritable_file_is_named_and_the_status_is_kept(self):
+        done = run(LEAKER, "system", UMX_REPORT=self.folder / "missing" / "r.json")
+        self.assertEqual(done.returncode, 0)
+        self.assertRegex(done.stderr, "UMX_REPORT: cannot write .*missing/r.json: No such file")
+
+    def test_a_program_that_links_no_runtime_reports_its_migrations(self):
+        support.require(BUILD / "bin" / "umx-probe-placement-xnack-any", "ROCm")
+        run(UMX, "emulate", LEAKER, "managed", UMX_REPORT=self.folder / "r.json")
+        block, = json.loads((self.folder / "r.json").read_text())["allocations"]
+        self.assertEqual((block["kind"], block["grain"], block["events"], block["bytes_to_device"]),
+                         ("managed", "fine", "complete", 4 << 20))
+        self.assertEqual(block["pages"],
+                         {"basis": "modelled", "host": 0, "device": 1024, "untouched": 0})
+
+
+class Linking(unittest.TestCase):
+    def test_the_shared_library_exports_exactly_its_headers(self):
+        text = "".join(header.read_text() for header in (SOURCE / "lib/include").glob("*.h"))
+        declared = set(re.findall(r"^[a-z][\w ]* \*?(umx_\w+[a-z])\(", text, re.M))
+        listing = run("nm", "-D", "--defined-only", BUILD / "lib" / "libumx.so").stdout
+        self.assertEqual(set(re.findall(r" T (\w+)", listing)), declared)
+
+    def test_neither_library_nor_command_links_a_gpu_runtime(self):
+        for file in (BUILD / "lib" / "libumx.so", UMX):
+            needed = run("ldd", file).stdout
+            self.assertIn("libjansson", needed)
+            self.assertNotRegex(needed, "hip|hsa|comgr|cuda")
+
+    def test_the_header_is_clean_c_and_cxx(self):
+        program = "#include <umx.h>\nint main(void) { umx_info i = UMX_INFO_INIT;" \
+                  " umx_options o = UMX_OPTIONS_INIT; return (int)(i.size + o.size); }"
+        for language, standard in (("c", "c99"), ("c++", "c++11")):
+            done = run("cc", "-x", language, f"-std={standard}", "-Wall", "-Wextra", "-Wpedantic",
+                       "-fsyntax-only", "-I", SOURCE / "lib/include", "-", stdin=program)
+            self.assertEqual((done.returncode, done.stderr), (0, ""))
+
+
+if __name__ == "__main__":
+    support.main()

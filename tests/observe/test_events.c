@@ -1,0 +1,167 @@
+/* The driver's event text, and what records make of it when some is dropped. */
+#include "alloc/watch.h"
+#include "observe/events.h"
+#include "support/checks.h"
+
+#include <ftw.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct heard {
+    struct umx_event events[8];
+    size_t count;
+};
+
+static void hear(const struct umx_event *event, void *context)
+{
+    struct heard *heard = context;
+    ck_assert_uint_lt(event->start, event->end);
+    heard->events[heard->count++ % UMX_COUNT(heard->events)] = *event;
+}
+
+static const char text[] = "7 1000 -42 @7f0000200(5a3c) W\n"
+                           "5 1001 -42 @7f0000200(200) 0->5a3c ffffffff:ffffffff 1\n"
+                           "6 1002 -42 @7f0000200(200) 0->5a3c 1\n"
+                           "8 1003 -42 @7f0000200(5a3c) M\n"
+                           "c 2a my program\n"
+                           "76 1 -1 @1(1) W\n"
+                           "6 1004 -42 @10(1) 0->5a3c 1 -12\n"
+                           "6 1005 -42 @ffffffffffffffff(2) 0->5a3c 1\n"
+                           "6 1006 -42 @7f0000400(1) 5a3c->0 2 0\n";
+
+START_TEST(reads_lines_wherever_a_read_ends)
+{
+    for (size_t cut = 0; cut < sizeof text; cut++) {
+        struct umx_smi_stream stream = {0};
+        struct heard heard = {0};
+        umx_smi_feed(&stream, text, cut, hear, &heard);
+        umx_smi_feed(&stream, text + cut, sizeof text - 1 - cut, hear, &heard);
+        ck_assert_uint_eq(heard.count, 3);
+        ck_assert_int_eq(heard.events[0].type, UMX_EVENT_FAULT);
+        ck_assert_uint_eq(heard.events[0].start, 0x7f0000200000);
+        ck_assert_int_eq(heard.events[1].type, UMX_EVENT_TO_DEVICE);
+        ck_assert_uint_eq(heard.events[1].end - heard.events[1].start, 2 * UMX_MIB);
+        ck_assert_int_eq(heard.events[2].type, UMX_EVENT_TO_HOST);
+    }
+}
+END_TEST
+
+START_TEST(recovers_after_damaged_lines)
+{
+    uint64_t random = 5;
+    for (int round = 0; round < 2000; round++) {
+        char damaged[sizeof text];
+        memcpy(damaged, text, sizeof text);
+        for (int i = 0; i < 12; i++)
+            damaged[random_below(&random, sizeof text - 2)] = (char)random_below(&random, 256);
+        struct umx_smi_stream stream = {0};
+        struct heard heard = {0};
+        umx_smi_feed(&stream, damaged, sizeof text - 1, hear, &heard);
+        heard.count = 0;
+        umx_smi_feed(&stream, text, sizeof text - 1, hear, &heard);
+        ck_assert_uint_eq(heard.count, 3);
+    }
+}
+END_TEST
+
+static char root[] = "/tmp/umx-events-XXXXXX";
+static int driver;
+
+static void set_counter(const char *name, unsigned value)
+{
+    char path[256];
+    snprintf(path, sizeof path, "%s/sys/class/kfd/kfd/proc/%ld/counters_9/%s", root, (long)getpid(),
+             name);
+    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        mkdir(path, 0700);
+    }
+    FILE *file = fopen(path, "w");
+    fprintf(file, "%u\n", value);
+    fclose(file);
+}
+
+static int remove_one(const char *path, const struct stat *status, int type, struct FTW *where)
+{
+    (void)status;
+    (void)type;
+    (void)where;
+    return remove(path);
+}
+
+static void remove_root(void)
+{
+    nftw(root, remove_one, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+static void attach(bool with_counters)
+{
+    int ends[2];
+    ck_assert(mkdtemp(root) && socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends) == 0);
+    atexit(remove_root);
+    if (with_counters) {
+        set_counter("faults", 0);
+        set_counter("page_in", 100);
+        set_counter("page_out", 0);
+    }
+    driver = ends[0];
+    umx_events_add(ends[1], root, 9, umx_watch_credit);
+}
+
+static void migrate(const void *address, unsigned pages)
+{
+    dprintf(driver, "6 1 -1 @%zx(%x) 0->9 1\n", (size_t)address / UMX_PAGE_BYTES, pages);
+}
+
+START_TEST(credits_each_block_with_its_share)
+{
+    static _Alignas(4096) char pages[3][4096];
+    attach(true);
+    assert_ok(umx_adopt(pages[0] + 96, 5000, "first"));
+    assert_ok(umx_adopt(pages[1] + 2000, 3000, "second"));
+    migrate(pages[1], 1);
+    dprintf(driver, "7 1 -1 @%zx(9) R\n", (size_t)pages[2] / UMX_PAGE_BYTES);
+    set_counter("page_in", 101);
+    umx_info first = observed(pages[0] + 96), second = observed(pages[1] + 2000);
+    ck_assert_int_eq(first.events, UMX_EVENTS_COMPLETE);
+    ck_assert_uint_eq(first.bytes_to_device, 1000);
+    ck_assert_uint_eq(second.bytes_to_device, 2096);
+    ck_assert_uint_eq(first.faults, 0);
+    ck_assert_uint_eq(second.faults, 1);
+}
+END_TEST
+
+START_TEST(says_when_events_were_dropped)
+{
+    attach(true);
+    char *early = allocated(UMX_MIB, UMX_KIND_SYSTEM, "");
+    migrate(early, 200); /* The span attempted, of which 10 pages moved. */
+    set_counter("page_in", 110);
+    ck_assert_int_eq(observed(early).events, UMX_EVENTS_COMPLETE);
+    set_counter("page_in", 111);
+    ck_assert_int_eq(observed(early).events, UMX_EVENTS_DROPPED);
+
+    char *late = allocated(UMX_MIB, UMX_KIND_SYSTEM, "");
+    ck_assert_int_eq(observed(late).events, UMX_EVENTS_COMPLETE);
+    ck_assert_int_eq(observed(early).events, UMX_EVENTS_DROPPED);
+}
+END_TEST
+
+START_TEST(says_when_drops_would_not_show)
+{
+    attach(false);
+    ck_assert_int_eq(observed(allocated(8, UMX_KIND_SYSTEM, "")).events, UMX_EVENTS_UNVERIFIED);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    setenv("UMX_BACKEND", "host", 1);
+    unsetenv("UMX_KINDS");
+    return suite_of("events", (const TTest *[]){
+                                  reads_lines_wherever_a_read_ends, recovers_after_damaged_lines,
+                                  credits_each_block_with_its_share, says_when_events_were_dropped,
+                                  says_when_drops_would_not_show, NULL});
+}
