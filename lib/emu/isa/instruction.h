@@ -73,15 +73,17 @@ enum isa_trait {
     TO_ACC = 1 << 14,      /**< The destination is. */
     INT_TESTS = 1 << 15,   /**< Stands for 8 opcodes, one for each comparison. */
     FLOAT_TESTS = 1 << 16, /**< Stands for 16. */
+    MULTIPLIES = 1 << 17,  /**< The operation gets the full product in place of the first source. */
     /* Scalar ALU */
-    NONZERO = 1 << 17,    /**< SCC tells whether the result is other than 0. */
-    SAVES_EXEC = 1 << 18, /**< The result goes to EXEC, and the old EXEC to the destination. */
+    NONZERO = 1 << 18,    /**< SCC tells whether the result is other than 0. */
+    SAVES_EXEC = 1 << 19, /**< The result goes to EXEC, and the old EXEC to the destination. */
     /* Memory */
-    SIGNED = 1 << 19,
-    STORES = 1 << 20,
-    RETURNS = 1 << 21,   /**< An LDS atomic that gives the old value. */
-    STRIDE_64 = 1 << 22, /**< The two offsets count in 64 elements. */
-    BUFFER = 1 << 23,    /**< A scalar access through a buffer descriptor. */
+    SIGNED = 1 << 20,
+    STORES = 1 << 21,
+    RETURNS = 1 << 22,     /**< An LDS atomic that gives the old value. */
+    STRIDE_64 = 1 << 23,   /**< The two offsets count in 64 elements. */
+    BUFFER = 1 << 24,      /**< A scalar access through a buffer descriptor. */
+    DEVICE_WIDE = 1 << 25, /**< Has the gds bit, which no other LDS instruction may. */
 };
 
 struct isa_opcode {

@@ -43,7 +43,22 @@ struct isa_access {
     /** The lanes that reach each space. An active lane in none reads 0 and writes nothing. */
     uint64_t global, lds, scratch;
     unsigned bytes; /**< For each lane. */
+    /** All 64 lanes are in one space, each just after the last. In global memory, only
+     *  address[0] need be set. */
+    bool is_run;
 };
+
+/** Whether all lanes are active, and the addresses in @p row rise by @p bytes from each to the
+ *  next without wrapping. */
+ALWAYS_INLINE bool isa_is_run(const struct isa_wave *wave, const uint32_t *row, uint32_t bytes)
+{
+    if (isa_exec(wave) != ISA_ALL_LANES || row[ISA_LANES - 1] < row[0])
+        return false;
+    uint32_t stray = 0;
+    for (uint32_t lane = 0, expected = row[0]; lane < ISA_LANES; lane++, expected += bytes)
+        stray |= row[lane] ^ expected;
+    return !stray;
+}
 
 /** Moves each lane's data between memory and the staging area, and counts it. Past the end of LDS,
  *  reads give 0 and writes are lost; past the end of private memory, both are faults. */

@@ -6,7 +6,8 @@
  *   TESTS(number of cmp, number of cmpx, function, suffix, source type, traits)
  *
  * An expression has the sources a, b and c in the C type for their isa_type, the lane's number i,
- * the instruction's clamp bit, and a pointer to the lane's flag. */
+ * the instruction's clamp bit and a pointer to the lane's flag. With no result type, its value is
+ * the flag. Where an operation MULTIPLIES, first is the product. */
 #include "emu/isa/core/decode.h"
 #include "emu/isa/core/division.h"
 #include "emu/isa/core/operation.h"
@@ -33,13 +34,12 @@
 #define BITS_I64(value) (uint64_t)(value)
 #define BITS_F64(value) f64_bits(value)
 
-ALWAYS_INLINE uint32_t passes(unsigned test, bool less, bool equal, bool greater)
-{
-    return less      ? all_if(test & 1)
-           : equal   ? all_if(test & 2)
-           : greater ? all_if(test & 4)
-                     : all_if(test & 8);
-}
+/* @p mask is all_if or wide_if: a loop vectorises best if all in it has one width. */
+#define PASSES(mask, test, a, b)   \
+    ((a) < (b)    ? mask((test)&1) \
+     : (a) == (b) ? mask((test)&2) \
+     : (a) > (b)  ? mask((test)&4) \
+                  : mask((test)&8))
 
 #define LANES(number, name, D, A, B, C, traits, expression)                                        \
     ALWAYS_INLINE uint64_t name##_in_lane(const struct isa_lanes *lanes, size_t i, uint64_t first, \
@@ -58,9 +58,10 @@ ALWAYS_INLINE uint32_t passes(unsigned test, bool less, bool equal, bool greater
               name##_in_lane);                                                                     \
     }
 #define ALIAS(number, name, D, A, B, C, traits, function)
-#define TESTS(cmp, cmpx, function, suffix, A, traits) \
-    LANES(cmp, function, NONE, A, A, NONE, FLAG_OUT,  \
-          *flag = passes(lanes->test, a < b, a == b, b < a))
+#define TESTS(cmp, cmpx, function, suffix, A, traits)               \
+    LANES(cmp, function, NONE, A, A, NONE, FLAG_OUT,                \
+          isa_is_wide(ISA_##A) ? PASSES(wide_if, lanes->test, a, b) \
+                               : PASSES(all_if, lanes->test, a, b))
 
 #include "emu/isa/core/vector_float.def"
 #include "emu/isa/core/vector_integer.def"

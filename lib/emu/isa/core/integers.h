@@ -7,7 +7,7 @@
 #include <sys/param.h>
 
 /* The C type that stands for each isa_type in the tables of operations. */
-typedef uint32_t value_NONE;
+typedef uint64_t value_NONE;
 typedef uint32_t value_U16;
 typedef int32_t value_I16;
 typedef double value_F16;

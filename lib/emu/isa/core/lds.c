@@ -11,6 +11,7 @@ static void locate(struct isa_wave *wave, const struct isa_instruction *instruct
     access->lds = isa_exec(wave);
     access->global = access->scratch = 0;
     access->bytes = instruction->opcode->bytes;
+    access->is_run = isa_is_run(wave, addresses, access->bytes);
 }
 
 static uint32_t paired_offset(const struct isa_instruction *instruction, unsigned which)

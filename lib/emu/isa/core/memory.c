@@ -19,6 +19,26 @@ static void locate_global(struct isa_wave *wave, const struct isa_instruction *i
     access->global = isa_exec(wave);
 }
 
+/* A wave that walks an array in global memory needs only its first address. */
+static bool locate_run(struct isa_wave *wave, const struct isa_instruction *instruction,
+                       struct isa_access *access)
+{
+    const struct isa_addressing *addressing = &instruction->addressing;
+    const uint32_t *rows = isa_row(wave, instruction->source[0].value);
+    bool wide = addressing->base.kind == ISA_ABSENT;
+    if ((addressing->segment != ISA_GLOBAL && addressing->segment != ISA_FLAT) ||
+        !isa_is_run(wave, rows, instruction->opcode->bytes) ||
+        (wide && !isa_is_run(wave, rows + ISA_LANES, 0)))
+        return false;
+    uint64_t first = wide ? wide_lane(rows, 0) : isa_scalar(wave, &addressing->base) + rows[0];
+    access->address[0] = first + (uint64_t)instruction->immediate;
+    access->bytes = instruction->opcode->bytes;
+    access->global = ISA_ALL_LANES;
+    access->lds = access->scratch = 0;
+    access->is_run = true;
+    return first < ISA_LDS_APERTURE;
+}
+
 static uint64_t lanes_in_aperture(const uint32_t *high_words, uint64_t aperture)
 {
     uint32_t inside[ISA_LANES];
@@ -94,6 +114,7 @@ static void locate(struct isa_wave *wave, const struct isa_instruction *instruct
     };
     access->global = access->lds = access->scratch = 0;
     access->bytes = instruction->opcode->bytes;
+    access->is_run = false;
     locators[instruction->addressing.segment](wave, instruction, access);
 }
 
@@ -110,7 +131,8 @@ static enum isa_step deliver(struct isa_wave *wave, const struct isa_instruction
 static enum isa_step load(struct isa_wave *wave, const struct isa_instruction *instruction)
 {
     struct isa_access access;
-    locate(wave, instruction, &access);
+    if (!locate_run(wave, instruction, &access))
+        locate(wave, instruction, &access);
     if (isa_transfer(wave, &access, false) != ISA_NEXT)
         return ISA_STOPPED;
     return deliver(wave, instruction, &access);
@@ -119,7 +141,8 @@ static enum isa_step load(struct isa_wave *wave, const struct isa_instruction *i
 static enum isa_step store(struct isa_wave *wave, const struct isa_instruction *instruction)
 {
     struct isa_access access;
-    locate(wave, instruction, &access);
+    if (!locate_run(wave, instruction, &access))
+        locate(wave, instruction, &access);
     isa_pack(wave, instruction->opcode, &access, instruction->source[1].value);
     return isa_transfer(wave, &access, true);
 }

@@ -23,15 +23,16 @@ ALWAYS_INLINE void apply_by_lane(struct isa_lanes lanes, struct signature is,
 {
     EACH_LANE(i) {
         uint32_t flag = is.traits & FLAG_IN ? lanes.flag[i] : 0;
-        uint64_t result =
-            operation(&lanes, i, read_lane(lanes.a, i, is.a), read_lane(lanes.b, i, is.b),
-                      read_lane(lanes.c, i, is.c), &flag);
+        uint64_t a = read_lane(lanes.a, i, is.a), b = read_lane(lanes.b, i, is.b);
+        if (is.traits & MULTIPLIES)
+            a = is.a == ISA_I32 ? (uint64_t)((int64_t)(int32_t)a * (int32_t)b) : a * b;
+        uint64_t result = operation(&lanes, i, a, b, read_lane(lanes.c, i, is.c), &flag);
         if (isa_is_wide(is.d))
             set_wide_lane(lanes.d, i, result);
         else if (is.d != ISA_NONE)
             lanes.d[i] = (uint32_t)result;
         if (is.traits & FLAG_OUT)
-            lanes.flag[i] = flag;
+            lanes.flag[i] = is.d == ISA_NONE ? (uint32_t)result : flag;
     }
 }
 
@@ -66,6 +67,13 @@ ALWAYS_INLINE void write_block(uint32_t *rows, const union block *block, enum is
                          _mm256_shuffle_ps(first, second, _MM_SHUFFLE(3, 1, 3, 1)));
 }
 
+ALWAYS_INLINE void multiply_blocks(union block *a, const union block *b, enum isa_type type)
+{
+    for (unsigned i = 0; i < 2; i++)
+        a->vectors[i] = type == ISA_I32 ? _mm256_mul_epi32(a->vectors[i], b->vectors[i])
+                                        : _mm256_mul_epu32(a->vectors[i], b->vectors[i]);
+}
+
 ALWAYS_INLINE void apply_by_block(struct isa_lanes lanes, struct signature is,
                                   lane_operation *operation)
 {
@@ -74,6 +82,8 @@ ALWAYS_INLINE void apply_by_block(struct isa_lanes lanes, struct signature is,
         read_block(&a, lanes.a + first, is.a);
         read_block(&b, lanes.b + first, is.b);
         read_block(&c, lanes.c + first, is.c);
+        if (is.traits & MULTIPLIES)
+            multiply_blocks(&a, &b, is.a);
         if (is.traits & FLAG_IN)
             read_block(&flags, lanes.flag + first, ISA_U32);
             /* Unrolled early, the loop would not be vectorised. */
@@ -81,11 +91,12 @@ ALWAYS_INLINE void apply_by_block(struct isa_lanes lanes, struct signature is,
         for (size_t i = 0; i < BLOCK; i++) {
             uint32_t flag = is.traits & FLAG_IN ? (uint32_t)flags.lanes[i] : 0;
             d.lanes[i] = operation(&lanes, 0, a.lanes[i], b.lanes[i], c.lanes[i], &flag);
-            flags.lanes[i] = flag;
+            if (is.d != ISA_NONE)
+                flags.lanes[i] = flag;
         }
         write_block(lanes.d + first, &d, is.d);
         if (is.traits & FLAG_OUT)
-            write_block(lanes.flag + first, &flags, ISA_U32);
+            write_block(lanes.flag + first, is.d == ISA_NONE ? &d : &flags, ISA_U32);
     }
 }
 

@@ -1,5 +1,6 @@
 /* Between registers, which hold a row for each word, and the staging area, which holds an array. */
 #include "emu/isa/core/access.h"
+#include "emu/isa/core/operation.h"
 
 /* With a constant @p count, these two become shuffles. */
 ALWAYS_INLINE void split_words(uint32_t *restrict rows, const uint32_t *restrict words,
@@ -15,6 +16,21 @@ ALWAYS_INLINE void join_words(uint32_t *restrict words, const uint32_t *restrict
     for (size_t lane = 0; lane < ISA_LANES; lane++)
         for (size_t word = 0; word < count; word++)
             words[lane * count + word] = rows[word * ISA_LANES + lane];
+}
+
+/* For pairs, compilers choose shuffles that take twice as long as these. */
+ALWAYS_INLINE void split_pairs(uint32_t *restrict rows, const uint32_t *restrict words)
+{
+#ifdef __AVX2__
+    for (size_t lane = 0; lane < ISA_LANES; lane += BLOCK) {
+        const __m128i *pairs = (const void *)&words[2 * lane];
+        union block block = {
+            {_mm256_loadu2_m128i(pairs + 2, pairs), _mm256_loadu2_m128i(pairs + 3, pairs + 1)}};
+        write_block(rows + lane, &block, ISA_U64);
+    }
+#else
+    split_words(rows, words, 2);
+#endif
 }
 
 static void extend(uint32_t *row, const uint32_t *old, uint32_t traits,
@@ -40,7 +56,7 @@ void isa_unpack(struct isa_wave *wave, const struct isa_opcode *opcode,
     if (count == 1)
         split_words(rows, access->data.words, 1);
     else if (count == 2)
-        split_words(rows, access->data.words, 2);
+        split_pairs(rows, access->data.words);
     else if (count == 3)
         split_words(rows, access->data.words, 3);
     else if (count == 4)

@@ -56,12 +56,11 @@ ALWAYS_INLINE enum isa_step move_global(struct isa_core *core, uint64_t address,
     return ISA_NEXT;
 }
 
-/* Whether all 64 addresses are @p stride apart. */
-ALWAYS_INLINE bool in_step(const uint64_t *address, uint64_t stride)
+ALWAYS_INLINE bool all_alike(const uint64_t *address)
 {
     uint64_t stray = 0;
     for (size_t lane = 0; lane < ISA_LANES; lane++)
-        stray |= (address[lane] - lane * stride) ^ address[0];
+        stray |= address[lane] ^ address[0];
     return !stray;
 }
 
@@ -99,7 +98,7 @@ ALWAYS_INLINE enum isa_step transfer_global(struct isa_core *core, struct isa_ac
 {
     unsigned places = 0;
     isa_tlb_refresh(&core->tlb);
-    if (access->global == ISA_ALL_LANES && in_step(access->address, bytes))
+    if (access->is_run)
         return move_global(core, access->address[0], access->data.bytes, ISA_LANES * bytes, write,
                            &places);
     return scatter_global(core, access, bytes, write, &places);
@@ -110,8 +109,7 @@ ALWAYS_INLINE void transfer_lds(struct isa_wave *wave, struct isa_access *access
 {
     unsigned char *lds = wave->lds;
     size_t size = wave->lds_bytes, first = (uint32_t)access->address[0];
-    if (access->lds == ISA_ALL_LANES && first + ISA_LANES * bytes <= size &&
-        in_step(access->address, bytes)) {
+    if (access->is_run && first + ISA_LANES * bytes <= size) {
         move_run(lds + first, access->data.bytes, ISA_LANES * bytes, write);
         return;
     }
@@ -135,7 +133,7 @@ ALWAYS_INLINE bool transfer_private_row(struct isa_wave *wave, struct isa_access
                                         bool write)
 {
     size_t offset = (uint32_t)access->address[0];
-    if (offset % 4 || offset >= wave->private_bytes || !in_step(access->address, 0))
+    if (offset % 4 || offset >= wave->private_bytes || !all_alike(access->address))
         return false;
     uint32_t *row = (uint32_t *)private_byte(wave, 0, offset), *staged = access->data.words;
     merge_rows(write ? row : staged, write ? staged : row, 1, access->scratch);
