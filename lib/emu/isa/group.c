@@ -83,6 +83,7 @@ static void reset_wave(struct isa_wave *wave, const struct isa_job *job)
     uint32_t rsrc1 = job->descriptor.rsrc1;
     wave->pc = job->dispatch->descriptor + (uint64_t)job->descriptor.entry_offset;
     wave->cycles = 0;
+    wave->awaited_arrivals = 0;
     wave->lds_bytes = job->lds_bytes;
     wave->private_bytes = job->private_bytes;
     wave->mode =

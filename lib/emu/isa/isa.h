@@ -33,7 +33,8 @@ struct isa_memory {
      *  @return false for a fatal fault, which ends the dispatch. */
     bool (*translate)(void *context, uint64_t address, bool write, struct isa_page *page);
     void *context;
-    /** Raised by the driver when earlier answers may be out of date. */
+    /** Raised by the driver when earlier answers may be out of date. Code is then fetched
+     *  again too, so refusing every page after that ends any dispatch. */
     const _Atomic uint64_t *epoch;
     /** Optional. A wave sent the host an interrupt, as device printf does after it has written a
      *  signal's mailbox. @p event holds the low bits of that signal's event id: 8 or more. May be

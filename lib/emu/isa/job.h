@@ -22,6 +22,9 @@ struct isa_descriptor {
 };
 
 struct isa_job {
+    _Atomic uint64_t unclaimed;   /**< The first workgroup that no thread has. */
+    _Atomic uint64_t extra_waves; /**< Resident beyond each thread's first workgroup. */
+
     const struct isa_dispatch *dispatch;
     const struct isa_memory *memory;
     isa_executor *execute;
@@ -42,8 +45,6 @@ struct isa_job {
     struct isa_job *next;
     unsigned seats; /**< How many more threads may join. */
     unsigned joined;
-
-    alignas(64) _Atomic uint64_t unclaimed; /**< The first workgroup that no thread has. */
 };
 
 /** Runs workgroups of @p job until none is left, and adds what they did to its result. The thread

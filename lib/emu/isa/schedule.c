@@ -44,10 +44,13 @@ static void report_stop(struct isa_job *job, uint64_t group, const struct isa_re
     pthread_mutex_unlock(&job->lock);
 }
 
+/* Once the GPU is full, a thread still starts what it has claimed: others may be waiting for it. */
 static bool claim(struct schedule *schedule)
 {
     struct isa_job *job = schedule->job;
     if (schedule->next == schedule->end && schedule->end < job->groups) {
+        if (schedule->resident && job->extra_waves >= RESIDENT_WAVES)
+            return false;
         schedule->next = atomic_fetch_add(&job->unclaimed, job->batch);
         schedule->end = schedule->next + job->batch;
     }
@@ -57,7 +60,7 @@ static bool claim(struct schedule *schedule)
 static bool admit(struct schedule *schedule)
 {
     struct isa_job *job = schedule->job;
-    if (schedule->resident_count * job->waves_per_group >= RESIDENT_WAVES || !claim(schedule))
+    if (!claim(schedule))
         return false;
     struct isa_core *core = &schedule->worker->core;
     struct isa_group *group = isa_worker_take_group(schedule->worker, job);
@@ -69,7 +72,8 @@ static bool admit(struct schedule *schedule)
     isa_group_start(group, job, schedule->next++, core);
     group->next = schedule->resident;
     schedule->resident = group;
-    schedule->resident_count++;
+    if (schedule->resident_count++)
+        job->extra_waves += job->waves_per_group;
     schedule->changed_at = executed(schedule);
     return true;
 }
@@ -79,7 +83,8 @@ static void retire(struct schedule *schedule, struct isa_group **link)
     struct isa_group *group = *link;
     *link = group->next;
     isa_worker_return_group(schedule->worker, group);
-    schedule->resident_count--;
+    if (--schedule->resident_count)
+        schedule->job->extra_waves -= schedule->job->waves_per_group;
     schedule->changed_at = executed(schedule);
 }
 

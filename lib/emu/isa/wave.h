@@ -32,7 +32,8 @@ enum {
 /** What the waves on one host thread share. */
 struct isa_core {
     struct isa_result result;
-    uint64_t stamp; /**< Raised to forget all decoded instructions. */
+    uint64_t stamp;      /**< Raised to forget all decoded instructions. */
+    uint64_t decoded_in; /**< The driver's epoch. */
     struct isa_tlb tlb;
     alignas(64) struct isa_instruction decoded[ISA_DECODED]; /**< Direct-mapped by address. */
 };
@@ -43,6 +44,7 @@ struct isa_wave {
     uint64_t cycles;
     uint64_t poll_pc; /**< The first coherent read of this turn, and what it saw. */
     uint64_t poll_seen;
+    uint64_t awaited_arrivals; /**< At a grid barrier; otherwise 0. */
     unsigned char *lds;
     unsigned char *scratch; /**< A row of 64 words for each private word, as on the hardware. */
     uint32_t lds_bytes;

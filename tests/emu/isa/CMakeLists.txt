@@ -8,6 +8,7 @@ if(UMX_HAVE_HIP)
   target_sources(isa-machine PRIVATE ${kernels})
 endif()
 
+# Not for the thread sanitizer, which takes a kernel's atomic loads for races: they are plain loads.
 umx_check_suite(isa-dispatch SOURCES test_dispatch.c LIBRARIES isa-machine)
 umx_check_suite(isa-bad-code SOURCES test_bad_code.c LIBRARIES isa-machine LABELS library)
 

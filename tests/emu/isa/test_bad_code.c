@@ -70,6 +70,24 @@ START_TEST(fetching_stops_at_the_end_of_the_code)
 }
 END_TEST
 
+static void change_loop(void *code, uint32_t event)
+{
+    (void)event;
+    *(uint32_t *)code = S_ENDPGM;
+    machine_epoch++;
+}
+
+START_TEST(a_new_epoch_reaches_a_loop_that_reads_nothing)
+{
+    uint32_t *code = machine_alloc(ISA_PAGE_BYTES);
+    memcpy(code, (uint32_t[]){0xbf900001 /* s_sendmsg */, 0xbf82fffe /* s_branch back */}, 8);
+    machine_memory.context = code;
+    machine_memory.interrupt = change_loop;
+    struct isa_result result = machine_run(machine_code(code, NULL));
+    ck_assert_int_eq(result.end, ISA_DONE);
+}
+END_TEST
+
 START_TEST(impossible_dispatches_are_refused)
 {
     const struct isa_dispatch good = machine_code(NULL, NULL);
@@ -113,7 +131,7 @@ static uint32_t *append_random(uint32_t *code, uint64_t *seed)
         isa_decode(code[0], code[1], &instruction);
         isa_name(&instruction, name);
         if (instruction.run && !strstr(name, "branch") && !strstr(name, "pc_b64") &&
-            !strstr(name, "call"))
+            !strstr(name, "call") && !strstr(name, "gws"))
             return code + instruction.bytes / 4;
     }
 }
@@ -145,6 +163,7 @@ Suite *test_suite(void)
                                                   code_can_be_replaced_at_the_same_address,
                                                   an_interrupt_carries_its_event,
                                                   fetching_stops_at_the_end_of_the_code,
+                                                  a_new_epoch_reaches_a_loop_that_reads_nothing,
                                                   impossible_dispatches_are_refused,
                                                   random_instructions_end_with_a_reason, NULL});
 }

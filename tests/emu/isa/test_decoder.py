@@ -46,9 +46,9 @@ ENCODINGS = {
 }
 
 # What the manual lists as not run.
-REFUSED = re.compile(r"mfma|_format_|cube|qsad|screen_partition|interp|gws|addtid|wrxchg2|wrap|"
-                     r"condxchg|consume|append|ordered|^s_(.*atomic|scratch|atc|rfe|cbranch_._fork|"
-                     r"cbranch_join|setvskip|setkill|sethalt|sendmsghalt|endpgm_saved)")
+REFUSED = re.compile(r"mfma|_format_|cube|qsad|screen_partition|addtid|wrxchg2|wrap|"
+                     r"condxchg|consume|append|^s_(.*atomic|scratch|atc|rfe|cbranch_._fork|"
+                     r"cbranch_join|setvskip|setkill|sethalt|sendmsghalt|endpgm_)")
 FILES = {"v": ("v", 0), "a": ("v", 256), "s": ("s", 0), "ttmp": ("s", 108)}
 NAMED = {"flat_scratch": 102, "xnack_mask": 104, "vcc": 106, "m0": 124, "exec": 126,
          "src_vccz": 251, "src_execz": 252, "src_scc": 253}
@@ -91,8 +91,8 @@ def assemble(texts):
     """Exact words for each text: the disassembler overlooks stray bits and odd registers."""
     listing = support.run(tool("llvm-mc"), "-arch=amdgcn", "-mcpu=gfx90a", "-show-encoding",
                           stdin="\n".join(texts))
-    return [(text, bytes(int(byte, 0) for byte in code.split(",")))
-            for text, code in re.findall(r"\t(.*?)\s*; encoding: \[([0-9a-fx,]*)\]", listing.stdout)]
+    found = re.findall(r"\t(.*?)\s*; encoding: \[([0-9a-fx,]*)\]", listing.stdout)
+    return [(text, bytes(int(byte, 0) for byte in code.split(","))) for text, code in found]
 
 
 def register(text):

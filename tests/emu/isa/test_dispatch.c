@@ -5,6 +5,7 @@
 #include <fenv.h>
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -18,6 +19,14 @@ static struct isa_counts finish(struct isa_dispatch dispatch)
     struct isa_result result = machine_run(dispatch);
     ck_assert_msg(result.end == ISA_DONE, "ended as %d: %s", result.end, result.message);
     return result.counts;
+}
+
+static void check_atomics(struct isa_atomics counted, struct isa_atomics expected)
+{
+    ck_assert_uint_eq(counted.lanes, expected.lanes);
+    ck_assert_uint_eq(counted.instructions, expected.instructions);
+    ck_assert_uint_eq(counted.serial, expected.serial);
+    ck_assert_uint_eq(counted.failed, expected.failed);
 }
 
 /* The arrays start off a page boundary, and one of them lies on the host. */
@@ -119,8 +128,7 @@ START_TEST(atomics_lose_nothing_across_threads)
     double each = ITEMS / 4.0;
     ck_assert(sums[0] == each && sums[3] == each);
     ck_assert_double_eq(total, 4 * each * (each - 1) / 2);
-    struct isa_atomics expected = {ITEMS, ITEMS / 64, ITEMS / 4, 0};
-    ck_assert_mem_eq(&counted, &expected, sizeof expected);
+    check_atomics(counted, (struct isa_atomics){ITEMS, ITEMS / 64, ITEMS / 4, 0});
 }
 END_TEST
 
@@ -160,8 +168,7 @@ START_TEST(lds_atomics_are_counted)
     float *sums = machine_alloc(512 * sizeof *sums);
     struct isa_counts counts = finish(MACHINE_KERNEL("add_in_lds", 512, AT(sums)));
     ck_assert(sums[0] == 64 && sums[511] == 64);
-    struct isa_atomics expected = {512, 8, 8 * 16, 0};
-    ck_assert_mem_eq(&counts.lds[ISA_ATOMIC_FP], &expected, sizeof expected);
+    check_atomics(counts.lds[ISA_ATOMIC_FP], (struct isa_atomics){512, 8, 8 * 16, 0});
 }
 END_TEST
 
@@ -282,6 +289,19 @@ START_TEST(a_forked_child_runs_kernels)
 }
 END_TEST
 
+START_TEST(signals_are_left_to_the_program)
+{
+    checked_triad(200000, 3);
+    sigset_t fatal;
+    sigemptyset(&fatal);
+    sigaddset(&fatal, SIGUSR1);
+    pthread_sigmask(SIG_BLOCK, &fatal, NULL);
+    kill(getpid(), SIGUSR1);
+    checked_triad(200000, 3);
+    ck_assert_int_eq(sigtimedwait(&fatal, NULL, &(struct timespec){0}), SIGUSR1);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     if (access(MACHINE_KERNELS, R_OK))
@@ -305,5 +325,6 @@ Suite *test_suite(void)
                                                   private_memory_is_private_and_bounded,
                                                   the_programs_rounding_mode_stays_its_own,
                                                   a_forked_child_runs_kernels,
+                                                  signals_are_left_to_the_program,
                                                   NULL});
 }

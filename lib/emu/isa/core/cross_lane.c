@@ -90,7 +90,7 @@ uint64_t isa_dpp(const struct isa_instruction *instruction, uint64_t exec, const
         moved->words[lane] = valid ? rows[from] : 0;
         if (wide)
             moved->words[ISA_LANES + lane] = valid ? rows[ISA_LANES + from] : 0;
-        supplied |= (uint64_t)valid << lane;
+        supplied |= valid ? lane_mask(lane) : 0;
     }
     return exec & dpp_enabled_lanes(modifiers->dpp_enable) &
            (modifiers->dpp_zero ? ISA_ALL_LANES : supplied);

@@ -169,7 +169,7 @@ static void decode_ds(struct isa_decoder *decoder)
     memory_registers(decoder, isa_bit(word, 25));
     decoder->out->source[2] = vgpr(isa_bits(decoder->next, 23, 16), isa_bit(word, 25));
     decoder->out->immediate = (int32_t)isa_bits(word, 15, 0);
-    decoder->invalid = isa_bit(word, 16); /* the global data share */
+    decoder->invalid = isa_bit(word, 16) && !(decoder->out->opcode->traits & DEVICE_WIDE);
 }
 
 static void decode_flat(struct isa_decoder *decoder)

@@ -43,6 +43,7 @@ static inline const struct isa_opcode *isa_set_opcode(struct isa_decoder *decode
 extern const struct isa_opcode isa_arithmetic_opcodes[];
 extern const struct isa_opcode isa_control_opcodes[];
 extern const struct isa_opcode isa_cross_lane_opcodes[];
+extern const struct isa_opcode isa_grid_barrier_opcodes[];
 extern const struct isa_opcode isa_lds_opcodes[];
 extern const struct isa_opcode isa_memory_opcodes[];
 extern const struct isa_opcode isa_scalar_memory_opcodes[];

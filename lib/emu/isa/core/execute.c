@@ -28,6 +28,16 @@ static enum isa_step fetch(struct isa_core *core, uint64_t pc, struct isa_instru
     return ISA_NEXT;
 }
 
+/* Code is fetched afresh in a new epoch, so the driver can end even a loop that reads no data. */
+static void follow_epoch(struct isa_core *core)
+{
+    isa_tlb_refresh(&core->tlb);
+    if (core->decoded_in != core->tlb.epoch) {
+        core->decoded_in = core->tlb.epoch;
+        core->stamp++;
+    }
+}
+
 enum isa_step isa_execute(struct isa_wave *wave, unsigned budget)
 {
     struct isa_core *core = wave->core;
@@ -35,6 +45,7 @@ enum isa_step isa_execute(struct isa_wave *wave, unsigned budget)
     uint64_t pc = 0, lanes = 0;
     unsigned count = 0;
     wave->poll_pc = 0;
+    follow_epoch(core);
     while (step == ISA_NEXT && count < budget) {
         pc = wave->pc;
         struct isa_instruction *instruction = &core->decoded[pc / 4 % ISA_DECODED];

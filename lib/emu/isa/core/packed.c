@@ -58,15 +58,16 @@ enum isa_step isa_run_packed(struct isa_wave *wave, const struct isa_instruction
 static const uint32_t *pair_rows(struct isa_wave *wave, const struct isa_instruction *instruction,
                                  unsigned index, struct isa_rows *room)
 {
-    struct isa_rows high;
-    half_rows(wave, instruction, index, 0, room);
+    struct isa_rows high = {0};
+    memmove(room->words, half_rows(wave, instruction, index, 0, room),
+            ISA_LANES * sizeof(uint32_t));
     join_halves(room->words, half_rows(wave, instruction, index, 1, &high));
     return room->words;
 }
 
 enum isa_step isa_run_dot(struct isa_wave *wave, const struct isa_instruction *instruction)
 {
-    struct isa_rows a, b, c, d;
+    struct isa_rows a = {0}, b = {0}, c, d;
     struct isa_operand sum = instruction->source[2];
     sum.negate = isa_bit(instruction->modifiers.negates[0], 2);
     struct isa_lanes lanes = {

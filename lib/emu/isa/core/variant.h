@@ -13,6 +13,7 @@
 #define isa_dpp isa_dpp_avx2
 #define isa_execute isa_execute_avx2
 #define isa_find_opcode isa_find_opcode_avx2
+#define isa_grid_barrier_opcodes isa_grid_barrier_opcodes_avx2
 #define isa_lds_opcodes isa_lds_opcodes_avx2
 #define isa_memory_opcodes isa_memory_opcodes_avx2
 #define isa_name isa_name_avx2

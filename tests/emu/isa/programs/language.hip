@@ -1,6 +1,8 @@
 // Calls, private memory, shuffles, LDS, atomics and variables, each against a plain host version.
 #include "compare.h"
 
+#include <hip/hip_cooperative_groups.h>
+
 #include <algorithm>
 
 #define CALLED BOTH __attribute__((noinline))
@@ -237,6 +239,40 @@ static void variables()
     report("variables", sum == 2 * 10 * 10 + 32 * 100);
 }
 
+__managed__ u32 managed = 5;
+
+__global__ void add_to_managed()
+{
+    atomicAdd(&managed, 2);
+}
+
+__global__ void rotate(u32 *values)
+{
+    cooperative_groups::grid_group grid = cooperative_groups::this_grid();
+    for (unsigned round = 0; round < 3; round++) {
+        u32 next = values[(grid.thread_rank() + 1000) % grid.size()];
+        grid.sync();
+        values[grid.thread_rank()] = next;
+        grid.sync();
+    }
+}
+
+static void across_the_grid()
+{
+    add_to_managed<<<2, 64>>>();
+    MUST(hipDeviceSynchronize());
+    report("managed variable", managed == 261);
+    for (unsigned groups : {40, 9}) {
+        OnDevice<u32> values(series<u32>(128 * groups, [](size_t i) { return i; }));
+        void *arguments[] = {&values.data};
+        MUST(hipLaunchCooperativeKernel(rotate, dim3(groups), dim3(128), arguments, 0, nullptr));
+        MUST(hipDeviceSynchronize());
+        report("grid barrier", values.read() == series<u32>(values.count, [&](size_t i) {
+                                   return (i + 3000) % values.count;
+                               }));
+    }
+}
+
 int main()
 {
     calls_and_private_memory();
@@ -249,4 +285,5 @@ int main()
     through_lds<uint3>("LDS, 12 bytes");
     through_lds<uint4>("LDS, 16 bytes");
     variables();
+    across_the_grid();
 }
