@@ -10,8 +10,8 @@ add_library(umx-emu-driver STATIC
 target_link_libraries(umx-emu-driver PUBLIC umx-emu-isa Threads::Threads ${CMAKE_DL_LIBS} m)
 
 add_library(umx-emu SHARED
-  driver/hook_directories.c driver/hook_doorbell.c driver/hook_drm.c driver/hook_files.c
-  driver/hook_memory.c driver/hook_process.c)
+  driver/hook_directories.c driver/hook_drm.c driver/hook_files.c driver/hook_memory.c
+  driver/hook_process.c driver/hook_signals.c)
 target_link_libraries(umx-emu PRIVATE umx-emu-driver)
 # Fortified headers define open() inline, which would clash with the hooks.
 target_compile_options(umx-emu PRIVATE -U_FORTIFY_SOURCE)

@@ -29,6 +29,23 @@ def installed(name):
     return name
 
 
+def cases():
+    with open(Path(__file__).parent / "programs" / "expected.tsv") as table:
+        return list(csv.DictReader(table, delimiter="\t"))
+
+
+def run_case(case):
+    program = built(case["case"] + ("" if case["flags"] == "-" else "-unsafe"))
+    return emulate(program, HSA_XNACK=case["xnack"])
+
+
+def ending_of(result):
+    """How a run ended, in the words of expected.tsv if it ended cleanly."""
+    if result.returncode == -signal.SIGABRT and ROCR_FAULT in result.stderr:
+        return "fault"
+    return repr(result) if result.returncode or result.stderr else result.stdout.strip()
+
+
 def statistics(name, xnack):
     """The table that a program prints at its exit, as {kernel: {column: text}}."""
     result = emulate(built(name), HSA_XNACK=xnack, UMX_EMU_STATS=1)
@@ -78,18 +95,21 @@ class Programs(unittest.TestCase):
             self.assertIn(name, result.stdout)
 
     def test_each_program_ends_as_on_an_mi250x(self):
-        with open(Path(__file__).parent / "programs" / "expected.tsv") as table:
-            cases = list(csv.DictReader(table, delimiter="\t"))
-        for case in cases:
-            program = built(case["case"] + ("" if case["flags"] == "-" else "-unsafe"))
-            with self.subTest(program=program.name, xnack=case["xnack"]):
-                result = emulate(program, HSA_XNACK=case["xnack"])
-                if case["outcome"] == "fault":
-                    self.assertEqual(result.returncode, -signal.SIGABRT)
-                    self.assertIn(ROCR_FAULT, result.stderr)
-                else:
-                    self.assertEqual((result.returncode, result.stdout, result.stderr),
-                                     (0, case["outcome"] + "\n", ""))
+        for case in cases():
+            with self.subTest(case=case["case"], flags=case["flags"], xnack=case["xnack"]):
+                self.assertEqual(ending_of(run_case(case)), case["outcome"])
+
+    def test_a_runtime_that_is_loaded_privately_works(self):
+        libraries = support.run("ldd", built("scenario")).stdout
+        runtime = re.search(r"libamdhip64\S* => (\S+)", libraries)[1]
+        script = """if True:
+            import ctypes, sys
+            hip = ctypes.CDLL(sys.argv[1])
+            block, size = ctypes.c_void_p(), ctypes.c_size_t(3)
+            hip.hipMallocManaged(ctypes.byref(block), size, 1)
+            print(hip.hipMemset(block, 65, size), hip.hipDeviceSynchronize(),
+                  ctypes.string_at(block, 3))"""
+        self.assertEqual(emulate(sys.executable, "-c", script, runtime).stdout, "0 0 b'AAA'\n")
 
     def test_the_exit_status_survives_a_running_kernel(self):
         result = emulate(built("scenario"), "exit-under-kernel")

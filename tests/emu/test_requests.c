@@ -118,7 +118,7 @@ static void check_granules_return_one_by_one(void)
     }
 }
 
-/** Makes a system call fail from now on, as a container's policy or an old kernel would. */
+/** From now on a system call does nothing and gives @p error, as in a container or sandbox. */
 static void forbid(unsigned call, unsigned error)
 {
     struct sock_filter filter[] = {
@@ -135,6 +135,31 @@ static void forbid(unsigned call, unsigned error)
 START_TEST(touches_are_seen_by_granule)
 {
     check_granules_return_one_by_one();
+}
+END_TEST
+
+START_TEST(touches_are_seen_in_huge_pages_and_parts_of_them)
+{
+    volatile char *block = map_granules(2 * GRANULE);
+    struct counters last = {0};
+    madvise((char *)block, 2 * GRANULE, MADV_HUGEPAGE);
+    memset((char *)block, 1, 2 * GRANULE);
+    set((char *)block, GRANULE + 16 * PAGE, KFD_SVM_PREFETCH, KFD_GPU_ID);
+    block[GRANULE + 16 * PAGE] = 2;
+    assert_paging(&last, 0, GRANULE + 16 * PAGE, 0);
+    block[GRANULE] = 2;
+    assert_paging(&last, 0, 0, 16 * PAGE);
+    block[GRANULE - 1] = 2;
+    assert_paging(&last, 0, 0, GRANULE);
+}
+END_TEST
+
+START_TEST(attributes_last_where_advice_is_ignored)
+{
+    forbid(SYS_madvise, 0);
+    char *block = memset(map_granules(PAGE), 0, PAGE);
+    ck_assert_int_eq(set(block, PAGE, KFD_SVM_ACCESS, KFD_GPU_ID), 0);
+    ck_assert_uint_eq(get(block, PAGE, KFD_SVM_ACCESS), KFD_SVM_ACCESS);
 }
 END_TEST
 
@@ -175,6 +200,8 @@ START_TEST(a_prefetch_is_one_event_and_its_location_sticks)
     ck_assert_uint_eq(count_occurrences(text, "\n"), 2);
 
     *block = 1;
+    set(block, 3 * GRANULE, KFD_SVM_SET_FLAGS, KFD_SVM_COHERENT);
+    ck_assert_int_ge(page_status(block), 0);
     set(block, 3 * GRANULE, KFD_SVM_PREFERRED, KFD_HOST);
     text = read_event_stream(stream);
     ck_assert_uint_eq(count_occurrences(text, "(200) 9a25->0 2\n"), 1);
@@ -247,6 +274,8 @@ Suite *test_suite(void)
         svm_refuses_what_the_driver_refuses,
         attributes_follow_any_sequence_of_advice_and_remapping,
         touches_are_seen_by_granule,
+        touches_are_seen_in_huge_pages_and_parts_of_them,
+        attributes_last_where_advice_is_ignored,
         touches_are_seen_where_move_pages_is_forbidden,
         a_kernel_that_cannot_show_touches_is_announced,
         a_prefetch_is_one_event_and_its_location_sticks,

@@ -8,7 +8,6 @@
 
 enum { VENDOR, INVALID, DISPATCH, BARRIER_AND, AGENT_DISPATCH, BARRIER_OR };
 enum { VENDOR_PM4 = 1, VENDOR_BARRIER_VALUE };
-enum { EQUAL, NOT_EQUAL, LESS, NOT_LESS };
 enum { DEPENDENCIES = 5 };
 
 /* In the runtime's amd_queue_t. */
@@ -26,11 +25,7 @@ struct packet {
             uint64_t descriptor, arguments;
         } dispatch;
         uint64_t dependencies[DEPENDENCIES];
-        struct {
-            uint64_t signal;
-            int64_t value, mask;
-            uint32_t condition;
-        } barrier_value;
+        struct signal_test barrier_value;
     };
     uint64_t reserved, completion;
 };
@@ -55,21 +50,6 @@ static bool dependencies_met(const struct packet *packet, bool any_will_do)
     return !waiting || (any_will_do && done);
 }
 
-static bool value_reached(const struct packet *packet)
-{
-    if (!packet->barrier_value.signal)
-        return true;
-    int64_t value = events_signal_value(packet->barrier_value.signal) & packet->barrier_value.mask;
-    int64_t wanted = packet->barrier_value.value;
-    const bool holds[] = {
-        [EQUAL] = value == wanted,
-        [NOT_EQUAL] = value != wanted,
-        [LESS] = (value < wanted),
-        [NOT_LESS] = value >= wanted,
-    };
-    return holds[packet->barrier_value.condition % 4];
-}
-
 static void announce(struct ring *ring, uint64_t index)
 {
     submission_announce(&ring->submissions, index, type_of(packet_at(ring, index)) != DISPATCH);
@@ -92,7 +72,7 @@ static bool ready(const struct ring *ring)
     if (type == BARRIER_AND || type == BARRIER_OR)
         return dependencies_met(packet, type == BARRIER_OR);
     if (type == VENDOR && packet->vendor_format == VENDOR_BARRIER_VALUE)
-        return value_reached(packet);
+        return events_signal_passes(&packet->barrier_value);
     return type != INVALID;
 }
 

@@ -224,6 +224,16 @@ int64_t events_signal_value(uint64_t signal)
     return ((struct hsa_signal *)signal)->value;
 }
 
+bool events_signal_passes(const struct signal_test *test)
+{
+    if (!test->signal)
+        return true;
+    int64_t value = events_signal_value(test->signal) & test->mask;
+    const bool by_condition[] = {value == test->value, value != test->value, (value < test->value),
+                                 value >= test->value};
+    return by_condition[test->condition % 4];
+}
+
 static void interrupt(_Atomic uint64_t *mailbox, uint32_t event)
 {
     if (mailbox) {

@@ -19,6 +19,16 @@ void events_signal_from_wave(void *unused, uint32_t id);
 /** Hands a fatal fault to the runtime. @return false if it has no event for that. */
 bool events_signal_fault(uint64_t address, bool read_only);
 
+/** A comparison of a signal's masked value, laid out as in a barrier-value packet. */
+struct signal_test {
+    uint64_t signal;
+    int64_t value, mask;
+    uint32_t condition; /**< An hsa_signal_condition_t. */
+};
+
+/** A test of no signal passes. */
+bool events_signal_passes(const struct signal_test *test);
+
 /* These take the address of an amd_signal_t. */
 int64_t events_signal_value(uint64_t signal);
 void events_store_signal(uint64_t signal, int64_t value);

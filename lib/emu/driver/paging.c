@@ -24,7 +24,10 @@ static struct span *isolate_granule(uint64_t address)
     uint32_t shift = span->attributes.granularity;
     uint64_t bytes = (uint64_t)KFD_PAGE_BYTES
                      << (shift < LARGEST_GRANULARITY ? shift : LARGEST_GRANULARITY);
-    spans_isolate(interval_common(span->at, interval_block(address, bytes)));
+    struct interval whole = span->at;
+    spans_isolate(interval_common(whole, interval_block(address, bytes)));
+    /* With the last granule apart too, the marks of a sweep do not ripple into the spans above. */
+    spans_isolate(interval_common(whole, interval_block(whole.end - 1, bytes)));
     return spans_find(address);
 }
 
@@ -128,12 +131,27 @@ static bool gpu_may_write(const struct span *span)
     return span->writable && !(span->attributes.flags & KFD_SVM_READ_ONLY);
 }
 
-bool paging_map(struct job *job, uint64_t address, bool write, struct mapping *mapping)
+/** Jobs that use only buffers are spared the scan. */
+static void scan_once(struct job *job)
 {
     if (!job->uses_svm)
         paging_scan();
     job->uses_svm = true;
+}
 
+void paging_shield(struct job *job, uint64_t address)
+{
+    struct span *span = spans_find(address);
+    if (!span || !span->arrival)
+        return;
+    scan_once(job);
+    if ((span = spans_find(address)))
+        span->users |= job->queue_bit;
+}
+
+bool paging_map(struct job *job, uint64_t address, bool write, struct mapping *mapping)
+{
+    scan_once(job);
     struct span *span = spans_find(address);
     if (!span && device_xnack())
         span = span_for_fault(address);
@@ -242,7 +260,7 @@ void paging_scan(void)
     for (uint64_t seen = 0; seen < limit && vma_next(&reader, &vma); seen = vma.at.end) {
         spans_reconcile_hole((struct interval){seen, vma.at.start});
         spans_reconcile(&vma);
-        if (vma.referenced && settings()->touch_migrates && touch_works())
+        if (vma.referenced && touch_support().touches)
             bring_back_touched(vma.at);
     }
     vma_close(&reader);

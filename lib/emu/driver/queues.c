@@ -34,11 +34,13 @@ struct queue {
     pthread_cond_t wake;
     bool asleep;
     atomic_bool paused;
+    atomic_bool halted;
     atomic_bool stopping;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t activity = PTHREAD_COND_INITIALIZER;
+static pthread_cond_t progress = PTHREAD_COND_INITIALIZER;
 static struct queue queues[MOST_QUEUES];
 static size_t queue_count;
 static _Atomic uint64_t *doorbells; /**< Set when the watcher starts. */
@@ -66,15 +68,32 @@ void queues_poke(void)
     pthread_mutex_unlock(&lock);
 }
 
-static struct timespec next_poll(void)
+/** Waits for @p condition, but no longer than the longest poll. */
+static void pause_on(pthread_cond_t *condition, uint64_t nanoseconds)
 {
-    uint64_t pause = (clock_host_ns() - last_active_ns) / IDLE_PER_POLL + SHORTEST_POLL_NS;
-    struct timespec when;
-    clock_gettime(CLOCK_MONOTONIC, &when);
-    when.tv_nsec += pause < LONGEST_POLL_NS ? (long)pause : LONGEST_POLL_NS;
-    when.tv_sec += when.tv_nsec / 1000000000;
-    when.tv_nsec %= 1000000000;
-    return when;
+    struct timespec until;
+    clock_gettime(CLOCK_MONOTONIC, &until);
+    until.tv_nsec += nanoseconds < LONGEST_POLL_NS ? (long)nanoseconds : LONGEST_POLL_NS;
+    until.tv_sec += until.tv_nsec / 1000000000;
+    until.tv_nsec %= 1000000000;
+    pthread_cond_clockwait(condition, &lock, CLOCK_MONOTONIC, &until);
+}
+
+static bool any_at_work(void)
+{
+    wake_ready_queues();
+    for (const struct queue *queue = queues; queue < queues + MOST_QUEUES; queue++)
+        if (queue->engine && !queue->asleep && !queue->halted)
+            return true;
+    return false;
+}
+
+void queues_sleep_until(const struct signal_test *test)
+{
+    pthread_mutex_lock(&lock);
+    while (!events_signal_passes(test) && any_at_work())
+        pause_on(&progress, LONGEST_POLL_NS);
+    pthread_mutex_unlock(&lock);
 }
 
 static void *watch(void *unused)
@@ -83,8 +102,7 @@ static void *watch(void *unused)
     pthread_mutex_lock(&lock);
     for (;;) {
         wake_ready_queues();
-        struct timespec when = next_poll();
-        pthread_cond_clockwait(&activity, &lock, CLOCK_MONOTONIC, &when);
+        pause_on(&activity, (clock_host_ns() - last_active_ns) / IDLE_PER_POLL + SHORTEST_POLL_NS);
     }
     return unused;
 }
@@ -98,6 +116,7 @@ static void wait_for_work(struct queue *queue)
     queue->asleep = !queue->stopping;
     last_active_ns = clock_host_ns();
     pthread_cond_signal(&activity);
+    pthread_cond_broadcast(&progress);
     while (queue->asleep)
         pthread_cond_wait(&queue->wake, &lock);
     pthread_mutex_unlock(&lock);
@@ -107,13 +126,14 @@ static void *serve(void *argument)
 {
     struct queue *queue = argument;
     prctl(PR_SET_TIMERSLACK, TIMER_SLACK_NS);
-    while (!queue->stopping) {
-        if (!has_work(queue))
+    while (!queue->stopping && !queue->halted) {
+        if (!has_work(queue)) {
             wait_for_work(queue);
-        else if (queue->engine->run(&queue->ring))
-            queues_poke();
-        else
-            break;
+            continue;
+        }
+        queue->halted = !queue->engine->run(&queue->ring);
+        queues_poke();
+        pthread_cond_broadcast(&progress);
     }
     return NULL;
 }
@@ -255,6 +275,7 @@ void queues_after_fork(void)
 {
     pthread_mutex_init(&lock, NULL);
     pthread_cond_init(&activity, NULL);
+    pthread_cond_init(&progress, NULL);
     for (struct queue *queue = queues; queue < queues + MOST_QUEUES; queue++) {
         queue->engine = NULL;
         queue->asleep = false;

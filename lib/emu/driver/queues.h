@@ -2,6 +2,7 @@
 #ifndef UMX_EMU_DRIVER_QUEUES_H
 #define UMX_EMU_DRIVER_QUEUES_H
 
+#include "emu/driver/events.h"
 #include "emu/driver/memory.h"
 #include "emu/driver/submission.h"
 
@@ -40,6 +41,9 @@ void queues_poke(void);
 
 /** The caller is about to ring the doorbell of its live queue @p id with @p index. */
 void queues_announce(uint32_t id, uint64_t index);
+
+/** Sleeps until @p test passes, or until no queue is at work that could make it pass. */
+void queues_sleep_until(const struct signal_test *test);
 
 void queues_after_fork(void);
 

@@ -77,8 +77,8 @@ static int get_tile_config(void *request)
 /** A runtime starts here, so this is where the user learns if CPU touches cannot be seen. */
 static int acquire_vm(void *request)
 {
-    if (settings()->hmm && settings()->touch_migrates)
-        touch_works();
+    if (settings()->hmm)
+        touch_support();
     return accept(request);
 }
 

@@ -2,7 +2,6 @@
 
 #include "emu/driver/device.h"
 #include "emu/driver/memory.h"
-#include "emu/driver/settings.h"
 #include "emu/driver/touch.h"
 
 #include <sys/mman.h>
@@ -119,6 +118,8 @@ static int mark_after(const struct span *below, const struct span *span)
 void spans_mark(void)
 {
     const struct span *below = NULL;
+    if (!touch_support().marks)
+        return;
     for (struct span *span = spans_first(EVERYWHERE); span; span = spans_next(span, EVERYWHERE)) {
         if (!needs_mark(span))
             continue;
@@ -172,7 +173,7 @@ void spans_release(uint64_t queue_bit)
     for (struct span *span = spans_first(EVERYWHERE); span; span = spans_next(span, EVERYWHERE)) {
         bool last_user = span->users == queue_bit;
         span->users &= ~queue_bit;
-        if (!last_user || !span->arrival || !settings()->touch_migrates)
+        if (!last_user || !span->arrival || !touch_support().touches)
             continue;
         if (forked && span->writable)
             touch_prepare(span->at);

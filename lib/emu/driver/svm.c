@@ -6,6 +6,7 @@
 #include "emu/driver/spans.h"
 
 #include <errno.h>
+#include <string.h>
 
 enum { GRANULARITY_LIMIT = 0x3f };
 
@@ -68,6 +69,22 @@ static void apply(struct attributes *to, struct kfd_svm_attribute attribute)
     }
 }
 
+/** @return whether the request changes anything, which a prefetch always may. */
+static bool update(struct span *span, const struct kfd_svm *svm)
+{
+    struct attributes before = span->attributes;
+    bool prefetches = false;
+    for (uint32_t i = 0; i < svm->count; i++) {
+        apply(&span->attributes, svm->attributes[i]);
+        prefetches |= svm->attributes[i].type == KFD_SVM_PREFETCH;
+    }
+    /* With XNACK the driver leaves mapping to a fault, except when it has to rewrite the flags. */
+    if (span->attributes.flags != before.flags &&
+        span->attributes.access == KFD_SVM_ACCESS_IN_PLACE)
+        span->mapped = true;
+    return prefetches || memcmp(&before, &span->attributes, sizeof before) != 0;
+}
+
 static int set_attributes(const struct kfd_svm *svm, struct interval at)
 {
     for (uint32_t i = 0; i < svm->count; i++)
@@ -75,12 +92,15 @@ static int set_attributes(const struct kfd_svm *svm, struct interval at)
             return EINVAL;
     walk_mappings(at, true);
     spans_isolate(at);
+    bool changed = false;
     for (struct span *span = spans_first(at); span; span = spans_next(span, at))
-        for (uint32_t i = 0; i < svm->count; i++)
-            apply(&span->attributes, svm->attributes[i]);
-    memory_invalidate();
-    /* The prefetch location is sticky: any later change repeats the move. */
-    paging_prefetch(at);
+        changed |= update(span, svm);
+    spans_mark();
+    if (changed) {
+        memory_invalidate();
+        /* The prefetch location is sticky: any later change repeats the move. */
+        paging_prefetch(at);
+    }
     return 0;
 }
 

@@ -8,7 +8,6 @@
 
 #include <dlfcn.h>
 #include <elf.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -95,7 +94,7 @@ void symbols_kernel_name(uint64_t descriptor, char name[SYMBOL_BYTES])
     char *mangled = descriptor_name(descriptor);
     memory_unlock();
     if (!mangled) {
-        snprintf(name, SYMBOL_BYTES, "at 0x%" PRIx64, descriptor);
+        snprintf(name, SYMBOL_BYTES, "(built into ROCr)");
         return;
     }
     char *suffix = strrchr(mangled, '.');

@@ -6,8 +6,8 @@
 
 enum { SYMBOL_BYTES = 256 };
 
-/** The demangled name, cut to fit, of the kernel with this descriptor; or else its address.
- *  Takes the memory lock. */
+/** The demangled name, cut to fit, of the kernel with this descriptor. ROCr's own copy and fill
+ *  kernels have no code object, and share one name. Takes the memory lock. */
 void symbols_kernel_name(uint64_t descriptor, char name[SYMBOL_BYTES]);
 
 #endif

@@ -3,6 +3,7 @@
 #include "emu/driver/kfd.h"
 #include "emu/driver/libc.h"
 #include "emu/driver/report.h"
+#include "emu/driver/settings.h"
 #include "emu/driver/vma.h"
 
 #include <errno.h>
@@ -64,13 +65,13 @@ void touch_clear(struct interval at)
     madvise((void *)at.start, interval_bytes(at), MADV_COLD);
 }
 
-static bool shows_touch(struct interval at, bool expected)
+static struct vma look_at(struct interval at)
 {
     struct vma vma;
-    return vma_find(at.start, true, &vma) && vma.advised && vma.referenced == expected;
+    return vma_find(at.start, true, &vma) ? vma : (struct vma){0};
 }
 
-static bool self_test(void)
+static struct touch_support self_test(void)
 {
     enum { BYTES = 3 * KFD_PAGE_BYTES };
     unsigned char *scratch = libc_map(BYTES);
@@ -79,19 +80,28 @@ static bool self_test(void)
     madvise((void *)middle.start, KFD_PAGE_BYTES, MADV_RANDOM);
     touch_prepare(middle);
     touch_clear(middle);
-    bool works = shows_touch(middle, false);
+    struct vma cleared = look_at(middle);
     (void)*(volatile unsigned char *)middle.start;
-    works = works && shows_touch(middle, true);
+    struct vma touched = look_at(middle);
     libc()->munmap(scratch, BYTES);
-    return works;
+    return (struct touch_support){
+        .marks = cleared.advised,
+        .touches = cleared.advised && !cleared.referenced && touched.referenced,
+    };
 }
 
-bool touch_works(void)
+struct touch_support touch_support(void)
 {
-    static bool tested, works;
-    if (!tested && !(works = self_test()))
+    static struct touch_support support;
+    static bool tested;
+    if (tested)
+        return support;
+    support = self_test();
+    tested = true;
+    if (!settings()->touch_migrates)
+        support.touches = false;
+    else if (!support.touches)
         report("this kernel cannot show CPU touches (that takes MADV_COLD, from Linux 5.4), so "
                "pages stay on the GPU as with --cpu-touch stay");
-    tested = true;
-    return works;
+    return support;
 }

@@ -16,7 +16,12 @@ void touch_prepare(struct interval at);
 /** Forgets the touches of @p at so far. */
 void touch_clear(struct interval at);
 
+struct touch_support {
+    bool marks;   /**< smaps shows the advice on a mapping. Some sandboxes ignore it. */
+    bool touches; /**< Touches can be seen, and the settings want them to bring pages back. */
+};
+
 /** The first call tries the mechanism on a scratch mapping, and says so if it fails. */
-bool touch_works(void);
+struct touch_support touch_support(void);
 
 #endif

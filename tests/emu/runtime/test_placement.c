@@ -166,6 +166,27 @@ START_TEST(partial_advice_gives_mixed_grain)
 }
 END_TEST
 
+START_TEST(a_kernel_that_runs_up_to_a_resident_page_does_not_touch_it)
+{
+    void *alias;
+    start_gpu(true);
+    char *block = allocate(SYSTEM, 3 * GRANULE);
+    HIP(hipHostRegister(block, GRANULE, hipHostRegisterDefault));
+    HIP(hipHostGetDevicePointer(&alias, block, 0));
+    increment_and_wait(alias, GRANULE);
+    increment_and_wait(block + GRANULE, 2 * GRANULE);
+    struct counters last = read_counters();
+    increment_and_wait(alias, GRANULE);
+    assert_paging(&last, 0, 0, 0);
+    increment_and_wait(block + GRANULE, GRANULE);
+    assert_paging(&last, 0, 0, 0);
+
+    assert_words(block + 2 * GRANULE, PAGE, 1);
+    increment_and_wait(block + GRANULE, GRANULE);
+    assert_paging(&last, 0, 0, GRANULE);
+}
+END_TEST
+
 static void check_handshake(enum kind kind, unsigned seen)
 {
     volatile unsigned *flags = allocate(kind, PAGE);
@@ -264,6 +285,7 @@ Suite *test_suite(void)
         state_ends_with_the_mapping,
         hardware_adds_are_lost_on_fine_grain_only,
         partial_advice_gives_mixed_grain,
+        a_kernel_that_runs_up_to_a_resident_page_does_not_touch_it,
         coarse_host_memory_is_exchanged_only_at_kernel_boundaries,
         a_fault_is_reported_with_its_page_and_span,
         read_only_memory_is_read_in_place,

@@ -69,6 +69,30 @@ START_TEST(a_waiting_kernel_hides_no_touch_of_other_pages)
 }
 END_TEST
 
+static void add_ten_on_the_cpu(hipStream_t stream, hipError_t status, void *word)
+{
+    (void)stream;
+    *(unsigned *)word += status == hipSuccess ? 10 : 0;
+}
+
+START_TEST(a_callback_pulls_pages_back_between_kernels)
+{
+    hipStream_t stream;
+    start_gpu(true);
+    create_streams(&stream, 1);
+    unsigned *block = allocate(MANAGED, GRANULE);
+    struct counters last = read_counters();
+    for (int i = 0; i < 3; i++) {
+        launch_increment(block, PAGE, stream);
+        HIP(hipStreamAddCallback(stream, add_ten_on_the_cpu, block, 0));
+    }
+    launch_increment(block, PAGE, stream);
+    HIP(hipStreamSynchronize(stream));
+    assert_paging(&last, 4, 4 * GRANULE, 3 * GRANULE);
+    ck_assert_uint_eq(*block, 34);
+}
+END_TEST
+
 enum { AREA = 1 << 20 };
 
 static size_t pick(unsigned *seed, size_t low, size_t high)
@@ -177,6 +201,7 @@ Suite *test_suite(void)
         events_order_kernels_and_copies_across_streams,
         concurrent_kernels_share_their_atomics,
         a_waiting_kernel_hides_no_touch_of_other_pages,
+        a_callback_pulls_pages_back_between_kernels,
         rectangular_copies_match_the_hosts,
         copies_work_between_all_kinds_without_xnack,
         copies_work_between_all_kinds_with_xnack,
