@@ -168,17 +168,49 @@ void spans_reconcile(const struct vma *vma)
     }
 }
 
-void spans_release(uint64_t queue_bit)
+static bool is_left_idle(const struct span *span, uint64_t queue_bit)
 {
+    return span->arrival && span->users == queue_bit;
+}
+
+/** @return the end of the highest span cleared, or 0. */
+static uint64_t clear_touches(uint64_t queue_bit)
+{
+    uint64_t end = 0;
     for (struct span *span = spans_first(EVERYWHERE); span; span = spans_next(span, EVERYWHERE)) {
-        bool last_user = span->users == queue_bit;
-        span->users &= ~queue_bit;
-        if (!last_user || !span->arrival || !touch_support().touches)
+        if (!is_left_idle(span, queue_bit))
             continue;
         if (forked && span->writable)
             touch_prepare(span->at);
         touch_clear(span->at);
+        end = span->at.end;
     }
+    return end;
+}
+
+static bool touches_remain(uint64_t queue_bit, uint64_t end)
+{
+    struct vma_reader reader;
+    struct vma vma = {0};
+    bool remain = false;
+    vma_open(&reader, true);
+    while (!remain && vma.at.end < end && vma_next(&reader, &vma))
+        for (struct span *span = spans_first(vma.at); span; span = spans_next(span, vma.at))
+            remain |= vma.referenced && vma.advised && is_left_idle(span, queue_bit);
+    vma_close(&reader);
+    return remain;
+}
+
+void spans_release(uint64_t queue_bit)
+{
+    uint64_t end = touch_support().touches ? clear_touches(queue_bit) : 0;
+    for (int attempt = 0; end && attempt < TOUCH_ATTEMPTS && touches_remain(queue_bit, end);
+         attempt++) {
+        touch_settle(attempt);
+        clear_touches(queue_bit);
+    }
+    for (struct span *span = spans_first(EVERYWHERE); span; span = spans_next(span, EVERYWHERE))
+        span->users &= ~queue_bit;
 }
 
 void spans_note_fork(void)

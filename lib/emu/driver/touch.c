@@ -19,12 +19,8 @@
 #define MADV_POPULATE_WRITE 23
 #endif
 
-/* New pages wait in a batch on the CPU that made them, where MADV_COLD passes them over. */
-static bool batches_pending;
-
 void touch_prepare(struct interval at)
 {
-    batches_pending = true;
     if (madvise((void *)at.start, interval_bytes(at), MADV_POPULATE_WRITE) == 0 || errno != EINVAL)
         return;
     /* Before Linux 5.14. The exchange stores what is there already. */
@@ -33,7 +29,7 @@ void touch_prepare(struct interval at)
 }
 
 /** MADV_COLD empties the batch of the CPU that it runs on. */
-static void visit_every_cpu(struct interval at)
+static void visit_every_cpu(void)
 {
     cpu_set_t before;
     if (sched_getaffinity(0, sizeof before, &before) != 0)
@@ -44,24 +40,24 @@ static void visit_every_cpu(struct interval at)
         CPU_ZERO(&one);
         CPU_SET(cpu, &one);
         if (sched_setaffinity(0, sizeof one, &one) == 0)
-            madvise((void *)at.start, KFD_PAGE_BYTES, MADV_COLD);
+            touch_clear(interval_block((uint64_t)&one, KFD_PAGE_BYTES));
     }
     sched_setaffinity(0, sizeof before, &before);
 }
 
-static void empty_batches(struct interval at)
+void touch_settle(int attempt)
 {
-    /* A request to move no pages empties them all at once, but containers often forbid it. */
+    enum { PATIENCE_US = 2000 };
+    if (attempt)
+        usleep((useconds_t)attempt * PATIENCE_US);
+    /* A request to move no pages empties all batches at once, but containers often forbid it. */
     int node = 0;
     if (syscall(SYS_move_pages, 0, 0UL, NULL, &node, NULL, 0) != 0)
-        visit_every_cpu(at);
-    batches_pending = false;
+        visit_every_cpu();
 }
 
 void touch_clear(struct interval at)
 {
-    if (batches_pending)
-        empty_batches(at);
     madvise((void *)at.start, interval_bytes(at), MADV_COLD);
 }
 
@@ -81,6 +77,11 @@ static struct touch_support self_test(void)
     touch_prepare(middle);
     touch_clear(middle);
     struct vma cleared = look_at(middle);
+    for (int attempt = 0; attempt < TOUCH_ATTEMPTS && cleared.referenced; attempt++) {
+        touch_settle(attempt);
+        touch_clear(middle);
+        cleared = look_at(middle);
+    }
     (void)*(volatile unsigned char *)middle.start;
     struct vma touched = look_at(middle);
     libc()->munmap(scratch, BYTES);

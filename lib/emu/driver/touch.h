@@ -13,8 +13,14 @@
 /** Gives @p at pages of its own, which touch_clear() needs. */
 void touch_prepare(struct interval at);
 
-/** Forgets the touches of @p at so far. */
+/** Forgets the touches of @p at so far. It passes over pages that are off the kernel's lists: new
+ *  ones in a CPU's batch, and those that compaction or reclaim is handling. So check the result. */
 void touch_clear(struct interval at);
+
+enum { TOUCH_ATTEMPTS = 3 };
+
+/** Gets such pages back on the lists, with more patience for each @p attempt from 0. */
+void touch_settle(int attempt);
 
 struct touch_support {
     bool marks;   /**< smaps shows the advice on a mapping. Some sandboxes ignore it. */
