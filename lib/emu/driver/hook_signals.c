@@ -1,11 +1,14 @@
-/* Two of HIP's calls into ROCr, which reach the GPU with no system call for a driver to see. Both
- * are passed on unchanged, and queues work without either hook. */
+/* The calls by which HIP submits work and waits for it, of which a driver would see nothing. They
+ * are passed on unchanged, and queues work without these hooks. */
 #include "emu/driver/kfd.h"
 #include "emu/driver/libc.h"
 #include "emu/driver/queues.h"
 #include "emu/driver/report.h"
 
 #include <dlfcn.h>
+#include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 enum { SIGNAL_KIND_DOORBELL = -1 };
 
@@ -56,7 +59,15 @@ int64_t hsa_signal_wait_scacquire(uint64_t signal, uint32_t condition, int64_t v
     if (!next)
         next = (wait_function *)find_in_rocr(__func__, (any_function *)hsa_signal_wait_scacquire,
                                              __builtin_return_address(0));
+    submission_move_on();
     if (timeout == UINT64_MAX)
         queues_sleep_until(&(struct signal_test){signal, value, ~INT64_C(0), condition});
     return next(signal, condition, value, timeout, hint);
+}
+
+/** HIP's other way to wait. */
+EXPORTED int sched_yield(void)
+{
+    submission_move_on();
+    return (int)syscall(SYS_sched_yield);
 }

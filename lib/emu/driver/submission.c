@@ -10,10 +10,17 @@
 #include <unistd.h>
 
 enum {
-    /* More than the runtime needs, and more than being preempted costs a thread. */
-    HEAD_START_NS = 40000,
+    /* For a submitter that gives no sign. Interrupts and a hypervisor can add to a thread's CPU
+     * time while it stands still, so this is far more than the runtime needs. */
+    HEAD_START_NS = 5000000,
     NAP_US = 20,
 };
+
+/** The barrier that this thread submitted last, until it has moved on. */
+static _Thread_local struct {
+    struct submission_note *note;
+    uint64_t index;
+} latest;
 
 /** UINT64_MAX once the clock's thread has ended. */
 static uint64_t cpu_time_ns(clockid_t clock)
@@ -42,16 +49,26 @@ static void write_note(struct submission_note *note, uint64_t index)
 {
     clockid_t clock;
     pthread_getcpuclockid(pthread_self(), &clock);
-    note->index_plus_one = 0;
+    note->index_plus_one = note->left_plus_one = 0;
     note->returned = memory_returned();
     note->thread = gettid();
     note->clock = clock;
     note->cpu_ns = cpu_time_ns(clock);
     note->index_plus_one = index + 1;
+    latest.note = note;
+    latest.index = index;
+}
+
+void submission_move_on(void)
+{
+    if (latest.note)
+        latest.note->left_plus_one = latest.index + 1;
+    latest.note = NULL;
 }
 
 void submission_announce(struct submissions *submissions, uint64_t index, bool is_barrier)
 {
+    submission_move_on();
     if (is_barrier)
         write_note(&submissions->notes[index % SUBMISSION_NOTES], index);
     uint64_t seen = submissions->announced;
@@ -70,7 +87,7 @@ uint64_t submission_await(const struct submissions *submissions, uint64_t index)
     pid_t thread = note->thread;
     if (!noted || note->index_plus_one != index + 1)
         return memory_returned();
-    while (cpu_time_ns(clock) < until && is_runnable(thread))
+    while (note->left_plus_one <= index && cpu_time_ns(clock) < until && is_runnable(thread))
         usleep(NAP_US);
     return returned;
 }

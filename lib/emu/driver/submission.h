@@ -22,6 +22,7 @@ struct submissions {
     _Atomic uint64_t announced; /**< One past the highest packet index, or 0 if none came. */
     struct submission_note {
         _Atomic uint64_t index_plus_one;
+        _Atomic uint64_t left_plus_one; /**< The same, once the submitter has moved on. */
         _Atomic uint64_t returned;
         _Atomic uint64_t cpu_ns;
         _Atomic clockid_t clock;
@@ -32,7 +33,10 @@ struct submissions {
 /** In the submitting thread, just before it rings for the packet at @p index. */
 void submission_announce(struct submissions *submissions, uint64_t index, bool is_barrier);
 
-/** Waits until the submitter of the barrier at @p index has moved on.
+/** The calling thread is past its last submission, as its waiting or yielding shows. */
+void submission_move_on(void);
+
+/** Waits until the submitter of the barrier at @p index has moved on, slept or run for a while.
  *  @return memory_returned() as of the submission, or as of now if there is no note of it. */
 uint64_t submission_await(const struct submissions *submissions, uint64_t index);
 
