@@ -19,6 +19,8 @@ add_library(umx-harness STATIC
   harness/block.c harness/built.c harness/main.c harness/row.c harness/timing.c
 )
 target_link_libraries(umx-harness PUBLIC umx-options m)
+# Its loops are what the CPU's bandwidth is measured with, so they have to be vectorised.
+set_source_files_properties(harness/block.c PROPERTIES COMPILE_OPTIONS -O3)
 
 function(umx_add_probe name source)
   umx_add_variants(umx-probe-${name} SOURCES ${source} harness/gpu.c LIBRARIES umx-harness

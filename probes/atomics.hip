@@ -51,10 +51,9 @@ template <int Operation, class T> __device__ inline void lds_instruction(T *cell
 }
 #endif
 
-template <int Number, class T> __device__ inline void update(T *cell, unsigned i)
+template <int Number, class T> __device__ inline void update(T *cell, unsigned i, T value)
 {
     constexpr int operation = Traits<Number>::operation, form = Traits<Number>::form;
-    T value = 1;
     if constexpr (operation != OPERATION_ADD)
         value = operation == OPERATION_MIN ? -T(i + 1) : T(i + 1);
 
@@ -72,21 +71,23 @@ template <int Number, class T> __device__ inline void update(T *cell, unsigned i
 #endif
 }
 
-// The compiler cannot know the mask, so it cannot merge a wave's updates of one cell into one.
-template <int Number> KERNEL atomic_kernel(void *memory, unsigned mask, unsigned updates)
+// The compiler knows neither the mask nor that `one` is 1, so it cannot merge a wave's updates of
+// one cell into a single update or a count of lanes.
+template <int Number>
+KERNEL atomic_kernel(void *memory, unsigned mask, unsigned updates, unsigned one)
 {
     using Cell = typename Traits<Number>::Cell;
     Cell *cells = static_cast<Cell *>(memory);
     if constexpr (Traits<Number>::space == SPACE_GLOBAL) {
         for (unsigned i = blockIdx.x * GROUP_THREADS + threadIdx.x; i < updates;
              i += gridDim.x * GROUP_THREADS)
-            update<Number>(&cells[i & mask], i);
+            update<Number>(&cells[i & mask], i, Cell(one));
     } else {
         __shared__ Cell local[GROUP_THREADS];
         local[threadIdx.x] = 0;
         __syncthreads();
         for (unsigned i = threadIdx.x; i < updates; i += GROUP_THREADS)
-            update<Number>(&local[i & mask], i);
+            update<Number>(&local[i & mask], i, Cell(one));
 #ifndef __NVCC__
         // The compiler does not wait for an instruction that it did not emit.
         if constexpr (Traits<Number>::form == FORM_ASSEMBLY)
@@ -102,7 +103,7 @@ template <int Number> static bool launch_if(int kernel, const atomic_work *work)
 {
     if (kernel == Number && work)
         atomic_kernel<Number>
-            <<<work->groups, GROUP_THREADS>>>(work->cells, work->addresses - 1, work->updates);
+            <<<work->groups, GROUP_THREADS>>>(work->cells, work->addresses - 1, work->updates, 1);
     return kernel == Number;
 }
 

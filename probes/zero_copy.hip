@@ -3,13 +3,16 @@
 
 using Doubles = Pair<double>;
 
+// Two pairs from each operand make four loads in flight for each thread.
+constexpr unsigned DEPTH = 2;
+
 struct Operands {
     Doubles b, c;
 };
 
 KERNEL triad_kernel(Doubles *a, const Doubles *b, const Doubles *c, double scale, size_t count)
 {
-    sweep(
+    sweep<DEPTH>(
         count,
         [=](size_t i) {
             return Operands{b[i], c[i]};
@@ -23,7 +26,7 @@ void triad_launch(void *a, const void *b, const void *c, double scale, size_t by
                   unsigned groups)
 {
     size_t count = bytes / sizeof(Doubles);
-    triad_kernel<<<sweep_groups(count, groups), GROUP_THREADS>>>(
+    triad_kernel<<<sweep_groups<DEPTH>(count, groups), GROUP_THREADS>>>(
         static_cast<Doubles *>(a), static_cast<const Doubles *>(b), static_cast<const Doubles *>(c),
         scale, count);
 }

@@ -34,6 +34,7 @@ function(umx_skipped name reason)
 endfunction()
 
 add_subdirectory(alloc)
+add_subdirectory(bench)
 add_subdirectory(emu)
 add_subdirectory(observe)
 add_subdirectory(platform)

@@ -1,31 +1,67 @@
 /* No leaf is empty, unless it is the only one. */
 #include "alloc/index.h"
 
+#include "base/util.h"
+
 #include <stdlib.h>
+#include <sys/mman.h>
+
+#define HUGE_PAGE_BYTES (2 * UMX_MIB)
 
 /* The gap below a full leaf keeps one block that comes and goes from splitting it each time. */
 enum { MERGE_AT = UMX_LEAF_SLOTS - 8 };
 
-/* How many of the sorted keys are at or below an address. It compiles without branches. */
-static size_t count_up_to(const uintptr_t *keys, size_t count, uintptr_t address)
+/* How many of the sorted keys are at or below an address, given a guess of at most `count`. */
+static inline size_t count_up_to(const uintptr_t *keys, size_t count, uintptr_t address,
+                                 size_t guess)
 {
-    if (count == 0)
-        return 0;
-    const uintptr_t *low = keys;
-    for (; count > 1; count -= count / 2)
-        low += low[count / 2] <= address ? count / 2 : 0;
-    return (size_t)(low - keys) + (*low <= address);
+    size_t low = guess, high = guess; /* The answer is to lie between them, inclusive. */
+    for (size_t step = 1; low > 0 && keys[low - 1] > address; step *= 2) {
+        high = low - 1;
+        low = low > step ? low - step : 0;
+    }
+    for (size_t step = 1; high < count && keys[high] <= address; step *= 2) {
+        low = high + 1;
+        high = count - high > step ? high + step : count;
+    }
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (keys[middle] <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Which of `count` equal parts of a range holds an address; `count` if it is past the end. */
+static inline size_t part_of(uintptr_t start, uintptr_t end, size_t count, uintptr_t address)
+{
+    if (address < start || address >= end)
+        return address < start ? 0 : count;
+    return (address - start) * count / (end - start); /* An overflow only makes it smaller. */
 }
 
 /* The slot after the last record at or below an address, in the leaf that covers the address. */
-static struct umx_cursor gap_after(const struct umx_index *index, uintptr_t address)
+static inline struct umx_cursor gap_after(const struct umx_index *index, uintptr_t address)
 {
-    size_t number = count_up_to(index->floors, index->count, address) - 1;
-    const struct umx_leaf *leaf = index->leaves[number];
-    /* In a large index the leaf is not cached, and the search would wait for its lines in turn. */
-    for (size_t slot = 0; slot < UMX_LEAF_SLOTS; slot += 8)
-        __builtin_prefetch(&leaf->bases[slot + 7]);
-    return (struct umx_cursor){number, count_up_to(leaf->bases, leaf->count, address)};
+    const uintptr_t *floors = index->floors;
+    size_t last = index->count - 1, number = last;
+    if (address < floors[last])
+        number = count_up_to(floors + 1, last, address,
+                             1 + part_of(floors[1], floors[last], last - 1, address));
+
+    const struct umx_leaf *leaf = &index->leaves[number];
+    size_t guess = leaf->count;
+    if (number < last) {
+        guess = part_of(floors[number], floors[number + 1], leaf->count, address);
+        /* In a large index the search and the record would each wait for memory in turn. */
+        __builtin_prefetch(&leaf->slots->records[guess]);
+        __builtin_prefetch(&leaf->slots->records[guess + 1]);
+        guess++;
+    }
+    return (struct umx_cursor){number,
+                               count_up_to(leaf->slots->bases, leaf->count, address, guess)};
 }
 
 bool umx_index_previous(const struct umx_index *index, struct umx_cursor *at)
@@ -33,7 +69,7 @@ bool umx_index_previous(const struct umx_index *index, struct umx_cursor *at)
     if (at->slot == 0 && at->leaf == 0)
         return false;
     if (at->slot == 0)
-        at->slot = index->leaves[--at->leaf]->count;
+        at->slot = index->leaves[--at->leaf].count;
     at->slot--;
     return true;
 }
@@ -51,8 +87,9 @@ static void move_slots(struct umx_leaf *to, size_t to_slot, const struct umx_lea
 {
     if (count == 0)
         return;
-    memmove(&to->bases[to_slot], &from->bases[from_slot], count * sizeof *to->bases);
-    memmove(&to->records[to_slot], &from->records[from_slot], count * sizeof *to->records);
+    memmove(&to->slots->bases[to_slot], &from->slots->bases[from_slot], count * sizeof(uintptr_t));
+    memmove(&to->slots->records[to_slot], &from->slots->records[from_slot],
+            count * sizeof(struct umx_record));
 }
 
 /* Moves the leaves from one number on, so that they start at another. */
@@ -60,7 +97,7 @@ static void shift_leaves(struct umx_index *index, size_t to, size_t from)
 {
     size_t count = index->count - from;
     memmove(&index->floors[to], &index->floors[from], count * sizeof *index->floors);
-    memmove(&index->leaves[to], &index->leaves[from], count * sizeof(struct umx_leaf *));
+    memmove(&index->leaves[to], &index->leaves[from], count * sizeof *index->leaves);
     index->count = to + count;
 }
 
@@ -73,7 +110,7 @@ static bool make_room_for_leaf(struct umx_index *index)
     if (!floors)
         return false;
     index->floors = floors;
-    struct umx_leaf **leaves = reallocarray(index->leaves, capacity, sizeof(struct umx_leaf *));
+    struct umx_leaf *leaves = reallocarray(index->leaves, capacity, sizeof *leaves);
     if (!leaves)
         return false;
     index->leaves = leaves;
@@ -81,48 +118,73 @@ static bool make_room_for_leaf(struct umx_index *index)
     return true;
 }
 
-static struct umx_leaf *add_leaf(struct umx_index *index, size_t number, uintptr_t floor)
+static void keep_spare(struct umx_index *index, struct umx_slots *slots)
 {
-    struct umx_leaf *leaf = make_room_for_leaf(index) ? malloc(sizeof *leaf) : NULL;
-    if (!leaf)
-        return NULL;
-    leaf->count = 0;
+    slots->next_spare = index->spare;
+    index->spare = slots;
+}
+
+/* Leaves taken from malloc one by one would lie between the program's own blocks, which spoils the
+ * even spread, and each would cost a lookup a TLB miss. So they come in growing batches. */
+static struct umx_slots *take_spare(struct umx_index *index)
+{
+    if (!index->spare) {
+        size_t count = 1 + index->count / 4, bytes = count * sizeof(struct umx_slots);
+        struct umx_slots *batch = malloc(bytes);
+        if (!batch)
+            return NULL;
+        uintptr_t start = umx_round_up((uintptr_t)batch, HUGE_PAGE_BYTES);
+        uintptr_t end = umx_round_down((uintptr_t)batch + bytes, HUGE_PAGE_BYTES);
+        if (start < end)
+            madvise((void *)start, end - start, MADV_HUGEPAGE);
+        while (count > 0)
+            keep_spare(index, &batch[--count]);
+    }
+    struct umx_slots *slots = index->spare;
+    index->spare = slots->next_spare;
+    return slots;
+}
+
+static bool add_leaf(struct umx_index *index, size_t number, uintptr_t floor)
+{
+    struct umx_slots *slots = make_room_for_leaf(index) ? take_spare(index) : NULL;
+    if (!slots)
+        return false;
     shift_leaves(index, number + 1, number);
     index->floors[number] = floor;
-    index->leaves[number] = leaf;
-    return leaf;
+    index->leaves[number] = (struct umx_leaf){0, slots};
+    return true;
 }
 
 /* Addresses often come in rising order, so a leaf that fills at its end keeps most of itself. */
 static bool split(struct umx_index *index, struct umx_cursor gap)
 {
-    struct umx_leaf *left = index->leaves[gap.leaf];
     size_t kept = gap.slot == UMX_LEAF_SLOTS ? MERGE_AT : UMX_LEAF_SLOTS / 2;
-    struct umx_leaf *right = add_leaf(index, gap.leaf + 1, left->bases[kept]);
-    if (!right)
+    if (!add_leaf(index, gap.leaf + 1, index->leaves[gap.leaf].slots->bases[kept]))
         return false;
+    struct umx_leaf *left = &index->leaves[gap.leaf], *right = left + 1;
     right->count = UMX_LEAF_SLOTS - kept;
     move_slots(right, 0, left, kept, right->count);
     left->count = kept;
     return true;
 }
 
-static void merge_with_next_if_sparse(struct umx_index *index, size_t number)
+static inline void merge_with_next_if_sparse(struct umx_index *index, size_t number)
 {
     if (number + 1 >= index->count)
         return;
-    struct umx_leaf *left = index->leaves[number], *right = index->leaves[number + 1];
+    struct umx_leaf *left = &index->leaves[number], *right = left + 1;
     if (left->count + right->count > MERGE_AT && left->count > 0 && right->count > 0)
         return;
     move_slots(left, left->count, right, 0, right->count);
     left->count += right->count;
-    free(right);
+    keep_spare(index, right->slots);
     shift_leaves(index, number + 1, number + 2);
 }
 
 void umx_index_remove(struct umx_index *index, struct umx_cursor at)
 {
-    struct umx_leaf *leaf = index->leaves[at.leaf];
+    struct umx_leaf *leaf = &index->leaves[at.leaf];
     leaf->count--;
     move_slots(leaf, at.slot, leaf, at.slot + 1, leaf->count - at.slot);
     merge_with_next_if_sparse(index, at.leaf);
@@ -148,15 +210,15 @@ bool umx_index_insert(struct umx_index *index, uintptr_t base, const struct umx_
         struct umx_cursor gap = gap_after(index, base + record->bytes - 1);
         if (evict_before(index, gap, base))
             continue;
-        struct umx_leaf *leaf = index->leaves[gap.leaf];
+        struct umx_leaf *leaf = &index->leaves[gap.leaf];
         if (leaf->count == UMX_LEAF_SLOTS) {
             if (!split(index, gap))
                 return false;
             continue;
         }
         move_slots(leaf, gap.slot + 1, leaf, gap.slot, leaf->count++ - gap.slot);
-        leaf->bases[gap.slot] = base;
-        leaf->records[gap.slot] = *record;
+        leaf->slots->bases[gap.slot] = base;
+        leaf->slots->records[gap.slot] = *record;
         /* The leaf was found by the block's last byte, so the block can start below its floor. */
         if (base < index->floors[gap.leaf])
             index->floors[gap.leaf] = base;

@@ -60,30 +60,27 @@ static void store(uintptr_t base, struct umx_record *record, void *context)
     }
 }
 
+/* A pool's buffer has one place for all its pages. The CPU's page tables describe it only if it is
+ * ordinary memory; a mapping of the driver's is in the pool that the runtime took it from. */
+static struct umx_residency pages_of_buffer(const umx_info *block)
+{
+    struct umx_residency first = umx_residency_of((uintptr_t)block->base, 1, true);
+    bool in_pool = first.host + first.device == 0;
+    bool on_device = in_pool ? umx_kinds[block->kind].family == UMX_FAMILY_DEVICE : first.device;
+    size_t all = umx_pages_spanned((uintptr_t)block->base, block->bytes);
+    return (struct umx_residency){true, first.numa_node, on_device ? 0 : all, on_device ? all : 0,
+                                  0};
+}
+
 static struct umx_residency pages_of(const umx_info *block, const struct umx_runtime *runtime)
 {
-    uintptr_t base = (uintptr_t)block->base;
-    struct umx_residency pages = {.numa_node = UMX_ANY_NODE};
-    bool cuda = runtime && runtime->backend == &umx_backend_cuda;
-
-    /* A driver buffer stays in the pool that it came from, and the CPU's page tables may not
-     * describe it. They say nothing of CUDA's managed memory either. */
-    switch (umx_kinds[block->kind].family) {
-    case UMX_FAMILY_DEVICE:
-        pages.known = true;
-        pages.device = umx_pages_spanned(base, block->bytes);
-        return pages;
-    case UMX_FAMILY_PINNED:
-    case UMX_FAMILY_REGISTERED:
-        pages.known = true;
-        pages.host = umx_pages_spanned(base, block->bytes);
-        pages.numa_node = umx_residency_of(base, 1, false).numa_node;
-        return pages;
-    case UMX_FAMILY_MANAGED:
-        return cuda ? pages : umx_residency_of(base, block->bytes, true);
-    default:
-        return umx_residency_of(base, block->bytes, runtime && runtime->machine.devices > 0);
-    }
+    if (!umx_kind_can_move(block->kind))
+        return pages_of_buffer(block);
+    /* The page tables say nothing of CUDA's managed memory. */
+    if (block->kind == UMX_KIND_MANAGED && runtime && runtime->backend == &umx_backend_cuda)
+        return (struct umx_residency){.numa_node = UMX_ANY_NODE};
+    return umx_residency_of((uintptr_t)block->base, block->bytes,
+                            runtime && runtime->machine.devices > 0);
 }
 
 void umx_watch_pages(const umx_info *block, const struct umx_runtime *runtime)

@@ -234,7 +234,7 @@ static void add_absent_kinds(json_t *sentences, const json_t *rows)
     if (skipped.text[0])
         json_array_append_new(
             sentences,
-            json_sprintf("Skipped: %s (%s).", skipped.text,
+            json_sprintf("Skipped: %s (for instance, %s).", skipped.text,
                          umx_json_get_text(umx_rows_last(absent, "status=skipped"), "reason")));
     if (unsupported.text[0])
         json_array_append_new(

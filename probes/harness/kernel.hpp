@@ -20,27 +20,28 @@ template <class T> struct alignas(16) Pair {
     T low, high;
 };
 
-// Each thread has this many accesses in flight, and a workgroup covers one tile at a time.
-constexpr unsigned IN_FLIGHT = 4;
-constexpr size_t TILE = size_t{IN_FLIGHT} * GROUP_THREADS;
-
-inline unsigned sweep_groups(size_t pairs, unsigned resident_groups)
+// A workgroup covers a tile of Depth pairs for each thread. One workgroup for each tile was fastest
+// on an H100, so the limit, a multiple of what the GPU holds at once, is met only by huge blocks.
+template <unsigned Depth> unsigned sweep_groups(size_t pairs, unsigned resident_groups)
 {
-    size_t tiles = pairs ? (pairs + TILE - 1) / TILE : 1, most = size_t{resident_groups} * 64;
+    constexpr size_t TILE = size_t{Depth} * GROUP_THREADS;
+    size_t tiles = pairs ? (pairs + TILE - 1) / TILE : 1, most = size_t{resident_groups} * 1024;
     return unsigned(tiles < most ? tiles : most);
 }
 
 // Calls use(i, load(i)) for each i below count, with a tile's loads ahead of its uses.
-template <class Load, class Use> __device__ inline void sweep(size_t count, Load load, Use use)
+template <unsigned Depth, class Load, class Use>
+__device__ inline void sweep(size_t count, Load load, Use use)
 {
+    constexpr size_t TILE = size_t{Depth} * GROUP_THREADS;
     size_t i = blockIdx.x * TILE + threadIdx.x;
     for (; i + TILE - GROUP_THREADS < count; i += gridDim.x * TILE) {
-        decltype(load(i)) values[IN_FLIGHT];
+        decltype(load(i)) values[Depth];
 #pragma unroll
-        for (unsigned k = 0; k < IN_FLIGHT; k++)
+        for (unsigned k = 0; k < Depth; k++)
             values[k] = load(i + k * GROUP_THREADS);
 #pragma unroll
-        for (unsigned k = 0; k < IN_FLIGHT; k++)
+        for (unsigned k = 0; k < Depth; k++)
             use(i + k * GROUP_THREADS, values[k]);
     }
 #pragma unroll 1

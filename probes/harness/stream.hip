@@ -2,6 +2,9 @@
 
 using Words = Pair<uint64_t>;
 
+// Four accesses in flight for each thread.
+constexpr unsigned DEPTH = 4;
+
 __device__ unsigned long long mismatches;
 __device__ Words scratch[STREAM_SCRATCH_BYTES / sizeof(Words)];
 
@@ -12,7 +15,7 @@ __device__ inline Words pattern(uint64_t first, size_t pair)
 
 KERNEL write_kernel(Words *block, size_t count, uint64_t first)
 {
-    sweep(
+    sweep<DEPTH>(
         count, [=](size_t i) { return pattern(first, i); },
         [=](size_t i, Words value) { block[i] = value; });
 }
@@ -21,7 +24,7 @@ KERNEL write_kernel(Words *block, size_t count, uint64_t first)
 KERNEL read_kernel(const Words *block, size_t count, uint64_t first)
 {
     unsigned wrong = 0;
-    sweep(
+    sweep<DEPTH>(
         count, [=](size_t i) { return block[i]; },
         [&](size_t i, Words value) {
             Words expected = pattern(first, i);
@@ -34,15 +37,15 @@ KERNEL read_kernel(const Words *block, size_t count, uint64_t first)
 void stream_write(void *block, size_t bytes, uint64_t first, unsigned groups)
 {
     size_t count = bytes / sizeof(Words);
-    write_kernel<<<sweep_groups(count, groups), GROUP_THREADS>>>(static_cast<Words *>(block), count,
-                                                                 first);
+    write_kernel<<<sweep_groups<DEPTH>(count, groups), GROUP_THREADS>>>(static_cast<Words *>(block),
+                                                                        count, first);
 }
 
 void stream_read(const void *block, size_t bytes, uint64_t first, unsigned groups)
 {
     size_t count = bytes / sizeof(Words);
-    read_kernel<<<sweep_groups(count, groups), GROUP_THREADS>>>(static_cast<const Words *>(block),
-                                                                count, first);
+    read_kernel<<<sweep_groups<DEPTH>(count, groups), GROUP_THREADS>>>(
+        static_cast<const Words *>(block), count, first);
 }
 
 int stream_mismatches(unsigned long long *count)

@@ -109,7 +109,7 @@ END_TEST
 
 static size_t bytes_a_block(const struct umx_index *index, size_t blocks)
 {
-    return (index->count * sizeof(struct umx_leaf) + index->capacity * 16) / blocks;
+    return (index->count * sizeof(struct umx_slots) + index->capacity * 24) / blocks;
 }
 
 START_TEST(bookkeeping_stays_under_128_bytes)

@@ -45,7 +45,7 @@ class Code(unittest.TestCase):
 
     def test_streams_keep_four_wide_accesses_in_flight(self):
         # kernel: loads before the first wait on memory, and stores
-        expected = {"read_kernel": (4, 0), "write_kernel": (0, 4), "triad_kernel": (8, 4)}
+        expected = {"read_kernel": (4, 0), "write_kernel": (0, 4), "triad_kernel": (4, 2)}
         for build in TARGETS:
             found = [*kernels("stream", build), *kernels("zero_copy", build)]
             for part, (loads, stores) in expected.items():

@@ -1,0 +1,110 @@
+"""Sets the survey's figures beside BabelStream's and nvbandwidth's on one NVIDIA GPU.
+
+The programs take turns for several rounds, and each figure is the median over the rounds. The
+exit status is 1 if a target is missed. It uses no managed and no unregistered memory.
+"""
+
+import argparse
+import csv
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from statistics import median
+
+KINDS = "device,pinned,registered"
+LARGE = 256 << 20
+NVBANDWIDTH = {
+    "zero-copy read": "host_to_device_memcpy_sm",
+    "zero-copy write": "device_to_host_memcpy_sm",
+    "pinned copy in": "host_to_device_memcpy_ce",
+    "pinned copy out": "device_to_host_memcpy_ce",
+    "host latency": "host_device_latency_sm",
+}
+UNCONTENDED = {"kind": "device", "space": "global", "form": "default", "contended": False}
+
+# figure: the survey's row, its key, and the unit's size
+OURS = {
+    "device read": ({"kind": "device", "case": "read"}, "gb_per_s", 1),
+    "device triad": ({"kind": "device", "case": "triad"}, "gb_per_s", 1),
+    "zero-copy read": ({"kind": "pinned", "case": "read"}, "gb_per_s", 1),
+    "zero-copy write": ({"kind": "pinned", "case": "write"}, "gb_per_s", 1),
+    "pinned copy in": ({"kind": "pinned", "case": "copy-to-device"}, "gb_per_s", 1),
+    "pinned copy out": ({"kind": "pinned", "case": "copy-to-host"}, "gb_per_s", 1),
+    "host latency": ({"kind": "pinned", "case": "latency"}, "latency_ns", 1),
+    "f32 atomic add": ({**UNCONTENDED, "type": "f32"}, "updates_per_s", 1e9),
+    "f64 atomic add": ({**UNCONTENDED, "type": "f64"}, "updates_per_s", 1e9),
+}
+
+
+def output(*command):
+    return subprocess.run([str(word) for word in command], check=True, text=True,
+                          stdout=subprocess.PIPE, env={**os.environ, "UMX_KINDS": KINDS}).stdout
+
+
+def our_figures(survey):
+    def last(wanted):
+        return [row for row in survey["results"] if wanted.items() <= row.items()][-1]
+    return {name: last(wanted)[key] / unit for name, (wanted, key, unit) in OURS.items()}
+
+
+def peer_figures(args):
+    lines = output(args.babelstream, "--arraysize", 1 << 28, "--numtimes", 50, "--csv").splitlines()
+    table = csv.DictReader(line for line in lines if line.count(",") > 4)
+    stream = {row["function"]: float(next(v for k, v in row.items() if k.startswith("max_")
+                                          and k.endswith("per_sec"))) / 1e3 for row in table}
+    tests = json.loads(output(args.nvbandwidth, "--json", "-t", *NVBANDWIDTH.values()))
+    link = {test["name"]: float(test["bandwidth_matrix"][0][0])
+            for test in tests["nvbandwidth"]["testcases"]}
+    adds = json.loads(output(args.build / "tests/bin/bench-plain-atomics"))
+    return {"device read": stream["Dot"], "device triad": stream["Triad"],
+            **{name: link[test] for name, test in NVBANDWIDTH.items()},
+            **{f"{type} atomic add": rate / 1e9 for type, rate in adds.items()}}
+
+
+def disagreements(surveys):
+    """For each GPU rate at a large size, how far the surveys are apart, worst first."""
+    rates = {}
+    for row in (row for survey in surveys for row in survey["results"]):
+        if row.get("bytes", 0) >= LARGE and "gb_per_s" in row and "cpu" not in row["case"]:
+            rates.setdefault(f"{row['kind']} {row['case']}", []).append(row["gb_per_s"])
+    return sorted((((max(v) - min(v)) / median(v), k) for k, v in rates.items()), reverse=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--babelstream", required=True, help="its CUDA program, on cudaMalloc")
+    parser.add_argument("--nvbandwidth", required=True)
+    parser.add_argument("--build", type=Path, default=Path("build"))
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--keep", type=Path, help="a folder for the surveys")
+    args = parser.parse_args()
+
+    surveys, peers = [], []
+    for number in range(args.rounds):
+        text = output(args.build / "bin/umx", "survey", "--json")
+        if args.keep:
+            (args.keep / f"survey-{number}.json").write_text(text)
+        surveys.append(json.loads(text))
+        if surveys[-1]["machine"]["emulated"]:
+            sys.exit("there is no GPU here")
+        peers.append(peer_figures(args))
+
+    gpu, missed = surveys[0]["machine"]["gpu"], False
+    print(f"Measured on {gpu['name']}, peak {gpu['peak_gb_per_s']:.0f} GB/s")
+    for name in OURS:
+        ours = median(our_figures(survey)[name] for survey in surveys)
+        theirs = median(figures[name] for figures in peers)
+        holds = abs(ours / theirs - 1) <= 0.1 if "latency" in name else ours / theirs >= 0.97
+        missed |= not holds
+        verdict = "" if holds else " MISSED"
+        print(f"{name:16} {ours:8.1f} {theirs:8.1f} {ours / theirs:6.3f}{verdict}")
+    for apart, name in disagreements(surveys)[:3]:
+        missed |= apart > 0.03
+        print(f"surveys differ by {apart:.1%} on {name}{' MISSED' if apart > 0.03 else ''}")
+    sys.exit(missed)
+
+
+if __name__ == "__main__":
+    main()
