@@ -5,6 +5,7 @@
 #include "harness/probe.h"
 
 #include <string.h>
+#include <unistd.h>
 
 enum { PING_PONG_ROUNDS = 2, MAX_STEPS = 4 };
 
@@ -214,6 +215,26 @@ static bool run_story(struct probe *probe, const struct story *story, umx_kind k
     return steps > 0;
 }
 
+/* A quarter more than the GPU holds. Once is enough for so large a block. */
+static void run_oversubscribed(struct probe *probe, umx_kind kind)
+{
+    static const struct story story = {
+        .steps = {{"oversubscribed-first-pass", gpu_reads, 1, TIMED_ALWAYS},
+                  {"oversubscribed", gpu_reads, 1, TIMED_ALWAYS}}};
+    size_t bytes = umx_round_up(probe->device.memory_bytes / 4 * 5, SYSTEM_BLOCK_BYTES);
+    if (bytes / (size_t)getpagesize() > (size_t)sysconf(_SC_PHYS_PAGES) / 2) {
+        begin(probe, kind, &story.steps[1], bytes);
+        row_stop(probe, UMX_ROW_SKIPPED, "it would take over half of the host's memory");
+        row_end(probe);
+        return;
+    }
+    struct effort usual = probe->effort;
+    probe->effort.samples = 1;
+    probe->effort.warm_ups = 0;
+    run_story(probe, &story, kind, bytes);
+    probe->effort = usual;
+}
+
 static void run(struct probe *probe, umx_kind kind)
 {
     bool moves = umx_kind_can_move(kind);
@@ -227,6 +248,8 @@ static void run(struct probe *probe, umx_kind kind)
                 !run_story(probe, story, kind, bytes))
                 break;
     }
+    if (probe->oversubscribe && kind == UMX_KIND_MANAGED)
+        run_oversubscribed(probe, kind);
 }
 
 const struct probe_definition this_probe = {

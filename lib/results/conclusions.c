@@ -109,6 +109,28 @@ static json_t *on_migration(const struct umx_view *view)
             : "leaves it on the GPU");
 }
 
+static json_t *on_oversubscription(const struct umx_view *view)
+{
+    const json_t *row = with_rate(umx_rows_last(view->rows, "case=oversubscribed xnack=true"));
+    if (!row)
+        return NULL;
+    return json_sprintf(
+        "With XNACK on, a second pass over %s, which does not fit on the GPU, moves "
+        "%.0f pages and runs at %s GB/s.",
+        umx_words_bytes(umx_row_number(row, "bytes")).text, umx_row_number(row, "pages_moved"),
+        rate_of(row).text);
+}
+
+static json_t *on_coherence(const struct umx_view *view)
+{
+    struct umx_words stale = kinds_with(view->rows, "coherent=false");
+    if (!stale.text[0])
+        return NULL;
+    return json_sprintf("A running kernel and the CPU did not see each other's flags in: %s. Keep "
+                        "flags in fine-grained memory.",
+                        stale.text);
+}
+
 static json_t *on_break_even(const struct umx_view *view)
 {
     const json_t *row = umx_rows_last(view->rows, "case=break-even kind=pinned");
@@ -247,8 +269,9 @@ static void add_absent_kinds(json_t *sentences, const json_t *rows)
 void umx_survey_conclude(json_t *survey)
 {
     static json_t *(*const rules[])(const struct umx_view *) = {
-        on_faults,       on_managed_staying, on_migration, on_break_even, on_lost_atomics,
-        on_atomic_speed, on_builds,          on_cuda,      on_modes,
+        on_faults,     on_managed_staying, on_migration,    on_oversubscription, on_coherence,
+        on_break_even, on_lost_atomics,    on_atomic_speed, on_builds,           on_cuda,
+        on_modes,
     };
     const json_t *results = json_object_get(survey, "results");
     json_object_set_new(survey, "builds", compare_builds(results));

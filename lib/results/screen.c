@@ -63,6 +63,7 @@ void umx_survey_print(const json_t *survey, FILE *stream)
     umx_screen_bandwidth(&view);
     umx_screen_numa(&view);
     umx_screen_atomics(&view);
+    umx_screen_coherence(&view);
     json_decref(view.rows);
 
     size_t i;

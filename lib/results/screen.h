@@ -37,6 +37,7 @@ struct umx_words umx_figure(const json_t *row, const char *key);
 void umx_screen_versions(const json_t *machine, const json_t *gpu, FILE *stream);
 
 void umx_screen_placement(const struct umx_view *view);
+void umx_screen_coherence(const struct umx_view *view);
 void umx_screen_builds(const struct umx_view *view);
 void umx_screen_migration(const struct umx_view *view);
 void umx_screen_bandwidth(const struct umx_view *view);

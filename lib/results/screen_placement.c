@@ -1,4 +1,4 @@
-/* The two tables of what works: kind against mode, and build against mode. */
+/* The tables of what works in each mode: placement, coherence and builds. */
 #include "platform/kinds.h"
 #include "results/screen.h"
 
@@ -38,6 +38,36 @@ void umx_screen_placement(const struct umx_view *view)
     for (umx_kind kind = 0; kind < UMX_KIND_COUNT; kind++)
         add_kind(&table, view, umx_kind_name(kind));
     umx_view_table(view, &table, "Placement: what a GPU touch does / what a CPU touch then does");
+}
+
+static struct umx_words handshake(const json_t *row)
+{
+    static const char *const outcomes[2][2] = {{"neither", "GPU only"}, {"CPU only", "both"}};
+    if (!umx_row_matches(row, "status=ok"))
+        return umx_words("%s", umx_json_get_text(row, "status"));
+    return umx_words("%s", outcomes[umx_row_matches(row, "cpu_saw_gpu=true")]
+                                   [umx_row_matches(row, "gpu_saw_cpu=true")]);
+}
+
+void umx_screen_coherence(const struct umx_view *view)
+{
+    struct umx_table table = {0};
+    umx_table_head(&table, view->has_xnack ? "kind\tgrain\tXNACK off\tXNACK on\tdocumented"
+                                           : "kind\tgrain\tobserved\t\tdocumented");
+    for (umx_kind kind = 0; kind < UMX_KIND_COUNT; kind++) {
+        json_t *rows = umx_rows_select(view->rows, "probe=coherence kind=%s", umx_kind_name(kind));
+        const json_t *ok = umx_rows_last(rows, "status=ok");
+        const json_t *promise = json_object_get(json_object_get(ok, "documented"), "guaranteed");
+        if (ok) {
+            umx_table_row(&table, umx_kind_name(kind));
+            umx_table_cell(&table, umx_json_get_text(ok, "grain"));
+            umx_table_cell(&table, handshake(umx_rows_last(rows, "xnack=false")).text);
+            umx_table_cell(&table, handshake(umx_rows_last(rows, "xnack=true")).text);
+            umx_table_cell(&table, !promise ? "" : json_is_true(promise) ? "both" : "no promise");
+        }
+        json_decref(rows);
+    }
+    umx_view_table(view, &table, "Coherence: which side sees the other's flag while a kernel runs");
 }
 
 void umx_screen_builds(const struct umx_view *view)

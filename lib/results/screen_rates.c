@@ -18,10 +18,11 @@ static struct umx_words size_of(const json_t *row)
 /* The screen has room for one kind: managed, or else the last that can move. */
 static const json_t *migration_example(const json_t *rows)
 {
-    const json_t *row = umx_rows_last(rows, "probe=migration kind=managed status=ok");
+    const json_t *row = umx_rows_last(rows, "case=gpu-first-touch kind=managed status=ok");
     for (umx_kind kind = 0; kind < UMX_KIND_COUNT && !row; kind++)
         if (umx_kind_can_move(kind))
-            row = umx_rows_last(rows, "probe=migration kind=%s status=ok", umx_kind_name(kind));
+            row =
+                umx_rows_last(rows, "case=gpu-first-touch kind=%s status=ok", umx_kind_name(kind));
     return row ? row : umx_rows_last(rows, "probe=migration status=ok");
 }
 

@@ -9,7 +9,12 @@
 int command_emulate(int argc, char **argv)
 {
     struct emulation emulation = {0};
-    const struct option_spec options[] = {EMULATION_OPTIONS(&emulation), {0}};
+    const struct option_spec options[] = {
+        EMULATION_OPTIONS(&emulation),
+        {"stats", NULL, parse_flag, &emulation.stats,
+         "at exit, print each kernel's modelled time, faults, traffic and lost atomics"},
+        {0},
+    };
     const struct command_spec command = {
         "umx emulate", " -- PROGRAM [ARGUMENT]...",
         "Runs a HIP program, built for gfx90a, on the real ROCm runtime over an emulated driver "
@@ -18,7 +23,8 @@ int command_emulate(int argc, char **argv)
         "modelled. The output and the exit status are the program's own.",
         "  umx emulate -- rocminfo\n"
         "  HSA_XNACK=1 umx emulate -- ./app\n"
-        "  HSA_XNACK=1 umx emulate --cpu-touch stay -- ./app\n",
+        "  HSA_XNACK=1 umx emulate --cpu-touch stay -- ./app\n"
+        "  HSA_XNACK=1 umx emulate --stats --device-memory 256MiB -- ./app\n",
         options};
     int first = parse_options(&command, argc, argv, true);
     if (first == argc)

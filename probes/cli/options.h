@@ -58,12 +58,12 @@ struct report_target {
     const char *path;
 };
 
-#define REPORT_OPTIONS(target)                                                    \
-    {"json", NULL, parse_flag, &(target)->json, "write JSON to standard output"}, \
-    {                                                                             \
-        "output", "FILE", parse_text, &(target)->path,                            \
-            "write JSON to FILE; %h, %r, %p are the host, rank and process id"    \
-    }
+/* clang-format off */
+#define REPORT_OPTIONS(target)                                                                     \
+    {"json", NULL, parse_flag, &(target)->json, "write JSON to standard output"},                  \
+    {"output", "FILE", parse_text, &(target)->path,                                                \
+     "write JSON to FILE; %h, %r, %p are the host, rank and process id"}
+/* clang-format on */
 
 /** Exits now if the file could not be written later. */
 void report_check(const struct report_target *target);

@@ -9,7 +9,7 @@ static void parse(struct survey_settings *settings, struct report_target *report
 {
     const struct option_spec options[] = {
         {"probes", "LIST", parse_names, &settings->probes,
-         "from placement, migration, zero-copy, atomics (default: all)"},
+         "from placement, migration, zero-copy, atomics, coherence (default: all)"},
         {"kinds", "LIST", parse_kinds, &settings->kinds,
          "kinds of memory, such as system,managed,pinned,device (default: all)"},
         {"builds", "LIST", parse_names, &settings->builds,
@@ -20,6 +20,8 @@ static void parse(struct survey_settings *settings, struct report_target *report
          "repeat the host-memory probes under numactl on each NUMA node"},
         {"faults", NULL, parse_flag, &settings->faults,
          "on a real GPU, also make accesses that are known to be fatal"},
+        {"oversubscribe", NULL, parse_flag, &settings->oversubscribe,
+         "also use more managed memory than the GPU has; not for a shared node"},
         {"size", "BYTES", parse_block_size, &settings->bytes, "the largest block, such as 64MiB"},
         {"samples", "N", parse_samples, &settings->samples, "samples of each figure"},
         {"timeout", "SECONDS", parse_seconds, &settings->seconds,

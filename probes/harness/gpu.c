@@ -12,9 +12,11 @@ const char gpu_build[] = UMX_BUILD;
 
 static GPU(Event_t) started, stopped;
 
-int gpu_open(int device)
+int gpu_open(int device, bool sleep)
 {
     GPU(Error_t) error = GPU(SetDevice)(device);
+    if (!error && sleep)
+        error = GPU(SetDeviceFlags)(GPU(DeviceScheduleBlockingSync));
     if (!error)
         error = GPU(EventCreate)(&started);
     return (int)(error ? error : GPU(EventCreate)(&stopped));

@@ -9,8 +9,8 @@
 /** This program's build: "xnack+", "xnack-", "xnack-any", "xnack-both" or "cuda". */
 extern const char gpu_build[];
 
-/** Selects a device and makes the timer's events. */
-int gpu_open(int device);
+/** Selects a device and makes the timer's events. Unless @p sleep is set, waits spin. */
+int gpu_open(int device, bool sleep);
 
 int gpu_timer_start(void);
 

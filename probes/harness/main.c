@@ -14,7 +14,7 @@
 static const struct effort on_hardware = {
     .samples = 7,
     .warm_ups = 1,
-    .passes = 4,
+    .passes = 8,
     .device_bytes = 2 * UMX_GIB,
     .host_bytes = 512 * UMX_MIB,
     .migrate_bytes = 256 * UMX_MIB,
@@ -38,6 +38,7 @@ static const struct effort on_emulator = {
     .least_updates = 4096,
     .most_updates = 1u << 18,
     .enough_seconds = 2e-4,
+    .sleeps = true,
 };
 
 struct settings {
@@ -58,6 +59,8 @@ static void parse(struct probe *probe, struct settings *settings, int argc, char
         {"samples", "N", parse_samples, &settings->samples, "samples of each figure"},
         {"quick", NULL, parse_flag, &probe->quick, "one size, and the main cases only"},
         {"faults", NULL, parse_flag, &probe->faults, "make accesses that are known to be fatal"},
+        {"oversubscribe", NULL, parse_flag, &probe->oversubscribe,
+         "let migration use more managed memory than the GPU has"},
         {"lines", NULL, parse_flag, &probe->lines, "stream JSON lines, as the survey reads them"},
         REPORT_OPTIONS(&settings->report),
         {0},
@@ -118,7 +121,7 @@ static void run_kind(struct probe *probe, umx_kind kind)
 
 static void run(struct probe *probe, const struct settings *settings)
 {
-    row_check_gpu(probe, gpu_open(settings->device), "selecting the GPU");
+    row_check_gpu(probe, gpu_open(settings->device, probe->effort.sleeps), "selecting the GPU");
     if (row_ok(probe))
         block_self_test(probe);
     if (!row_ok(probe)) {

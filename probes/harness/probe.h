@@ -27,12 +27,14 @@ struct effort {
     /** A sample of atomics grows between these until it takes `enough_seconds`. */
     unsigned least_updates, most_updates;
     double enough_seconds;
+    bool sleeps; /**< While it waits for the GPU, which leaves the core to the emulator. */
 };
 
 struct probe {
     struct effort effort;
-    bool quick;    /**< One size and the main cases only. */
-    bool faults;   /**< Make accesses that are documented to fault. */
+    bool quick;  /**< One size and the main cases only. */
+    bool faults; /**< Make accesses that are documented to fault. */
+    bool oversubscribe;
     bool lines;    /**< Speak to the survey (see row.c). */
     int numa_node; /**< For host memory, or UMX_ANY_NODE. */
     umx_machine machine;

@@ -3,6 +3,7 @@
 #include "base/util.h"
 #include "cli/options.h"
 #include "emu/emulator.h"
+#include "results/table.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -56,6 +57,21 @@ static void preload(void)
     }
 }
 
+const char *parse_device_memory(const struct option_spec *option, const char *text)
+{
+    const char *expected = parse_size(option, text);
+    size_t bytes = *(size_t *)option->target;
+    return expected || (bytes >= 16 * UMX_MIB && bytes <= 1024 * UMX_GIB)
+               ? expected
+               : "expected 16MiB to 1TiB";
+}
+
+bool emulation_is_customised(const struct emulation *emulation)
+{
+    return emulation->platform || emulation->cpu_touch || emulation->memory_bytes ||
+           emulation->no_hmm;
+}
+
 void emulation_enter(const struct emulation *emulation)
 {
     static const char *const for_real_gpus[] = {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
@@ -65,6 +81,12 @@ void emulation_enter(const struct emulation *emulation)
         setenv(UMX_EMULATOR_PLATFORM, emulation->platform, 1);
     if (emulation->cpu_touch)
         setenv(UMX_EMULATOR_CPU_TOUCH, emulation->cpu_touch, 1);
+    if (emulation->memory_bytes)
+        setenv(UMX_EMULATOR_MEMORY, umx_words("%zu", emulation->memory_bytes).text, 1);
+    if (emulation->no_hmm)
+        setenv(UMX_EMULATOR_HMM, "0", 1);
+    if (emulation->stats)
+        setenv(UMX_EMULATOR_STATS, "1", 1);
     if (!emulation->alone)
         return;
     setenv("UMX_BACKEND", "hip", 1);

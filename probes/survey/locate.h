@@ -4,6 +4,7 @@
 
 #include <limits.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 struct location {
     char path[PATH_MAX];
@@ -13,19 +14,33 @@ struct location {
 /** A file's path, given relative to the folder of this program. */
 struct location locate(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/** NULL leaves a setting as the environment has it. */
+/** Zero leaves a setting as the environment has it. */
 struct emulation {
     const char *platform;
     const char *cpu_touch;
+    size_t memory_bytes;
+    bool no_hmm;
+    bool stats;
     bool alone; /**< Drop the variables that were meant for this machine's real GPUs. */
 };
 
-#define EMULATION_OPTIONS(emulation)                                                    \
-    {"platform", "mi250x", parse_choice, &(emulation)->platform, "the GPU to emulate"}, \
-    {                                                                                   \
-        "cpu-touch", "migrate|stay", parse_choice, &(emulation)->cpu_touch,             \
-            "what a CPU touch does to a page on the emulated GPU (default: migrate)"    \
-    }
+/* clang-format off */
+#define EMULATION_OPTIONS(emulation)                                                               \
+    {"platform", "mi250x|mi210", parse_choice, &(emulation)->platform,                             \
+     "the GPU to emulate (default: mi250x)"},                                                      \
+    {"cpu-touch", "migrate|stay", parse_choice, &(emulation)->cpu_touch,                           \
+     "what a CPU touch does to a page on the emulated GPU (default: migrate)"},                    \
+    {"device-memory", "BYTES", parse_device_memory, &(emulation)->memory_bytes,                    \
+     "the emulated GPU's memory, such as 256MiB (default: 64GiB)"},                                \
+    {"no-hmm", NULL, parse_flag, &(emulation)->no_hmm,                                             \
+     "emulate a Linux kernel without HMM: no XNACK and no migration"}
+/* clang-format on */
+
+struct option_spec;
+const char *parse_device_memory(const struct option_spec *option, const char *text);
+
+/** Whether any of EMULATION_OPTIONS was given. */
+bool emulation_is_customised(const struct emulation *emulation);
 
 /** Changes this process's environment so that the programs it starts run on the emulator. It exits
  *  if the emulator is missing. */

@@ -58,6 +58,8 @@ static void start(const struct run *run, const struct survey_settings *settings,
         add(&command, umx_words("--quick"));
     if (run->emulated || settings->faults)
         add(&command, umx_words("--faults"));
+    if (settings->oversubscribe && !run->quick && run->numa_node == UMX_ANY_NODE)
+        add(&command, umx_words("--oversubscribe"));
     if (settings->bytes)
         add(&command, umx_words("--size=%zu", settings->bytes));
     if (settings->samples)

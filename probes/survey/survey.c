@@ -16,7 +16,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-const char *const survey_probes[] = {"placement", "migration", "zero-copy", "atomics", NULL};
+const char *const survey_probes[] = {"placement", "migration", "zero-copy",
+                                     "atomics",   "coherence", NULL};
 const char *const survey_builds[] = {"xnack-any", "xnack+", "xnack-", "xnack-both", "cuda", NULL};
 
 #define KIND(name) UMX_KIND_BIT(UMX_KIND_##name)
@@ -30,6 +31,7 @@ static const struct {
     {KIND(MANAGED), true},
     {KIND(DEVICE), true},
     {KIND(DEVICE) | KIND(MANAGED), false},
+    {KIND(PINNED) | KIND(PINNED_COARSE), false},
 };
 
 enum { MAX_RUNS = 1024, SECONDS_FOR_INFO = 120 };
@@ -103,8 +105,8 @@ static json_t *choose_machine(const struct survey_settings *settings, FILE *noti
     if (umx_row_matches(machine, "emulated=true"))
         why = umx_words("the emulator is preloaded");
     if (!why.text[0]) {
-        if (settings->emulation.platform || settings->emulation.cpu_touch)
-            exit_with(EXIT_USAGE, "--platform and --cpu-touch need --emulate where there is a GPU");
+        if (emulation_is_customised(&settings->emulation))
+            exit_with(EXIT_USAGE, "the emulator's options need --emulate where there is a GPU");
         fputs("Surveying a real GPU, so figures are measured.\n", notice);
         return machine;
     }
@@ -112,6 +114,8 @@ static json_t *choose_machine(const struct survey_settings *settings, FILE *noti
 
     struct emulation emulation = settings->emulation;
     emulation.alone = true;
+    if (settings->oversubscribe && !emulation.memory_bytes) /* The host has to hold it all. */
+        emulation.memory_bytes = 256 * UMX_MIB;
     emulation_enter(&emulation);
     machine = ask_machine("0");
     struct umx_words blocked = obstacle(machine);

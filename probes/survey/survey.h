@@ -14,7 +14,7 @@ struct survey_settings {
     umx_kind_set kinds; /**< Empty for the defaults. */
     const char *xnack;  /**< "off", "on" or "both". */
     int device;
-    bool numa, faults, emulate;
+    bool numa, faults, oversubscribe, emulate;
     struct emulation emulation;
     size_t bytes; /**< Or 0 for the probes' own. */
     int samples;  /**< Likewise. */

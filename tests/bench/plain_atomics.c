@@ -44,7 +44,7 @@ static double best_rate(void *cells, int cell_bytes)
 int main(void)
 {
     void *cells;
-    if (umx_alloc(&cells, BYTES, UMX_KIND_DEVICE, "cells") || gpu_open(0)) {
+    if (umx_alloc(&cells, BYTES, UMX_KIND_DEVICE, "cells") || gpu_open(0, false)) {
         fprintf(stderr, "cannot use the GPU: %s\n", umx_last_error());
         return 2;
     }

@@ -10,7 +10,7 @@ import support
 from support import UMX, run
 from support.survey import largest, one, require_rocm, select
 
-PROBES = ("placement", "migration", "zero-copy", "atomics")
+PROBES = ("placement", "migration", "zero-copy", "atomics", "coherence")
 MIB = 1 << 20
 
 # kind: grain, start, (GPU, CPU) with XNACK on, the same with it off
@@ -175,6 +175,16 @@ class DefaultSurvey(unittest.TestCase):
         self.assertLessEqual((reuses - 1) * in_place, copy + (reuses - 1) * local)
         self.assertNotIn("reuses", one(self.full, kind="managed", xnack=True, case="break-even"))
 
+    def test_only_coarse_host_memory_hides_a_flag(self):
+        # Coarse memory that migrates is on the device by then.
+        hidden = {False: {"pinned-coarse", "managed-coarse"}, True: {"pinned-coarse"}}
+        for xnack, kinds in hidden.items():
+            rows = select(self.full, probe="coherence", xnack=xnack, status="ok")
+            self.assertLessEqual(FINE - {"system"}, {row["kind"] for row in rows})
+            for row in rows:
+                seen = row["kind"] not in kinds
+                self.assertEqual((row["cpu_saw_gpu"], row["gpu_saw_cpu"]), (seen, seen), row)
+
     def test_the_screen(self):
         lines = self.done.stdout.splitlines()
         self.assertEqual(lines[0], "Emulating an MI250X: UMX_BACKEND is host.")
@@ -183,7 +193,7 @@ class DefaultSurvey(unittest.TestCase):
                          r"\n  system +fine +host +(fault/local +){2}migrate/migrate +migrate/mig")
         self.assertNotIn("FINDING", self.done.stdout)
         self.assertNotIn("measured", self.done.stdout)
-        self.assertIn("[32/32]", self.done.stderr)
+        self.assertIn("[40/40]", self.done.stderr)
 
 
 if __name__ == "__main__":

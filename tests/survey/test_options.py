@@ -30,7 +30,7 @@ class Options(unittest.TestCase):
         rows = emulated(*ANY, "--xnack", "off", "--size", "4M", UMX_KINDS="pinned")["results"]
         self.assertEqual({row["kind"] for row in rows if row["status"] != "skipped"}, {"pinned"})
         self.assertEqual({row["probe"] for row in select(rows, status="ok")},
-                         {"placement", "migration", "zero-copy", "atomics"})
+                         {"placement", "migration", "zero-copy", "atomics", "coherence"})
         for row in select(rows, status="skipped"):
             self.assertIn("UMX_KINDS=pinned", row["reason"])
 
@@ -50,8 +50,27 @@ class Options(unittest.TestCase):
             self.assertEqual({(row["probe"], row["kind"], row["status"]) for row in rows},
                              {("zero-copy", "pinned", "ok"), ("zero-copy", "system", "ok")})
 
+    def test_oversubscription_evicts_on_every_pass(self):
+        rows = emulated(*ANY, "--probes", "migration", "--kinds", "managed", "--size", "4MiB",
+                        "--oversubscribe", "--device-memory", "128MiB")["results"]
+        off, on = (one(rows, case="oversubscribed", xnack=xnack) for xnack in (False, True))
+        self.assertEqual((on["bytes"], off["pages_moved"]), (160 << 20, 0))
+        self.assertGreaterEqual(on["pages_to_host"], (32 << 20) // 4096)
+        self.assertLess(on["gb_per_s"], off["gb_per_s"])
+
+    def test_the_other_platform(self):
+        survey = emulated(*ANY, "--platform", "MI210", "--probes", "placement", "--xnack", "off",
+                          "--kinds", "device-fine")
+        self.assertEqual(survey["machine"]["gpu"]["host_link"], "pcie")
+        row, = survey["results"]
+        self.assertIn((row["status"], row.get("grain")), [("unsupported", None), ("ok", "coarse")])
+
+    def test_emulate_prints_statistics(self):
+        done = run(UMX, "emulate", "--stats", probe("placement"), "--kinds", "managed", HSA_XNACK=1)
+        self.assertRegex(done.stderr, "modelled(?s:.*)read_kernel")
+
     def test_a_refused_mode_is_noted_and_not_run(self):
-        survey = emulated(*ANY, "--probes", "placement", "--kinds", "managed", UMX_EMU_HMM=0)
+        survey = emulated(*ANY, "--probes", "placement", "--kinds", "managed", "--no-hmm")
         self.assertEqual([(row["xnack"], row["grain"]) for row in survey["results"]],
                          [(False, "coarse")])
         self.assertRegex(" ".join(survey["conclusions"]), "XNACK on was not surveyed.*HSA_AMD_SVM")
