@@ -175,6 +175,11 @@ class Faults(unittest.TestCase):
         self.assertIn("umx-emu: kernel trap() trapped", result.stderr)
         self.assertIn("HSA_STATUS_ERROR_EXCEPTION", result.stderr)
 
+    def test_an_unsupported_instruction_is_named_with_its_kernel(self):
+        result = emulate(built("scenario"), "unsupported")
+        self.assertEqual(result.returncode, -signal.SIGABRT)
+        self.assertRegex(result.stderr, r"kernel use_gds\(\) cannot be emulated: .*ds_append")
+
 
 class Statistics(unittest.TestCase):
     def check_row(self, row, **expected):

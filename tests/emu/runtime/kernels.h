@@ -33,6 +33,9 @@ void launch_handshake(unsigned *flags, unsigned *control);
 
 void launch_trap(void);
 
+/** Runs an instruction on the global data share, which the emulator lacks. */
+void launch_unsupported(void);
+
 #ifdef __cplusplus
 }
 #endif

@@ -73,6 +73,11 @@ __global__ void trap()
     __builtin_trap();
 }
 
+__global__ void use_gds()
+{
+    asm volatile("ds_append v0 gds" ::: "v0");
+}
+
 static unsigned blocks_for(size_t bytes)
 {
     return bytes / sizeof(uint4) / block;
@@ -124,4 +129,9 @@ void launch_handshake(unsigned *flags, unsigned *control)
 void launch_trap(void)
 {
     trap<<<1, 1>>>();
+}
+
+void launch_unsupported(void)
+{
+    use_gds<<<1, 1>>>();
 }

@@ -117,6 +117,12 @@ static void trap(void)
     need(hipDeviceSynchronize());
 }
 
+static void unsupported(void)
+{
+    launch_unsupported();
+    need(hipDeviceSynchronize());
+}
+
 static void exit_under_kernel(void)
 {
     unsigned *block = device(16 * MIB);
@@ -161,6 +167,7 @@ static const struct {
     {"freed-later", freed_later},
     {"freed-under-kernel", freed_under_kernel},
     {"trap", trap},
+    {"unsupported", unsupported},
     {"exit-under-kernel", exit_under_kernel},
     {"first-touch", first_touch},
 };
