@@ -104,7 +104,9 @@ static void size_work(struct probe *probe, struct variant variant, struct atomic
     uint64_t exact = (uint64_t)MOST_IN_A_CELL * (variant.space == SPACE_LDS ? 1 : work->addresses);
     unsigned least = probe->effort.least_updates;
     set_updates(probe, variant, work, work->addresses > least ? work->addresses : least);
-    sample(probe, variant, work, &(struct timing){0}); /* The first launch loads the kernel. */
+    if (row_ok(
+            probe)) /* A first launch also loads the kernel, so one with no updates goes first. */
+        launch(variant, &(struct atomic_work){work->cells, 1, 0, 1});
     for (;;) {
         struct timing trial = {0};
         sample(probe, variant, work, &trial);

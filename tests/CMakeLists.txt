@@ -6,6 +6,7 @@ include_directories(.)
 
 # Labels: `library` tests also run under the sanitizers, `runtime` tests also run on ROCm 6.
 # Exit status 77 is a skip, and the test prints its reason.
+add_custom_target(umx-library-tests)
 
 # umx_check_suite(<name> SOURCES <file>... [LIBRARIES <target>...] [LABELS <label>...])
 # The sources define test_suite(), declared in support/suite.h.
@@ -13,6 +14,9 @@ function(umx_check_suite name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;LABELS")
   add_executable(test-${name} ${arg_SOURCES} ${PROJECT_SOURCE_DIR}/tests/support/suite.c)
   target_link_libraries(test-${name} PRIVATE ${arg_LIBRARIES} PkgConfig::CHECK Threads::Threads)
+  if(library IN_LIST arg_LABELS)
+    add_dependencies(umx-library-tests test-${name})
+  endif()
   add_test(NAME ${name} COMMAND test-${name})
   set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" SKIP_RETURN_CODE 77 TIMEOUT 300
                        ENVIRONMENT CK_DEFAULT_TIMEOUT=120)
