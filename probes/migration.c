@@ -222,9 +222,12 @@ static void run_oversubscribed(struct probe *probe, umx_kind kind)
         .steps = {{"oversubscribed-first-pass", gpu_reads, 1, TIMED_ALWAYS},
                   {"oversubscribed", gpu_reads, 1, TIMED_ALWAYS}}};
     size_t bytes = umx_round_up(probe->device.memory_bytes / 4 * 5, SYSTEM_BLOCK_BYTES);
-    if (bytes / (size_t)getpagesize() > (size_t)sysconf(_SC_PHYS_PAGES) / 2) {
-        begin(probe, kind, &story.steps[1], bytes);
+    if (bytes / (size_t)getpagesize() > (size_t)sysconf(_SC_PHYS_PAGES) / 2)
         row_stop(probe, UMX_ROW_SKIPPED, "it would take over half of the host's memory");
+    if (kind == UMX_KIND_MANAGED && probe->machine.runtime_major == 5)
+        row_stop(probe, UMX_ROW_UNSUPPORTED, "HIP 5 refuses a managed block larger than the GPU");
+    if (!row_ok(probe)) {
+        begin(probe, kind, &story.steps[1], bytes);
         row_end(probe);
         return;
     }
@@ -248,7 +251,7 @@ static void run(struct probe *probe, umx_kind kind)
                 !run_story(probe, story, kind, bytes))
                 break;
     }
-    if (probe->oversubscribe && kind == UMX_KIND_MANAGED)
+    if (probe->oversubscribe && (kind == UMX_KIND_MANAGED || kind == UMX_KIND_SYSTEM))
         run_oversubscribed(probe, kind);
 }
 

@@ -111,7 +111,8 @@ static json_t *on_migration(const struct umx_view *view)
 
 static json_t *on_oversubscription(const struct umx_view *view)
 {
-    const json_t *row = with_rate(umx_rows_last(view->rows, "case=oversubscribed xnack=true"));
+    const json_t *row =
+        with_rate(umx_rows_last(view->rows, "case=oversubscribed xnack=true status=ok"));
     if (!row)
         return NULL;
     return json_sprintf(

@@ -21,7 +21,7 @@ static void parse(struct survey_settings *settings, struct report_target *report
         {"faults", NULL, parse_flag, &settings->faults,
          "on a real GPU, also make accesses that are known to be fatal"},
         {"oversubscribe", NULL, parse_flag, &settings->oversubscribe,
-         "also use more managed memory than the GPU has; not for a shared node"},
+         "also migrate more memory than the GPU has; not for a shared node"},
         {"size", "BYTES", parse_block_size, &settings->bytes, "the largest block, such as 64MiB"},
         {"samples", "N", parse_samples, &settings->samples, "samples of each figure"},
         {"timeout", "SECONDS", parse_seconds, &settings->seconds,

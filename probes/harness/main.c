@@ -60,7 +60,7 @@ static void parse(struct probe *probe, struct settings *settings, int argc, char
         {"quick", NULL, parse_flag, &probe->quick, "one size, and the main cases only"},
         {"faults", NULL, parse_flag, &probe->faults, "make accesses that are known to be fatal"},
         {"oversubscribe", NULL, parse_flag, &probe->oversubscribe,
-         "let migration use more managed memory than the GPU has"},
+         "let migration use more memory than the GPU has"},
         {"lines", NULL, parse_flag, &probe->lines, "stream JSON lines, as the survey reads them"},
         REPORT_OPTIONS(&settings->report),
         {0},

@@ -5,6 +5,8 @@ umx_check_suite(alloc-pages SOURCES test_pages.c LIBRARIES umx PkgConfig::NUMA)
 
 add_executable(leaker leaker.c)
 target_link_libraries(leaker PRIVATE umx-static)
+add_executable(example-halo ${PROJECT_SOURCE_DIR}/docs/examples/halo.c)
+target_link_libraries(example-halo PRIVATE umx)
 umx_end_to_end(alloc-report test_report.py LABELS runtime)
 
 if(NOT TARGET kernels-stream-xnack-any)

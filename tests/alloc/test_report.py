@@ -46,6 +46,12 @@ class Report(unittest.TestCase):
         self.assertEqual(block["pages"],
                          {"basis": "modelled", "host": 0, "device": 1024, "untouched": 0})
 
+    def test_the_manuals_example(self):
+        support.require(BUILD / "bin" / "umx-probe-placement-xnack-any", "ROCm")
+        self.assertRegex(run(UMX, "emulate", TEST_BIN / "example-halo").stdout,
+                         "fine grain, 1024 pages on the GPU and 1024 on the host .modelled.\n"
+                         "hardware FP atomics are unsafe")
+
 
 class Linking(unittest.TestCase):
     def test_the_shared_library_exports_exactly_its_headers(self):

@@ -51,12 +51,16 @@ class Options(unittest.TestCase):
                              {("zero-copy", "pinned", "ok"), ("zero-copy", "system", "ok")})
 
     def test_oversubscription_evicts_on_every_pass(self):
-        rows = emulated(*ANY, "--probes", "migration", "--kinds", "managed", "--size", "4MiB",
-                        "--oversubscribe", "--device-memory", "128MiB")["results"]
-        off, on = (one(rows, case="oversubscribed", xnack=xnack) for xnack in (False, True))
-        self.assertEqual((on["bytes"], off["pages_moved"]), (160 << 20, 0))
-        self.assertGreaterEqual(on["pages_to_host"], (32 << 20) // 4096)
-        self.assertLess(on["gb_per_s"], off["gb_per_s"])
+        survey = emulated(*ANY, "--probes", "migration", "--kinds", "managed,system", "--xnack",
+                          "on", "--size", "4MiB", "--oversubscribe", "--device-memory", "128MiB")
+        rows = select(survey["results"], case="oversubscribed")
+        on_rocm_5 = survey["machine"]["rocm_version"].startswith("5")
+        self.assertEqual([row["status"] for row in rows],
+                         ["ok", "unsupported" if on_rocm_5 else "ok"])
+        for row in select(rows, status="ok"):
+            self.assertEqual(row["bytes"], 160 << 20)
+            self.assertGreaterEqual(row["pages_to_host"], (32 << 20) // 4096)
+            self.assertLess(row["gb_per_s"], 25)
 
     def test_the_other_platform(self):
         survey = emulated(*ANY, "--platform", "MI210", "--probes", "placement", "--xnack", "off",
