@@ -31,6 +31,7 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(NUMA REQUIRED IMPORTED_TARGET numa)
+pkg_check_modules(COMPRESSION REQUIRED IMPORTED_TARGET libzstd zlib)
 
 include(cmake/UmxWarnings.cmake)
 include(cmake/UmxHip.cmake)

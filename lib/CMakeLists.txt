@@ -4,6 +4,9 @@ add_library(umx-objects OBJECT
   alloc/alloc.c alloc/backing.c alloc/dump.c alloc/index.c alloc/list.c alloc/process.c
   alloc/query.c alloc/record.c alloc/registry.c alloc/steer.c alloc/watch.c
   base/error.c base/json.c base/names.c base/output.c
+  binary/archive.c binary/binary.c binary/bundle.c binary/code.c binary/decoder.c binary/elf_file.c
+  binary/host.c binary/kpack.c binary/list.c binary/md5.c binary/offload.c binary/processors.c
+  binary/span.c binary/target.c
   observe/counters.c observe/events.c observe/residency.c observe/smi.c
   platform/behaviour.c platform/binding.c platform/cpus.c platform/kinds.c platform/sysfs.c
   platform/topology.c platform/xnack.c
@@ -12,7 +15,7 @@ add_library(umx-objects OBJECT
 target_compile_definitions(umx-objects PRIVATE UMX_VERSION="${PROJECT_VERSION}")
 target_compile_options(umx-objects PRIVATE -fno-semantic-interposition -fno-plt)
 target_link_libraries(umx-objects PUBLIC PkgConfig::JANSSON PkgConfig::NUMA Threads::Threads
-                      ${CMAKE_DL_LIBS})
+                      PkgConfig::COMPRESSION ${CMAKE_DL_LIBS})
 
 # nodelete: the event listener's thread runs the library's code until the process ends.
 add_library(umx SHARED)
@@ -34,5 +37,13 @@ add_library(umx-results STATIC
   results/screen_atomics.c results/screen_machine.c results/screen_placement.c results/screen_rates.c results/table.c
 )
 target_link_libraries(umx-results PUBLIC umx-static)
+
+add_library(umx-doctor STATIC
+  doctor/answer.c doctor/answer_screen.c doctor/atomics.c doctor/case.c doctor/comgr.c
+  doctor/devices.c doctor/dynamic.c doctor/evidence.c doctor/files.c doctor/fixes.c doctor/inspect.c
+  doctor/inspect_screen.c doctor/judge.c doctor/lines.c doctor/loader.c doctor/log.c
+  doctor/release.c doctor/settings.c doctor/symbols.c doctor/text.c doctor/walk.c
+)
+target_link_libraries(umx-doctor PUBLIC umx-results)
 
 add_subdirectory(emu)

@@ -5,10 +5,10 @@ add_library(umx-options STATIC cli/options.c)
 target_link_libraries(umx-options PUBLIC umx-results)
 
 add_executable(umx-cli
-  cli/emulate.c cli/info.c cli/main.c cli/survey.c
+  cli/doctor.c cli/emulate.c cli/info.c cli/inspect.c cli/main.c cli/survey.c
   survey/child.c survey/locate.c survey/run.c survey/survey.c
 )
-target_link_libraries(umx-cli PRIVATE umx-options)
+target_link_libraries(umx-cli PRIVATE umx-doctor umx-options)
 set_target_properties(umx-cli PROPERTIES OUTPUT_NAME umx)
 
 # What `./run` builds when it is not running the tests.

@@ -13,6 +13,8 @@ static const struct {
 } commands[] = {
     {"survey", command_survey, "probe how each kind of memory behaves, on the GPU or the emulator"},
     {"info", command_info, "list the GPUs, their XNACK mode and their nearest cores"},
+    {"doctor", command_doctor, "tell why a program finds no binary for the GPU, and the fix"},
+    {"inspect", command_inspect, "list the GPU code in a file, and its FP atomics"},
     {"emulate", command_emulate, "run a HIP program on an emulated MI250X"},
 };
 

@@ -1,0 +1,73 @@
+/* Bounded reading. Every byte that a parser sees comes through a span, which checks its range. */
+#ifndef UMX_BINARY_SPAN_H
+#define UMX_BINARY_SPAN_H
+
+#include <umx.h>
+
+#include <string.h>
+
+/** A file, a block of memory, or what a decoder makes. Files are read and not mapped: a mapping
+ *  would count as resident memory, and would kill the process if the file shrank. */
+struct umx_source {
+    umx_status (*read)(struct umx_source *source, uint64_t offset, void *to, size_t size);
+    int fd;
+    const void *data;
+    uint64_t size;
+    uint64_t allowance; /**< Bytes still to be read. It stops tables that list one part often. */
+};
+
+struct umx_span {
+    struct umx_source *source;
+    uint64_t start, size;
+};
+
+/** Opens a regular file. The message of a failure does not name it. */
+umx_status umx_source_open(struct umx_source *source, const char *path);
+struct umx_source umx_source_of_memory(const void *bytes, size_t size);
+void umx_source_close(struct umx_source *source);
+
+struct umx_span umx_span_of(struct umx_source *source);
+
+/** What follows @p offset, which is within the span. */
+struct umx_span umx_span_from(struct umx_span span, uint64_t offset);
+
+/* These fail with UMX_ERR_INVALID, naming @p what, if the range leaves the span. */
+umx_status umx_span_part(struct umx_span span, uint64_t offset, uint64_t size, const char *what,
+                         struct umx_span *part);
+umx_status umx_span_read(struct umx_span span, uint64_t offset, void *to, size_t size,
+                         const char *what);
+
+/** Copies a range, and a NUL after it, into memory that the caller frees. NULL on failure.
+ *  @retval UMX_ERR_OVERFLOW  It is longer than @p limit. */
+umx_status umx_span_load(struct umx_span span, uint64_t offset, uint64_t size, uint64_t limit,
+                         const char *what, void **bytes);
+
+/** Reads the first @p size bytes, with zeros for those that the span lacks. */
+umx_status umx_span_peek(struct umx_span span, void *to, size_t size);
+
+/** Reads text up to its NUL, the span's end or @p size - 1 bytes. */
+umx_status umx_span_text(struct umx_span span, uint64_t offset, char *text, size_t size,
+                         const char *what);
+
+/** A little-endian number of up to 8 bytes. */
+static inline uint64_t umx_number_at(const void *bytes, size_t size)
+{
+    uint64_t number = 0;
+    memcpy(&number, bytes, size);
+    return number;
+}
+
+static inline bool umx_starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/** Returns the status of @p call from the calling function, unless it is UMX_OK. */
+#define UMX_TRY(call)                \
+    do {                             \
+        umx_status status_ = (call); \
+        if (status_ != UMX_OK)       \
+            return status_;          \
+    } while (0)
+
+#endif

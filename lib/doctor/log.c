@@ -1,0 +1,285 @@
+#include "doctor/log.h"
+
+#include "base/util.h"
+#include "doctor/evidence.h"
+
+/* A log that reports a miss beside a generic target is from a runtime that does not use them. */
+enum { LAST_WITHOUT_GENERICS = 603 };
+
+struct inquest {
+    struct umx_case *matter;
+    const struct umx_evidence *evidence;
+    enum umx_verdict verdict;
+};
+
+static void take_setting(struct umx_case *matter, const struct umx_evidence *evidence)
+{
+    struct umx_devices *devices = &matter->devices;
+    unsigned release = evidence->release ? evidence->release : evidence->release_in_path;
+    if (evidence->named.count || (evidence->rocminfo.count && !devices->count)) {
+        *devices = evidence->named.count ? evidence->named : evidence->rocminfo;
+        devices->source = "log";
+    }
+    if (!matter->release.number)
+        matter->release = (struct umx_release){release, {"the log"}};
+    for (size_t i = 0; i < devices->count; i++)
+        devices->kinds[i].overridden =
+            strcmp(devices->kinds[i].target.processor, evidence->override.processor) == 0;
+    bool off = false;
+    for (size_t i = 0; i < evidence->named.count; i++)
+        off |= evidence->named.kinds[i].target.xnack == '-';
+    if (off && evidence->seen & UMX_SAW_XNACK_REQUEST)
+        snprintf(devices->xnack_refusal, sizeof devices->xnack_refusal,
+                 "HSA_XNACK=1 is in the log, and either did not reach the program or was refused");
+}
+
+static enum umx_verdict verdict_of(unsigned seen)
+{
+    if (seen & (UMX_SAW_ERROR | UMX_SAW_CRASH))
+        return UMX_FAILS;
+    return seen & UMX_SAW_LAUNCH ? UMX_RUNS : seen & UMX_SAW_MISS ? UMX_FAILS : UMX_UNSETTLED;
+}
+
+static umx_status find(const struct inquest *inquest, const struct umx_holding *holding,
+                       umx_device_set devices, struct umx_ruling ruling)
+{
+    size_t number;
+    ruling.verdict = inquest->verdict;
+    UMX_TRY(umx_case_hold(inquest->matter, holding, &number));
+    return umx_case_find(inquest->matter, number, devices, ruling);
+}
+
+/* Records it if what the holding offers accounts for a miss on the device. */
+static umx_status try_contents(const struct inquest *inquest, const struct umx_holding *holding,
+                               size_t device, bool *explained)
+{
+    struct umx_ruling ruling = umx_judge(holding, &inquest->matter->devices.kinds[device].target,
+                                         inquest->matter->release.number > LAST_WITHOUT_GENERICS
+                                             ? inquest->matter->release.number
+                                             : LAST_WITHOUT_GENERICS);
+    if (ruling.verdict != UMX_FAILS)
+        return UMX_OK;
+    *explained = true;
+    return find(inquest, holding, UMX_DEVICE_BIT(device), ruling);
+}
+
+static bool any_offers(const struct umx_evidence *evidence, enum umx_report_form form)
+{
+    for (size_t i = 0; i < evidence->count; i++)
+        if (evidence->reports[i].form == form && evidence->reports[i].holding.count)
+            return true;
+    return false;
+}
+
+/* Whether a pasted listing, or failing that a compiler's command, may be of the file. */
+static bool may_describe(const struct umx_evidence *evidence, const struct umx_report *report,
+                         const char *file)
+{
+    const char *own = report->holding.file;
+    bool listed = any_offers(evidence, UMX_FORM_LISTING);
+    if (report->form == UMX_FORM_COMMAND)
+        return !listed && report->holding.count &&
+               (!file || (own && strcmp(basename(own), basename(file)) == 0));
+    if (report->form != UMX_FORM_LISTING || (listed && !report->holding.count))
+        return false;
+    if (!file || !own)
+        return true;
+    size_t stem = strcspn(basename(file), "."); /* libm.so.6 and libm.so.6.1 are one file. */
+    return stem == strcspn(basename(own), ".") && strncmp(basename(own), basename(file), stem) == 0;
+}
+
+/* A device with no features can lack only its processor. */
+static umx_status explain_blind(const struct inquest *inquest, const char *file, size_t device)
+{
+    const struct umx_evidence *evidence = inquest->evidence;
+    const struct umx_target *target = &inquest->matter->devices.kinds[device].target;
+    bool explained = false, listed = false;
+    for (size_t i = 0; i < evidence->count; i++) {
+        struct umx_holding holding = evidence->reports[i].holding;
+        bool unplaced = evidence->named.count == 0 &&
+                        evidence->reports[i].form == UMX_FORM_IMAGES && holding.count &&
+                        holding.kind == UMX_HOLDS_BUNDLE;
+        if (!unplaced && !may_describe(evidence, &evidence->reports[i], file))
+            continue;
+        holding.file = file ? file : holding.file;
+        listed = true;
+        UMX_TRY(try_contents(inquest, &holding, device, &explained));
+    }
+    if (explained || (listed && evidence->named.count == 0))
+        return UMX_OK;
+    bool plain = !target->xnack && !target->sramecc && !(evidence->seen & UMX_SAW_FORCED_SPIRV);
+    return find(inquest, &(struct umx_holding){.kind = UMX_HOLDS_UNKNOWN, .file = file},
+                UMX_DEVICE_BIT(device),
+                (struct umx_ruling){.cause = plain ? UMX_CAUSE_PROCESSOR : UMX_CAUSE_UNKNOWN});
+}
+
+static umx_status explain_report(const struct inquest *inquest, const struct umx_report *report)
+{
+    const struct umx_holding *holding = &report->holding;
+    bool has_contents = holding->count || (report->closed && report->has_host &&
+                                           !any_offers(inquest->evidence, UMX_FORM_TABLE));
+    if (holding->kind == UMX_HOLDS_DATA)
+        return find(inquest, holding, report->missed,
+                    (struct umx_ruling){.cause = UMX_CAUSE_LIBRARY_DATA});
+    for (size_t i = 0; i < inquest->matter->devices.count; i++) {
+        bool explained = false;
+        if (report->missed & UMX_DEVICE_BIT(i))
+            UMX_TRY(has_contents ? try_contents(inquest, holding, i, &explained)
+                                 : explain_blind(inquest, holding->file, i));
+    }
+    return UMX_OK;
+}
+
+/* A rank that is killed leaves its table short, so whole tables go before it. */
+static umx_status explain_misses(const struct inquest *inquest)
+{
+    const struct umx_evidence *evidence = inquest->evidence;
+    umx_device_set settled = 0;
+    for (size_t i = 0; i < evidence->count; i++)
+        settled |= evidence->reports[i].closed ? evidence->reports[i].missed : 0;
+    for (size_t i = 0; i < evidence->count; i++) {
+        struct umx_report report = evidence->reports[i];
+        report.missed &=
+            report.closed || report.form != UMX_FORM_TABLE ? ~(umx_device_set)0 : ~settled;
+        UMX_TRY(explain_report(inquest, &report));
+    }
+    bool unplaced = evidence->named.count == 0 && evidence->seen & (UMX_SAW_ERROR | UMX_SAW_MISS) &&
+                    !(evidence->seen & (UMX_SAW_REFUSAL | UMX_SAW_UNPACKING));
+    for (size_t i = 0; unplaced && i < inquest->matter->devices.count; i++)
+        UMX_TRY(explain_blind(inquest, NULL, i));
+    return UMX_OK;
+}
+
+/* The log names no device, but an override does, and a listing can show that it has no code. */
+static umx_status explain_override(const struct inquest *inquest)
+{
+    const struct umx_evidence *evidence = inquest->evidence;
+    for (size_t i = 0; i < evidence->count; i++) {
+        const struct umx_holding *holding = &evidence->reports[i].holding;
+        if (may_describe(evidence, &evidence->reports[i], NULL) &&
+            umx_judge(holding, &evidence->override, LAST_WITHOUT_GENERICS).cause ==
+                UMX_CAUSE_PROCESSOR)
+            UMX_TRY(find(inquest, holding, 0, (struct umx_ruling){.cause = UMX_CAUSE_OVERRIDE}));
+    }
+    return UMX_OK;
+}
+
+static umx_status explain_formats(const struct inquest *inquest)
+{
+    static const struct umx_holding unlisted = {.kind = UMX_HOLDS_UNKNOWN};
+    const struct umx_evidence *evidence = inquest->evidence;
+    struct umx_case *matter = inquest->matter;
+    bool refused = evidence->seen & UMX_SAW_REFUSAL ||
+                   (evidence->seen & UMX_SAW_ERROR && matter->finding_count == 0);
+    if (evidence->seen & UMX_SAW_UNPACKING)
+        UMX_TRY(find(inquest, &unlisted, 0, (struct umx_ruling){.cause = UMX_CAUSE_BUNDLE_FORMAT}));
+    if (refused && matter->release.number &&
+        evidence->code_version > umx_newest_code_version(matter->release.number))
+        UMX_TRY(find(inquest, &unlisted, 0,
+                     (struct umx_ruling){.cause = UMX_CAUSE_CODE_VERSION,
+                                         .needs = umx_first_release_for(evidence->code_version),
+                                         .version = evidence->code_version}));
+    return UMX_OK;
+}
+
+static void add_remarks(struct umx_case *matter, const struct umx_evidence *evidence)
+{
+    static const struct {
+        unsigned sign;
+        const char *note, *what, *command;
+    } remarks[] = {
+        {UMX_SAW_FORCED_SPIRV,
+         "HIP_FORCE_SPIRV_CODEOBJECT=1 makes the runtime ignore all code but SPIR-V.",
+         "Let the runtime use native code", "unset HIP_FORCE_SPIRV_CODEOBJECT"},
+        {UMX_SAW_OLD_COMGR,
+         "The comgr that was loaded is older than 2.8, and older than the runtime.",
+         "Take the older ROCm out of LD_LIBRARY_PATH", NULL},
+        {UMX_SAW_NO_KPACK,
+         "A library keeps its code in kpack archives, which this runtime was built without.",
+         "Use the runtime that came with that library", NULL},
+        {UMX_SAW_FAULT,
+         "A memory access fault comes from a kernel that did load. With XNACK off, memory from "
+         "malloc gives one.",
+         "If kernels are given memory from malloc or new, turn XNACK on", "export HSA_XNACK=1"},
+    };
+    for (size_t i = 0; i < UMX_COUNT(remarks); i++)
+        if (evidence->seen & remarks[i].sign) {
+            umx_case_note(matter, remarks[i].note);
+            umx_case_request(matter, remarks[i].what, remarks[i].command);
+        }
+}
+
+static void conclude(const struct inquest *inquest)
+{
+    struct umx_case *matter = inquest->matter;
+    unsigned seen = inquest->evidence->seen;
+    if (inquest->verdict == UMX_RUNS) {
+        umx_case_conclude(matter, UMX_RUNS, UMX_CAUSE_NONE,
+                          "A kernel was launched, and nothing failed.");
+        return;
+    }
+    umx_case_conclude(
+        matter, inquest->verdict, UMX_CAUSE_UNKNOWN,
+        inquest->verdict != UMX_FAILS ? "The log shows neither a launch nor a failure to load code."
+        : seen & UMX_SAW_REFUSAL ? "A code object was found and then refused. The log does not say "
+                                   "why; often it is newer than the runtime."
+        : seen & (UMX_SAW_ERROR | UMX_SAW_MISS)
+            ? "The log shows a failure, but not both what the GPU needs and what the program holds."
+            : "The log shows a failure, but nothing in it points to a missing code object.");
+    if (inquest->verdict == UMX_UNSETTLED && matter->finding_count)
+        umx_case_note(matter, "The log shows no launch that failed. The runtime reports this for "
+                              "every library, used or not.");
+    add_remarks(matter, inquest->evidence);
+}
+
+static void note_unused_misses(struct umx_case *matter, const struct umx_evidence *evidence)
+{
+    for (size_t i = 0; i < evidence->count; i++) {
+        const struct umx_report *report = &evidence->reports[i];
+        if (report->missed && report->form != UMX_FORM_IMAGES)
+            umx_case_note(
+                matter,
+                umx_text(
+                    "There is no code for %s in %s, but no failure in the log follows from that.",
+                    umx_case_devices(matter, report->missed, ", ", false).text,
+                    report->holding.file ? umx_holding_name(&report->holding).text : "one bundle")
+                    .text);
+    }
+}
+
+static umx_status draw(struct umx_case *matter, const struct umx_evidence *evidence)
+{
+    struct inquest inquest = {matter, evidence, verdict_of(evidence->seen)};
+    take_setting(matter, evidence);
+    /* If kernels were launched and no error names a code object, the misses did no harm. */
+    if (evidence->seen & (UMX_SAW_LAUNCH | UMX_SAW_FAULT) && !(evidence->seen & UMX_SAW_ERROR)) {
+        note_unused_misses(matter, evidence);
+    } else {
+        UMX_TRY(explain_misses(&inquest));
+        if (matter->devices.count == 0 && evidence->override.processor[0] &&
+            inquest.verdict == UMX_FAILS)
+            UMX_TRY(explain_override(&inquest));
+        UMX_TRY(explain_formats(&inquest));
+    }
+    conclude(&inquest);
+    return UMX_OK;
+}
+
+umx_status umx_case_of_log(struct umx_case *matter, FILE *log)
+{
+    struct umx_evidence evidence = {0};
+    umx_status status = umx_evidence_read(&evidence, log);
+    if (!status)
+        status = draw(matter, &evidence);
+    umx_evidence_free(&evidence);
+    return status;
+}
+
+umx_status umx_case_setting_of_log(struct umx_case *matter, FILE *log)
+{
+    struct umx_evidence evidence = {0};
+    umx_status status = umx_evidence_read(&evidence, log);
+    take_setting(matter, &evidence);
+    umx_evidence_free(&evidence);
+    return status;
+}

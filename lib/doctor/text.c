@@ -1,0 +1,101 @@
+#include "doctor/text.h"
+
+#include <jansson.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+
+struct umx_text umx_text(const char *format, ...)
+{
+    struct umx_text text;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text.text, sizeof text.text, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void umx_text_add(struct umx_text *text, const char *format, ...)
+{
+    size_t used = strlen(text->text);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text->text + used, sizeof text->text - used, format, arguments);
+    va_end(arguments);
+}
+
+void umx_text_list(struct umx_text *text, const char *separator, const char *item)
+{
+    umx_text_add(text, "%s%s", text->text[0] ? separator : "", item);
+}
+
+/* How many bytes a terminal would act on: C0 and C1 controls, and the bidirectional controls. */
+static size_t control_length(const unsigned char *at)
+{
+    if (at[0] < ' ' || at[0] == 0x7f)
+        return 1;
+    if (at[0] == 0xc2 && at[1] < 0xa0)
+        return 2;
+    bool reorders = at[0] == 0xe2 && ((at[1] == 0x80 && at[2] >= 0xa8 && at[2] <= 0xae) ||
+                                      (at[1] == 0x81 && at[2] >= 0xa6 && at[2] <= 0xa9));
+    return reorders ? 3 : 0;
+}
+
+static struct umx_text escape(const char *name, const char *also)
+{
+    struct umx_text text;
+    json_t *utf8 = json_string(name);
+    size_t used = 0, owed = 0;
+    for (const unsigned char *at = (const unsigned char *)name; *at && used + 5 < sizeof text.text;
+         at++) {
+        if (!owed)
+            owed = (*at > 127 && !utf8) || strchr(also, *at) ? 1 : control_length(at);
+        if (owed) {
+            used += (size_t)snprintf(text.text + used, 5, "\\x%02x", *at);
+            owed--;
+        } else {
+            text.text[used++] = (char)*at;
+        }
+    }
+    text.text[used] = '\0';
+    json_decref(utf8);
+    return text;
+}
+
+struct umx_text umx_text_escape(const char *name)
+{
+    return escape(name, "");
+}
+
+struct umx_text umx_text_quote(const char *path)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:,@";
+    const char *lead = path[0] == '-' ? "./" : "";
+    struct umx_text escaped = escape(path, "'\\");
+    if (strlen(escaped.text) > sizeof escaped.text - 1024) /* A cut would lose the closing quote. */
+        return umx_text("FILE");
+    if (path[0] && !path[strspn(path, plain)])
+        return umx_text("%s%s", lead, path);
+    if (strcmp(escaped.text, path) == 0)
+        return umx_text("'%s%s'", lead, path);
+    return umx_text("$'%s%s'", lead, escaped.text);
+}
+
+struct umx_text umx_text_count(size_t count, const char *noun)
+{
+    return umx_text("%zu %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+struct umx_text umx_text_folder(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? umx_text("%.*s", (int)(slash - path), path) : umx_text(".");
+}
+
+const char *umx_after(const char *text, const char *marker)
+{
+    const char *at = strstr(text, marker);
+    return at ? at + strlen(marker) : NULL;
+}

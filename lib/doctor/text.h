@@ -1,0 +1,35 @@
+/* Sentences that hold names from files and logs. */
+#ifndef UMX_DOCTOR_TEXT_H
+#define UMX_DOCTOR_TEXT_H
+
+#include <stddef.h>
+
+/** A text returned by value, with room for a path. What does not fit is cut off. */
+struct umx_text {
+    char text[6144];
+};
+
+struct umx_text umx_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void umx_text_add(struct umx_text *text, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/** Adds an item to a list, after @p separator unless it is the first. */
+void umx_text_list(struct umx_text *text, const char *separator, const char *item);
+
+/** Safe for a terminal: control characters, those that reorder text, and bytes that are not UTF-8
+ *  are spelt \xNN. */
+struct umx_text umx_text_escape(const char *name);
+
+/** As one word of a shell command that is also safe for a terminal and is not an option. */
+struct umx_text umx_text_quote(const char *path);
+
+/** "1 bundle", "2 bundles". */
+struct umx_text umx_text_count(size_t count, const char *noun);
+
+/** The folder of a path, with no slash at its end; "." if it has none. */
+struct umx_text umx_text_folder(const char *path);
+
+/** What follows the first @p marker in @p text, or NULL. */
+const char *umx_after(const char *text, const char *marker);
+
+#endif

@@ -1,0 +1,64 @@
+#include "doctor/inspect.h"
+
+#include "binary/target.h"
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "doctor/devices.h"
+#include "doctor/text.h"
+
+static bool is_whole(const json_t *listing)
+{
+    json_t *file;
+    size_t i;
+    json_array_foreach (json_object_get(listing, "files"), i, file)
+        if (json_object_size(json_object_get(file, "unsearched")))
+            return false;
+    return json_array_size(json_object_get(listing, "errors")) == 0;
+}
+
+int command_inspect(int argc, char **argv)
+{
+    struct umx_inspect_options settings = {0};
+    struct report_target report = {0};
+    struct umx_target device;
+    bool all = false;
+    const struct option_spec options[] = {
+        {"all", NULL, parse_flag, &all, "list each code object and function, not a summary"},
+        {"libraries", NULL, parse_flag, &settings.libraries,
+         "also read the shared libraries that the files need"},
+        {"atomics", NULL, parse_flag, &settings.atomics,
+         "name the kernels that hold hardware FP atomics or CAS loops (needs comgr)"},
+        {"device", "GPU", parse_text, &settings.device,
+         "with --atomics, search only the code for this processor or product"},
+        REPORT_OPTIONS(&report),
+        {0},
+    };
+    const struct command_spec command = {
+        "umx inspect", " FILE|FOLDER...",
+        "Lists the AMD GPU code objects in programs, libraries, objects, archives, bundles and "
+        ".hsaco files, by target, version and size. It needs no GPU and runs nothing.",
+        "  umx inspect ./app\n"
+        "  umx inspect --all libsolver.a\n"
+        "  umx inspect --atomics --libraries --device mi250x ./app\n",
+        options};
+    int first = parse_options(&command, argc, argv, false);
+    if (first == argc)
+        exit_with(EXIT_USAGE, "name a file to inspect; see `umx inspect --help`");
+    if (settings.device && !settings.atomics)
+        exit_with(EXIT_USAGE,
+                  "--device goes with --atomics; `umx doctor` compares files with a GPU");
+    if (settings.device && umx_device_parse(settings.device, &device))
+        exit_with(EXIT_USAGE, "--device %s", umx_text_escape(umx_last_error()).text);
+    settings.device = settings.device ? device.processor : NULL;
+    report_check(&report);
+
+    json_t *listing;
+    if (umx_inspect(argv + first, (size_t)(argc - first), &settings, &listing))
+        exit_with(EXIT_USAGE, "%s", umx_text_escape(umx_last_error()).text);
+    if (!report.json)
+        umx_inspect_print(listing, all, stdout);
+    report_write(&report, listing);
+    bool whole = is_whole(listing);
+    json_decref(listing);
+    return whole ? EXIT_FINE : EXIT_CANNOT_TELL;
+}

@@ -1,0 +1,5 @@
+umx_check_suite(binary-api SOURCES test_api.c LIBRARIES umx LABELS library)
+umx_end_to_end(binary-formats test_formats.py)
+umx_end_to_end(binary-damage test_damage.py)
+umx_end_to_end(binary-compilers test_compilers.py)
+umx_end_to_end(binary-comgr test_comgr.py LABELS runtime)

@@ -1,0 +1,195 @@
+"""umx doctor --log. The logs in cases/ are composed after public reports, and model-labelled."""
+
+import csv
+import gzip
+import json
+import random
+import re
+from pathlib import Path
+
+import support
+from binary import forge
+from binary.workshop import Workshop
+
+CASES = Path(__file__).with_name("cases")
+ISA = "amdgcn-amd-amdhsa--"
+MI250X = "gfx90a:sramecc+:xnack-"
+LAUNCHED = "hipLaunchKernel: Returned hipSuccess : "
+NOT_LAUNCHED = "hipLaunchKernel: Returned hipErrorInvalidDeviceFunction : "
+NO_BINARY = "hipErrorNoBinaryForGpu: Unable to find code object for all current devices!"
+
+
+def each_line(form):
+    return lambda text: "".join(form.format(line) + "\n" for line in text.splitlines())
+
+
+PASTES = {
+    "as it is": str,
+    "CRLF": lambda text: text.replace("\n", "\r\n"),
+    "CR": lambda text: text.replace("\n", "\r"),
+    "lost padding": lambda text: re.sub(r"[ \t]+", " ", text),
+    "no-break spaces": lambda text: text.replace(" ", "\u00a0"),
+    "double spacing": each_line("{}\n"),
+    "e-mail": each_line("> > {}"),
+    "quoted": each_line('"{}"'),
+    "srun": each_line(" 12: {}"),
+    "mpirun": each_line("[1,3]<stderr>:{}"),
+    "timestamps": each_line("2025-03-04T10:11:12.123Z {}"),
+    "journal": each_line("Mar 04 10:11:12 node7 app[4242]: {}"),
+    "colour": each_line("\x1b[1;31m{}\x1b[0m"),
+    "colour as text": each_line("^[[32m{}^[[0m"),
+    "JSON": lambda text: json.dumps({"stderr": text}),
+    "in a ticket": lambda text: f"Hello,\n```\n{text}```\nOn our MI250X it is fine. Thanks",
+}
+
+
+def stamped(*messages, pid=7):
+    return [f":1:hip_fatbin.cpp :272 : 824261 us: [pid:{pid} tid:0x7f] {one}" for one in messages]
+
+
+def table(devices, targets, closing=NO_BINARY + " - 209", pid=7):
+    entries = [f"hipv4-{ISA}{one} - [code object targetID is {ISA}{one}]" for one in targets]
+    return stamped(NO_BINARY, "  Devices:", *(f"{ISA}{one} - [Not Found]" for one in devices),
+                   "Bundled Code Objects:", "host-x86_64-unknown-linux - [Unsupported]", *entries,
+                   closing, pid=pid)
+
+
+def missing(device, file="/lib/libdense.so"):
+    return stamped(f"Cannot find CO in the bundle {file} for ISA: {ISA}{device}",
+                   "Missing CO for these ISAs - ", f"     {ISA}{device}",
+                   "init: Returned hipErrorNoBinaryForGpu : continue parsing remaining modules")
+
+
+def listing(*bundles, file="/lib/libdense.so"):
+    return [f"{number}  {entry}  file://{file}#offset=4096&size=0"
+            for number, targets in enumerate(bundles, 1)
+            for entry in ("host-x86_64-unknown-linux", *(f"hipv4-{ISA}{one}" for one in targets))]
+
+
+FAILED = stamped(NOT_LAUNCHED)
+REFUSED = stamped("Error: AMD HSA Code Object loading failed: HSA_STATUS_ERROR_INVALID_CODE_OBJECT")
+OTHER_LOGS = [
+    ([], "unknown not-enough-information"),
+    (stamped("HSA_AMD_AGENT_INFO_SVM_DIRECT_HOST_ACCESS query failed."),
+     "unknown not-enough-information"),
+    (['guarantee(false && "hipErrorNoBinaryForGpu: Coudn\'t find binary for current devices!")'],
+     "fails not-enough-information"),
+    (["CUDA error: no kernel image is available for execution on the device"],
+     "fails not-enough-information"),
+    (stamped(f"Cannot find CO in the bundle for ISA: {ISA}gfx110") + FAILED,
+     "fails not-enough-information"),
+    (missing("gfx1100"), "unknown processor-missing gfx1100"),
+    (missing("gfx1100") + stamped(LAUNCHED), "runs none gfx1100"),
+    (missing("gfx1100", "") + FAILED, "fails processor-missing gfx1100"),
+    (missing(MI250X) + FAILED, f"fails not-enough-information {MI250X}"),
+    (missing(MI250X) + FAILED + listing(["gfx90a"], ["gfx90a:xnack+"]),
+     f"fails xnack-mismatch {MI250X}"),
+    (missing(MI250X) + FAILED + listing(["gfx908"], file="/bin/other"),
+     f"fails not-enough-information {MI250X}"),
+    (missing(MI250X) + FAILED + listing([]), f"fails no-device-code {MI250X}"),
+    (["$ hipcc --offload-arch=gfx90a:xnack+ a.hip -o app"] + missing(MI250X, "/home/app") + FAILED,
+     f"fails xnack-mismatch {MI250X}"),
+    ([f'"{NO_BINARY}"', f"      Name:  {ISA}{MI250X}"] + listing(["gfx908"]),
+     f"fails processor-missing {MI250X}"),
+    (["os.environ['HSA_OVERRIDE_GFX_VERSION'] = '11.0.0'"] + missing("gfx1100") + FAILED,
+     "fails override-mismatch gfx1100"),
+    (["HSA_OVERRIDE_GFX_VERSION=11.0.0", "$ unset HSA_OVERRIDE_GFX_VERSION"] + missing("gfx1100")
+     + FAILED, "fails processor-missing gfx1100"),
+    (table([MI250X], ["gfx90a:sramecc-:xnack-", "gfx90a:sramecc+:xnack+"]),
+     f"fails xnack-mismatch {MI250X}"),
+    (table([MI250X], ["gfx90a:sramecc-:xnack+"]), f"fails sramecc-mismatch {MI250X}"),
+    (table(["gfx90c"], ["gfx90c:xnack-"]), "fails xnack-mismatch gfx90c"),
+    (table(["gfx1151"], ["gfx11-generic"]), "fails processor-missing gfx1151"),
+    (table([MI250X], [])[:-1], f"fails not-enough-information {MI250X}"),
+    (stamped("No compatible code objects found with HIP_FORCE_SPIRV_CODEOBJECT=0. Rebuild the "
+             "application with option --offload-arch=gfx1201"), "fails processor-missing gfx1201"),
+    (stamped(f"kpack_load_code_object failed with error: 13; isa name: {ISA}gfx1151"),
+     "fails library-data-missing gfx1151"),
+    (stamped("comgr 2.6 cannot support commpressed mode which need comgr 2.8+"),
+     "fails bundle-format-too-new"),
+    (["rocBLAS error: Cannot read /opt/library/TensileLibrary.dat: Illegal seek"],
+     "fails library-data-missing"),
+    (["libgomp: GCN code object ISA 'gfx900' does not match GPU ISA 'gfx906'."],
+     "fails processor-missing gfx906"),
+    (["Possible gpu arch mismatch: device:gfx90a, image:gfx908 please check compiler flag"],
+     "fails processor-missing gfx90a"),
+    (["omptarget error: No images found compatible with the installed hardware. Found 0 image(s)"],
+     "fails not-enough-information"),
+    (REFUSED + ["ABI Version: 4"], "fails not-enough-information"),
+    (REFUSED + ["ABI Version: 4", "$ hipconfig --version", "6.0.32831-204d35d16"],
+     "fails code-object-too-new"),
+    (REFUSED + ["ABI Version: 4", "HIP version: 6.3.42134"], "fails not-enough-information"),
+]
+
+
+def gist(answer):
+    return " ".join([answer["verdict"], answer["cause"], *answer["devices"]])
+
+
+class Logs(Workshop):
+    def read(self, log, *arguments):
+        text = log if isinstance(log, str) else "\n".join(log)
+        return self.doctor("--log", "-", *arguments, stdin=text)
+
+    def test_each_case_however_it_is_pasted(self):
+        with open(CASES / "expected.tsv") as file:
+            cases = list(csv.DictReader(file, delimiter="\t"))
+        self.assertCountEqual([case["case"] for case in cases],
+                              [path.stem for path in CASES.glob("*.log")])
+        for case in cases:
+            text = (CASES / f"{case['case']}.log").read_text()
+            clean = self.read(text)
+            self.assert_answer(clean, case["verdict"], case["cause"])
+            self.assertEqual(",".join(clean["devices"]) or "-", case["devices"])
+            self.assertIn(case["fix_must_mention"], "\n".join(clean["fixes"]) or "-")
+            for name, paste in PASTES.items():
+                with self.subTest(case["case"], paste=name):
+                    self.assertEqual(self.read(paste(text)), clean)
+
+    def test_other_wordings_and_mixtures(self):
+        for lines, expected in OTHER_LOGS:
+            with self.subTest(lines):
+                self.assertEqual(gist(self.read(lines)), expected)
+
+    def test_ranks_in_any_order_and_killed_anywhere(self):
+        chance = random.Random(4)
+        for round_number in range(60):
+            prefix = ("{}: ", "[1,{}]<stderr>:", "[{}] ", "")[round_number % 4]
+            ranks = []
+            for rank in range(3):
+                lines = table([MI250X], ["gfx908", "gfx90a:sramecc-", "gfx90a:xnack+"],
+                              pid=7 + rank)
+                lines = lines[:chance.randint(1, len(lines))] if rank else lines
+                if round_number % 8 >= 4:
+                    lines = [re.sub(r"\[pid.*?\] ", "", line) for line in lines]
+                ranks.append([prefix.format(rank) + line for line in lines])
+            turns = [rank for rank in ranks for _ in rank]
+            chance.shuffle(turns)
+            lines = [rank.pop(0) for rank in turns]
+            answer = self.read(lines)
+            self.assertEqual(gist(answer), f"fails xnack-mismatch {MI250X}", "\n".join(lines))
+            self.assertEqual(len(answer["findings"]), 1, "\n".join(lines))
+
+    def test_a_request_that_was_refused_is_not_made_again(self):
+        answer = self.read(["$ HSA_XNACK=1 ./app"] + table([MI250X], ["gfx90a:xnack+"]))
+        self.assert_answer(answer, "fails", "xnack-mismatch", "HSA_XNACK=1 umx info")
+
+    def test_a_log_can_name_the_gpu_for_a_file(self):
+        path = self.write("app", forge.library(forge.bundle("gfx90a:xnack+")))
+        self.assertEqual(gist(self.read(missing(MI250X), path)), f"fails xnack-mismatch {MI250X}")
+
+    def test_a_path_in_a_log_stays_text(self):
+        answer = self.read(missing(MI250X, "/tmp/a b;$(id)") + FAILED)
+        self.assertIn(f"umx doctor --device {MI250X} '/tmp/a b;$(id)'", answer["fixes"][0])
+
+    def test_what_is_not_a_log_is_refused(self):
+        with open(self.folder / "huge", "wb") as huge:
+            huge.truncate((1 << 30) + 1)
+        for message, path in [("a program, not a log", support.UMX), ("directory", self.folder),
+                              ("zcat", self.write("log.gz", gzip.compress(b"log"))),
+                              ("limit of 1 GiB", huge.name), ("No such file", "absent.log")]:
+            self.assert_refused(message, "doctor", "--log", path)
+
+
+if __name__ == "__main__":
+    support.main()
