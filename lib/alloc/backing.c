@@ -27,8 +27,8 @@ static umx_status get_from_host(const struct umx_request *request, void **start)
     if (request->kind == UMX_KIND_SYSTEM) {
         *start = malloc(request->bytes);
     } else {
-        *start = mmap(NULL, request->bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
-                      -1, 0);
+        *start =
+            mmap(NULL, request->bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         *start = *start == MAP_FAILED ? NULL : *start;
     }
     return *start ? UMX_OK : umx_fail(UMX_ERR_NO_MEMORY, "out of host memory");

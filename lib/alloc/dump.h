@@ -6,7 +6,7 @@
 
 struct umx_runtime;
 
-/** umx_dump_json() with a given runtime, or none. It calls no GPU runtime, so it is safe at exit. */
+/** umx_dump_json() with a given runtime, or none. It calls none, so it is safe at exit. */
 umx_status umx_dump_with(const struct umx_runtime *runtime, FILE *stream);
 
 #endif

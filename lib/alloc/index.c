@@ -126,22 +126,24 @@ static void keep_spare(struct umx_index *index, struct umx_slots *slots)
 
 /* Leaves taken from malloc one by one would lie between the program's own blocks, which spoils the
  * even spread, and each would cost a lookup a TLB miss. So they come in growing batches. */
+static void add_spares(struct umx_index *index)
+{
+    size_t bytes = (1 + index->count / 4) * sizeof(struct umx_slots);
+    size_t huge = umx_round_down(bytes, HUGE_PAGE_BYTES);
+    struct umx_slots *batch = huge ? aligned_alloc(HUGE_PAGE_BYTES, huge) : malloc(bytes);
+    if (batch && huge)
+        madvise(batch, huge, MADV_HUGEPAGE);
+    for (size_t count = (huge ? huge : bytes) / sizeof *batch; batch && count > 0;)
+        keep_spare(index, &batch[--count]);
+} /* NOLINT(clang-analyzer-unix.Malloc): a batch holds at least one leaf. */
+
 static struct umx_slots *take_spare(struct umx_index *index)
 {
-    if (!index->spare) {
-        size_t count = 1 + index->count / 4, bytes = count * sizeof(struct umx_slots);
-        struct umx_slots *batch = malloc(bytes);
-        if (!batch)
-            return NULL;
-        uintptr_t start = umx_round_up((uintptr_t)batch, HUGE_PAGE_BYTES);
-        uintptr_t end = umx_round_down((uintptr_t)batch + bytes, HUGE_PAGE_BYTES);
-        if (start < end)
-            madvise((void *)start, end - start, MADV_HUGEPAGE);
-        while (count > 0)
-            keep_spare(index, &batch[--count]);
-    }
+    if (!index->spare)
+        add_spares(index);
     struct umx_slots *slots = index->spare;
-    index->spare = slots->next_spare;
+    if (slots)
+        index->spare = slots->next_spare;
     return slots;
 }
 

@@ -6,7 +6,12 @@
 
 #include <stdlib.h>
 
-static const struct umx_detail plain = UMX_PLAIN_DETAIL;
+static const struct umx_detail plain = {
+    .kind = UMX_KIND_SYSTEM,
+    .device = UMX_HOST,
+    .numa_node = UMX_ANY_NODE,
+    .grain_requested = UMX_GRAIN_FINE,
+};
 
 umx_status umx_record_set_tag(struct umx_record *record, const char *tag)
 {
@@ -35,10 +40,10 @@ struct umx_detail *umx_record_detail(struct umx_record *record)
 
 void umx_record_dispose(struct umx_record *record)
 {
-    if (umx_record_tag(record) != record->tag)
-        free((char *)umx_record_tag(record));
     if (record->detail)
         free(record->detail);
+    if (record->tag[sizeof record->tag - 1])
+        free((char *)umx_record_tag(record));
 }
 
 static void describe_grain(const struct umx_detail *detail, const struct umx_runtime *runtime,

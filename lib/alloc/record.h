@@ -35,12 +35,6 @@ struct umx_detail {
     uint64_t events[UMX_EVENT_TYPES]; /**< Faults, and bytes moved each way. */
 };
 
-#define UMX_PLAIN_DETAIL                                                                           \
-    {                                                                                              \
-        .kind = UMX_KIND_SYSTEM, .device = UMX_HOST, .numa_node = UMX_ANY_NODE,                    \
-        .grain_requested = UMX_GRAIN_FINE                                                          \
-    }
-
 struct umx_record {
     size_t bytes;
     struct umx_detail *detail; /**< NULL while the block is plain. */

@@ -26,7 +26,9 @@
 extern "C" {
 #define UMX_INIT_(type) umx_sized_<type>()
 #else
+/* clang-format off */
 #define UMX_INIT_(type) {.size = sizeof(type)}
+/* clang-format on */
 #endif
 
 #pragma GCC visibility push(default)
@@ -177,7 +179,9 @@ typedef struct umx_options {
     unsigned flags;   /**< Such as hipHostMallocPortable. The system kinds take none. */
 } umx_options;
 
+/* clang-format off */
 #define UMX_OPTIONS_INIT {sizeof(umx_options), NULL, UMX_CURRENT_DEVICE, UMX_ANY_NODE, 0, false, 0}
+/* clang-format on */
 
 /** umx_alloc() with options. A request that cannot be honoured fails; none is ignored. */
 umx_status umx_alloc_with(void **pointer, size_t bytes, umx_kind kind, const umx_options *options);
@@ -312,7 +316,7 @@ umx_status umx_fp_atomics(const void *address, int device, umx_atomics *verdict,
 
 typedef struct umx_machine {
     size_t size;
-    const char *backend; /**< "hip", "cuda" or "host". */
+    const char *backend;  /**< "hip", "cuda" or "host". */
     const char *why_host; /**< Why no GPU is usable, or "". */
     int runtime_major, runtime_minor, runtime_patch;
     int devices;

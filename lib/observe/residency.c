@@ -92,8 +92,8 @@ static void find_heap_and_stack(void)
     if (!umx_sysfs_read(&file, "", "/proc/self/stat") || getrlimit(RLIMIT_STACK, &stack) != 0)
         return;
     heap_start = stat_field(file.text, START_BRK);
-    stack_floor = stat_field(file.text, START_STACK) -
-                  (stack.rlim_cur < UMX_GIB ? stack.rlim_cur : UMX_GIB);
+    stack_floor =
+        stat_field(file.text, START_STACK) - (stack.rlim_cur < UMX_GIB ? stack.rlim_cur : UMX_GIB);
 }
 
 bool umx_in_heap(uintptr_t address)

@@ -11,10 +11,10 @@ struct umx_symbol {
 };
 
 struct umx_library {
-    const char *const *sonames;  /**< Newest first, up to a NULL. */
-    const char *home_variable;   /**< Names the toolkit's folder, as ROCM_PATH does. */
+    const char *const *sonames; /**< Newest first, up to a NULL. */
+    const char *home_variable;  /**< Names the toolkit's folder, as ROCM_PATH does. */
     const char *default_home;
-    const char *folder;          /**< Below the toolkit's folder. */
+    const char *folder;               /**< Below the toolkit's folder. */
     const struct umx_symbol *symbols; /**< Up to one with no name. */
     const char *(*error_name)(int code);
     int (*take_last_error)(void);

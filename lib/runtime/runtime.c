@@ -15,7 +15,6 @@
 
 static const struct umx_backend *const backends[] = {&umx_backend_hip, &umx_backend_cuda,
                                                      &umx_backend_host};
-enum { GPU_BACKENDS = 2 };
 
 static struct umx_runtime runtime;
 static char why_host[UMX_MESSAGE_BYTES];
@@ -55,13 +54,12 @@ static umx_status describe_devices(const struct umx_backend *backend, int count)
     return UMX_OK;
 }
 
-static void note_mode(umx_machine *machine)
+static void note_mode(umx_machine *machine, bool amd)
 {
     machine->xnack = UMX_XNACK_UNSUPPORTED;
     for (int i = 0; i < machine->devices && machine->xnack == UMX_XNACK_UNSUPPORTED; i++)
         machine->xnack = umx_xnack_of_target(runtime.devices[i].device.target);
     const char *request = getenv("HSA_XNACK");
-    bool amd = runtime.devices[0].platform->model != UMX_MODEL_CUDA;
     machine->xnack_refused =
         amd && request && strcmp(request, "1") == 0 && machine->xnack != UMX_XNACK_ON;
     machine->emulated = amd && dlsym(RTLD_DEFAULT, UMX_EMULATOR_SYMBOL);
@@ -76,7 +74,7 @@ static bool try_backend(const struct umx_backend *backend)
                  umx_last_error());
         return false;
     }
-    note_mode(&machine);
+    note_mode(&machine, backend != &umx_backend_cuda);
     runtime.backend = backend;
     runtime.machine = machine;
     runtime.basis = machine.emulated ? UMX_BASIS_MODELLED : UMX_BASIS_MEASURED;
@@ -115,9 +113,8 @@ static void choose(void)
         runtime.status = UMX_ERR_INVALID;
         snprintf(why_host, sizeof why_host, "UMX_BACKEND is '%.64s', not hip, cuda or host",
                  requested_name());
-    } else {
-        for (size_t i = 0; i < GPU_BACKENDS && !try_backend(backends[i]); i++)
-            continue;
+    } else if (!try_backend(&umx_backend_hip)) {
+        try_backend(&umx_backend_cuda);
     }
     atomic_store_explicit(&started, true, memory_order_release);
 }
@@ -149,8 +146,8 @@ umx_status umx_runtime_resolve_device(int *number)
 {
     int count = umx_runtime()->machine.devices;
     if (count == 0)
-        return umx_fail(runtime.status ? runtime.status : UMX_ERR_NO_DEVICE,
-                        "no GPU is usable: %s", why_host);
+        return umx_fail(runtime.status ? runtime.status : UMX_ERR_NO_DEVICE, "no GPU is usable: %s",
+                        why_host);
     if (*number == UMX_CURRENT_DEVICE)
         return runtime.backend->get_device(number);
     if (*number < 0 || *number >= count)

@@ -203,7 +203,7 @@ START_TEST(works_in_a_forked_child)
     char *block = allocated(8, UMX_KIND_SYSTEM, "inherited");
     pid_t child = fork();
     if (child == 0)
-        _exit(umx_free(block) == UMX_OK && umx_free(block) == UMX_ERR_DOUBLE_FREE ? 42 : 1);
+        _exit(umx_free(block) == UMX_OK && live_blocks() == 0 ? 42 : 1);
     int status;
     waitpid(child, &status, 0);
     ck_assert_int_eq(WEXITSTATUS(status), 42);

@@ -63,13 +63,17 @@ def peer_figures(args):
             **{f"{type} atomic add": rate / 1e9 for type, rate in adds.items()}}
 
 
+def apart(values):
+    return (max(values) - min(values)) / median(values)
+
+
 def disagreements(surveys):
     """For each GPU rate at a large size, how far the surveys are apart, worst first."""
     rates = {}
     for row in (row for survey in surveys for row in survey["results"]):
         if row.get("bytes", 0) >= LARGE and "gb_per_s" in row and "cpu" not in row["case"]:
             rates.setdefault(f"{row['kind']} {row['case']}", []).append(row["gb_per_s"])
-    return sorted((((max(v) - min(v)) / median(v), k) for k, v in rates.items()), reverse=True)
+    return sorted(((apart(values), name) for name, values in rates.items()), reverse=True)
 
 
 def main():
@@ -93,16 +97,18 @@ def main():
 
     gpu, missed = surveys[0]["machine"]["gpu"], False
     print(f"Measured on {gpu['name']}, peak {gpu['peak_gb_per_s']:.0f} GB/s")
+    print(f"{'':16} {'umx':>8} {'peer':>8}  ratio  rounds apart: umx, peer")
     for name in OURS:
-        ours = median(our_figures(survey)[name] for survey in surveys)
-        theirs = median(figures[name] for figures in peers)
-        holds = abs(ours / theirs - 1) <= 0.1 if "latency" in name else ours / theirs >= 0.97
+        ours = [our_figures(survey)[name] for survey in surveys]
+        theirs = [figures[name] for figures in peers]
+        ratio = median(ours) / median(theirs)
+        holds = abs(ratio - 1) <= 0.1 if "latency" in name else ratio >= 0.97
         missed |= not holds
-        verdict = "" if holds else " MISSED"
-        print(f"{name:16} {ours:8.1f} {theirs:8.1f} {ours / theirs:6.3f}{verdict}")
-    for apart, name in disagreements(surveys)[:3]:
-        missed |= apart > 0.03
-        print(f"surveys differ by {apart:.1%} on {name}{' MISSED' if apart > 0.03 else ''}")
+        print(f"{name:16} {median(ours):8.1f} {median(theirs):8.1f} {ratio:6.3f}"
+              f" {apart(ours):6.1%} {apart(theirs):6.1%}{'' if holds else '  MISSED'}")
+    for gap, name in disagreements(surveys)[:4]:
+        missed |= gap > 0.03
+        print(f"surveys differ by {gap:.1%} on {name}{'  MISSED' if gap > 0.03 else ''}")
     sys.exit(missed)
 
 

@@ -1,5 +1,5 @@
 /* The peer of the atomics probe on NVIDIA. It prints, as JSON, the best rate of a plain kernel over
- * 16 MiB, whether launched many times or repeating inside one launch. */
+ * 16 MiB, over several grid sizes and numbers of passes in a launch. */
 #include "base/util.h"
 #include "harness/gpu.h"
 
@@ -8,12 +8,12 @@
 #include <cuda_runtime_api.h>
 #include <stdlib.h>
 
-enum { ADDS = 256, ROUNDS = 5 };
+enum { ADDS = 256 };
 #define BYTES (16 * UMX_MIB)
 
-void plain_add(void *cells, unsigned count, int cell_bytes, int repeats);
+void plain_add(void *cells, unsigned count, int cell_bytes, int passes, unsigned groups);
 
-static double rate(void *cells, int cell_bytes, int repeats)
+static double rate(void *cells, int cell_bytes, int passes, unsigned groups)
 {
     unsigned count = BYTES / cell_bytes;
     double seconds;
@@ -23,8 +23,8 @@ static double rate(void *cells, int cell_bytes, int repeats)
     } first;
     if (cudaMemset(cells, 0, BYTES) || gpu_timer_start())
         exit(2);
-    for (int i = 0; i < ADDS / repeats; i++)
-        plain_add(cells, count, cell_bytes, repeats);
+    for (int i = 0; i < ADDS / passes; i++)
+        plain_add(cells, count, cell_bytes, passes, groups);
     if (gpu_timer_stop(&seconds) || cudaMemcpy(&first, cells, cell_bytes, cudaMemcpyDeviceToHost) ||
         (cell_bytes == 4 ? first.f32 : first.f64) != ADDS)
         exit(2);
@@ -34,9 +34,11 @@ static double rate(void *cells, int cell_bytes, int repeats)
 static double best_rate(void *cells, int cell_bytes)
 {
     double best = 0;
-    for (int round = 0; round < 2 * ROUNDS; round++) {
-        double found = rate(cells, cell_bytes, round % 2 ? 1 : 16);
-        best = found > best ? found : best;
+    for (int passes = 1; passes <= ADDS; passes *= 16) {
+        for (unsigned groups = 512; groups <= 16384; groups *= 2) {
+            double found = rate(cells, cell_bytes, passes, groups);
+            best = found > best ? found : best;
+        }
     }
     return best;
 }

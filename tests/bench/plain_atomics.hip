@@ -1,16 +1,18 @@
-// The uncontended atomic add as anyone would first write it: a thread for each element.
+// The uncontended atomic add as anyone would first write it: coalesced, with a grid-stride loop.
 #include <cuda_runtime.h>
 
-template <class T> __global__ void add(T *cells, int repeats)
+template <class T> __global__ void add(T *cells, unsigned count, int passes)
 {
-    for (int i = 0; i < repeats; i++)
-        atomicAdd(&cells[blockIdx.x * blockDim.x + threadIdx.x], T(1));
+    for (int pass = 0; pass < passes; pass++)
+        for (unsigned i = blockIdx.x * blockDim.x + threadIdx.x; i < count;
+             i += gridDim.x * blockDim.x)
+            atomicAdd(&cells[i], T(1));
 }
 
-extern "C" void plain_add(void *cells, unsigned count, int cell_bytes, int repeats)
+extern "C" void plain_add(void *cells, unsigned count, int cell_bytes, int passes, unsigned groups)
 {
     if (cell_bytes == 4)
-        add<<<count / 256, 256>>>(static_cast<float *>(cells), repeats);
+        add<<<groups, 256>>>(static_cast<float *>(cells), count, passes);
     else
-        add<<<count / 256, 256>>>(static_cast<double *>(cells), repeats);
+        add<<<groups, 256>>>(static_cast<double *>(cells), count, passes);
 }

@@ -7,19 +7,19 @@ START_TEST(tells_platforms_apart)
 {
     static const struct {
         const char *processor;
-        bool coherent;
         const char *name;
+        bool coherent;
         umx_atomics on_fine;
     } cases[] = {
-        {"gfx90a", true, "mi250x", UMX_ATOMICS_LOST},
-        {"gfx90a", false, "mi210", UMX_ATOMICS_LOST},
-        {"gfx942", true, "mi300a", UMX_ATOMICS_SAFE},
-        {"gfx942", false, "mi300x", UMX_ATOMICS_SAFE},
-        {"gfx908", false, "mi100", UMX_ATOMICS_LOST},
-        {"gfx1100", false, "rdna3", UMX_ATOMICS_LOST},
-        {"gfx1201", false, "rdna4", UMX_ATOMICS_SAFE},
-        {"sm_90", false, "nvidia", UMX_ATOMICS_SAFE},
-        {"gfx1400", true, "unknown", UMX_ATOMICS_UNKNOWN},
+        {"gfx90a", "mi250x", true, UMX_ATOMICS_LOST},
+        {"gfx90a", "mi210", false, UMX_ATOMICS_LOST},
+        {"gfx942", "mi300a", true, UMX_ATOMICS_SAFE},
+        {"gfx942", "mi300x", false, UMX_ATOMICS_SAFE},
+        {"gfx908", "mi100", false, UMX_ATOMICS_LOST},
+        {"gfx1100", "rdna3", false, UMX_ATOMICS_LOST},
+        {"gfx1201", "rdna4", false, UMX_ATOMICS_SAFE},
+        {"sm_90", "nvidia", false, UMX_ATOMICS_SAFE},
+        {"gfx1400", "unknown", true, UMX_ATOMICS_UNKNOWN},
     };
     for (size_t i = 0; i < UMX_COUNT(cases); i++) {
         const char *why;
