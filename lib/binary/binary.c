@@ -38,6 +38,13 @@ umx_status umx_add_code(umx_binary *binary, umx_code_object code, const struct u
     return UMX_OK;
 }
 
+/* Toolchains keep such files beside the others, and ROCm runs none of them. */
+static bool is_foreign_elf(const char *start)
+{
+    return umx_starts_with(start, ELFMAG) &&
+           (start[EI_CLASS] == ELFCLASS32 || start[EI_DATA] == ELFDATA2MSB);
+}
+
 umx_reader *umx_reader_of(const char *start)
 {
     static const struct {
@@ -52,6 +59,8 @@ umx_reader *umx_reader_of(const char *start)
         {UMX_OFFLOAD_MAGIC, umx_read_images},
         {"KPAK", umx_read_kpack_archive},
     };
+    if (is_foreign_elf(start))
+        return NULL;
     for (size_t i = 0; i < UMX_COUNT(formats); i++)
         if (umx_starts_with(start, formats[i].magic))
             return formats[i].read;
@@ -69,15 +78,18 @@ umx_status umx_read_any(umx_binary *binary, struct umx_span span, bool *known)
 
 static umx_status refuse_unknown(struct umx_span span)
 {
-    char start[3] = "";
-    UMX_TRY(umx_span_peek(span, start, 2));
-    return umx_fail(UMX_ERR_UNSUPPORTED, "%s",
-                    span.size == 0 ? "the file is empty"
-                    : strcmp(start, "#!") == 0
-                        ? "a script; name the program that it starts, or the "
-                          "folder of its Python environment"
-                        : "not a program, library, object, archive, bundle "
-                          "or code object");
+    char start[EI_NIDENT];
+    UMX_TRY(umx_span_peek(span, start, sizeof start));
+    if (span.size == 0)
+        return umx_fail(UMX_ERR_UNSUPPORTED, "the file is empty");
+    if (is_foreign_elf(start))
+        return umx_fail(UMX_ERR_UNSUPPORTED, "not a 64-bit little-endian ELF file");
+    if (umx_starts_with(start, "#!"))
+        return umx_fail(
+            UMX_ERR_UNSUPPORTED,
+            "a script; name the program that it starts, or the folder of its Python environment");
+    return umx_fail(UMX_ERR_UNSUPPORTED,
+                    "not a program, library, object, archive, bundle or code object");
 }
 
 static umx_status read_whole(umx_binary *binary)

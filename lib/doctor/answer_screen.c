@@ -107,7 +107,8 @@ static void print_places(const json_t *places, FILE *stream)
 static void print_advice(const json_t *answer, FILE *stream)
 {
     json_t *advice = json_object_get(answer, "advice"), *piece;
-    bool open = strcmp(umx_json_get_text(answer, "cause"), umx_cause_name(UMX_CAUSE_UNKNOWN)) == 0;
+    bool open = umx_row_matches(answer, "cause=not-enough-information") ||
+                umx_row_matches(answer, "verdict=unknown cause=no-device-code");
     size_t i;
     if (json_array_size(advice))
         fputs(open ? "\nTo settle it\n" : "\nFixes, cheapest first\n", stream);

@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/util.h"
 #include "binary/span.h"
+#include "binary/target.h"
 #include "doctor/comgr.h"
 #include "doctor/symbols.h"
 
@@ -157,7 +158,9 @@ umx_status umx_atomics_find(const umx_binary *binary, size_t number, json_t *fou
     hunt->target = code->target;
     hunt->found = found;
     hunt->undecoded = undecoded;
-    umx_status status = umx_disassembler_open(code->built_for, &hunt->disassembler);
+    struct umx_target target; /* Features change no encoding, and comgr 2.4 garbles them. */
+    umx_target_parse(code->built_for, &target);
+    umx_status status = umx_disassembler_open(target.processor, &hunt->disassembler);
     if (!status) {
         status = search_code(hunt, binary, number);
         umx_disassembler_close(hunt->disassembler);

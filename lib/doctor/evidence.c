@@ -342,14 +342,14 @@ static void listed_entry(const struct hit *hit)
 static void compiler_command(const struct hit *hit)
 {
     struct umx_report *report = start(hit, UMX_FORM_COMMAND);
+    struct umx_text flag = umx_text("%.*s", (int)(hit->after - hit->at), hit->at);
     const char *output = umx_after(hit->line->text, " -o ");
     for (const char *rest = hit->after; rest;) {
-        struct umx_target target;
-        if (umx_target_scan(rest + strspn(rest, "\"'"), &target))
-            rest = offer(report, rest);
-        rest = rest[0] == ','
-                   ? rest + 1
-                   : umx_after(rest, umx_text("%.*s", (int)(hit->after - hit->at), hit->at).text);
+        rest += strspn(rest, "\"'");
+        if (umx_starts_with(rest, "gfx"))
+            offer(report, rest);
+        rest += strcspn(rest, ", ");
+        rest = rest[0] == ',' ? rest + 1 : umx_after(rest, flag.text);
     }
     if (output)
         name_file(report, output, strcspn(output, " "));
@@ -396,6 +396,8 @@ static const struct rule {
     {"Could not decompress embedded", NULL, UMX_SAW_ERROR | UMX_SAW_UNPACKING},
     {"ACTION_UNBUNDLE) failed", NULL, UMX_SAW_ERROR | UMX_SAW_UNPACKING},
     {"pressed mode which", NULL, UMX_SAW_ERROR | UMX_SAW_UNPACKING | UMX_SAW_OLD_COMGR},
+    {"LoaderError: symbol", NULL, UMX_SAW_ERROR | UMX_SAW_REFUSAL | UMX_SAW_UNDEFINED},
+    {"unsupported code object version", NULL, UMX_SAW_ERROR | UMX_SAW_REFUSAL | UMX_SAW_TOO_NEW},
     {"HSA_STATUS_ERROR_INVALID_CODE_OBJECT", NULL, UMX_SAW_ERROR | UMX_SAW_REFUSAL},
     {"Could not find the program ISA", NULL, UMX_SAW_ERROR | UMX_SAW_REFUSAL},
     {"failed to get code object ISA name", NULL, UMX_SAW_ERROR | UMX_SAW_REFUSAL},
@@ -415,10 +417,17 @@ static const struct rule {
     {"hared object initialization failed", NULL, UMX_SAW_ERROR},
     {"omptarget fatal error", NULL, UMX_SAW_ERROR},
     {": Returned hip", call_returned, 0},
-    {"Memory access fault", NULL, UMX_SAW_CRASH | UMX_SAW_FAULT},
+    {"Memory access fault", NULL, UMX_SAW_CRASH | UMX_SAW_OTHER_CAUSE | UMX_SAW_FAULT},
+    {"out of memory", NULL, UMX_SAW_CRASH | UMX_SAW_OTHER_CAUSE},
+    {"no error", NULL, 0},
+    {"HIP error", NULL, UMX_SAW_CRASH},
+    {"CUDA error", NULL, UMX_SAW_CRASH},
+    {"ROCm error", NULL, UMX_SAW_CRASH},
+    {"SIGSEGV", NULL, UMX_SAW_CRASH},
+    {"SIGABRT", NULL, UMX_SAW_CRASH},
     {"Segmentation fault", NULL, UMX_SAW_CRASH},
     {"core dumped", NULL, UMX_SAW_CRASH},
-    {": Aborted", NULL, UMX_SAW_CRASH},
+    {"Aborted", NULL, UMX_SAW_CRASH},
     {"--offload-arch=", compiler_command, 0},
     {"--amdgpu-target=", compiler_command, 0},
     {"hipv4-amdgcn-", listed_entry, 0},

@@ -17,7 +17,10 @@ enum {
     UMX_SAW_MISSING_LIST = 1 << 8, /**< The heading of ROCm 6's list of devices. */
     UMX_SAW_FORCED_SPIRV = 1 << 9,
     UMX_SAW_XNACK_REQUEST = 1 << 10,
-    UMX_SAW_NO_KPACK = 1 << 11, /**< A runtime that was built without kpack. */
+    UMX_SAW_NO_KPACK = 1 << 11,    /**< A runtime that was built without kpack. */
+    UMX_SAW_TOO_NEW = 1 << 12,     /**< The HSA loader blames the code object version. */
+    UMX_SAW_OTHER_CAUSE = 1 << 13, /**< A failure whose cause is not a code object. */
+    UMX_SAW_UNDEFINED = 1 << 14,   /**< A symbol that a code object needs and lacks. */
 };
 
 enum umx_report_form {
@@ -47,8 +50,9 @@ struct umx_evidence {
     size_t count;
     struct umx_target override; /**< It has no processor if none is set. */
     unsigned code_version;
-    unsigned release, release_in_path;
-    int version_due; /**< Lines within which the output of a version command may come. */
+    unsigned release;           /**< As a version command printed it. */
+    unsigned release_mentioned; /**< In a path or in prose. */
+    int version_due;            /**< Lines within which the output of a version command may come. */
 };
 
 /** Fills a zeroed @p evidence. Call umx_evidence_free() whether or not it succeeds. */

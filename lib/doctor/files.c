@@ -89,10 +89,11 @@ static umx_status hold_loose(struct reading *reading, const struct umx_file *fil
     return UMX_OK;
 }
 
-static void add_kpack_folders(struct umx_text *list, const char *variable)
+static void add_paths_of(struct umx_text *list, const char *variable)
 {
-    if (getenv(variable) && getenv(variable)[0])
-        umx_text_list(list, ":", getenv(variable));
+    const char *value = getenv(variable);
+    if (value && value[0])
+        umx_text_list(list, ":", value);
 }
 
 static umx_status remember_split(struct reading *reading, const struct umx_file *file)
@@ -100,10 +101,10 @@ static umx_status remember_split(struct reading *reading, const struct umx_file 
     struct umx_text list = {""};
     char real[PATH_MAX];
     const char *path;
-    add_kpack_folders(&list, "ROCM_KPACK_PATH");
+    add_paths_of(&list, "ROCM_KPACK_PATH");
     bool replaced = list.text[0];
     if (!replaced)
-        add_kpack_folders(&list, "ROCM_KPACK_PATH_PREFIX");
+        add_paths_of(&list, "ROCM_KPACK_PATH_PREFIX");
     struct umx_text folder = umx_text_folder(realpath(file->path, real) ? real : file->path);
     for (size_t i = 0; !replaced && (path = umx_binary_kpack_path(file->binary, i)); i++)
         umx_text_list(&list, ":",

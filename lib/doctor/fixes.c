@@ -4,6 +4,8 @@
 #include "base/util.h"
 #include "binary/processors.h"
 
+#include <fnmatch.h>
+
 #define CAUSE(name) (1u << UMX_CAUSE_##name)
 #define MISMATCHES \
     (CAUSE(OVERRIDE) | CAUSE(NO_DEVICE_CODE) | CAUSE(XNACK) | CAUSE(SRAMECC) | CAUSE(PROCESSOR))
@@ -14,7 +16,8 @@ struct trouble {
     const struct umx_holding *first;
     umx_device_set devices;
     bool several_files;
-    unsigned needs; /* The release that cures them all, or 0. */
+    unsigned needs;   /* The release that cures them all, or 0. */
+    unsigned version; /* Of the first one's code object. */
     bool spellings;
 };
 
@@ -41,8 +44,10 @@ static bool gather(struct trouble *trouble, unsigned causes)
         const struct umx_holding *holding = &matter->holdings[finding->holding];
         if (!(causes & 1u << finding->ruling.cause))
             continue;
-        if (!trouble->first)
+        if (!trouble->first) {
             trouble->first = holding;
+            trouble->version = finding->ruling.version;
+        }
         trouble->several_files |= holding->file && trouble->first->file &&
                                   strcmp(holding->file, trouble->first->file) != 0;
         trouble->devices |= finding->devices;
@@ -54,10 +59,12 @@ static bool gather(struct trouble *trouble, unsigned causes)
     return trouble->first;
 }
 
+/* One with no processor if the evidence names none. */
 static const struct umx_device_kind *first_device(const struct trouble *trouble)
 {
+    static const struct umx_device_kind none;
     return trouble->devices ? &trouble->matter->devices.kinds[__builtin_ctzll(trouble->devices)]
-                            : NULL;
+                            : &none;
 }
 
 static struct umx_text culprit(const struct trouble *trouble)
@@ -82,11 +89,12 @@ static void switch_xnack(const struct trouble *trouble, json_t *advice)
     switched.xnack = on ? '+' : '-';
     if (!umx_case_fits(trouble->matter, &switched))
         return;
+    struct umx_text what =
+        umx_text("Run with XNACK %s, as the code was built for", on ? "on" : "off");
+    if (on && fnmatch("gfx90[068]", switched.processor, 0) == 0)
+        umx_text_add(&what, "; on this GPU the driver has to have amdgpu.noretry=0");
     if (!on || !devices->xnack_refusal[0])
-        umx_advice_add(
-            advice,
-            umx_text("Run with XNACK %s, as the code was built for", on ? "on" : "off").text,
-            on ? "export HSA_XNACK=1" : "export HSA_XNACK=0");
+        umx_advice_add(advice, what.text, on ? "export HSA_XNACK=1" : "export HSA_XNACK=0");
     else if (strcmp(devices->source, "log") == 0)
         umx_advice_add(advice, "See on the compute node why XNACK stays off",
                        "HSA_XNACK=1 umx info");
@@ -95,7 +103,7 @@ static void switch_xnack(const struct trouble *trouble, json_t *advice)
 static void drop_override(const struct trouble *trouble, json_t *advice)
 {
     const struct umx_device_kind *device = first_device(trouble);
-    bool known = device && device->real.processor[0];
+    bool known = device->real.processor[0];
     const char *what = !known ? "Drop the override, or set it to a processor that the code has"
                        : umx_case_fits(trouble->matter, &device->real)
                            ? "Drop the override: there is code for the real GPU"
@@ -182,6 +190,7 @@ static void repack(const struct trouble *trouble, json_t *advice)
 static void lower_version(const struct trouble *trouble, json_t *advice)
 {
     unsigned version = umx_newest_code_version(umx_release_assumed(&trouble->matter->release));
+    version = version < trouble->version ? version : trouble->version - 1;
     umx_advice_add(advice,
                    umx_text("Rebuild %s with a code object version that this runtime loads",
                             culprit(trouble).text)
@@ -236,7 +245,7 @@ static void rebuild(const struct trouble *given, json_t *advice)
         umx_text("Rebuild %s%s for %s", culprit(&trouble).text,
                  first->kind == UMX_HOLDS_BUNDLE && !first->count ? " as HIP" : "",
                  trouble.devices ? processors(&trouble, " and ").text : "your GPU");
-    if (trouble.devices && first_device(&trouble)->target.xnack)
+    if (first_device(&trouble)->target.xnack)
         umx_text_add(&what, " with no suffix, which loads in every mode");
     if (first->kind == UMX_HOLDS_CUDA)
         what = umx_text("Get the ROCm build of %s, or port it with hipify", culprit(&trouble).text);

@@ -202,8 +202,8 @@ static void print_functions(const json_t *atomics, const char *kind, const char 
             break;
         }
         json_object_foreach (processors, processor, unused)
-            umx_text_list(&list, ",", processor);
-        fprintf(stream, "  %-8s %s\n", list.text, name);
+            umx_text_list(&list, ", ", processor);
+        fprintf(stream, "  %s  on %s\n", name, list.text);
     }
     json_decref(functions);
 }

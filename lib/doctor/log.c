@@ -15,7 +15,7 @@ struct inquest {
 static void take_setting(struct umx_case *matter, const struct umx_evidence *evidence)
 {
     struct umx_devices *devices = &matter->devices;
-    unsigned release = evidence->release ? evidence->release : evidence->release_in_path;
+    unsigned release = evidence->release ? evidence->release : evidence->release_mentioned;
     if (evidence->named.count || (evidence->rocminfo.count && !devices->count)) {
         *devices = evidence->named.count ? evidence->named : evidence->rocminfo;
         devices->source = "log";
@@ -173,8 +173,9 @@ static umx_status explain_formats(const struct inquest *inquest)
                    (evidence->seen & UMX_SAW_ERROR && matter->finding_count == 0);
     if (evidence->seen & UMX_SAW_UNPACKING)
         UMX_TRY(find(inquest, &unlisted, 0, (struct umx_ruling){.cause = UMX_CAUSE_BUNDLE_FORMAT}));
-    if (refused && matter->release.number &&
-        evidence->code_version > umx_newest_code_version(matter->release.number))
+    bool outdated = matter->release.number &&
+                    evidence->code_version > umx_newest_code_version(matter->release.number);
+    if (refused && (outdated || (evidence->seen & UMX_SAW_TOO_NEW && evidence->code_version > 4)))
         UMX_TRY(find(inquest, &unlisted, 0,
                      (struct umx_ruling){.cause = UMX_CAUSE_CODE_VERSION,
                                          .needs = umx_first_release_for(evidence->code_version),
@@ -197,6 +198,9 @@ static void add_remarks(struct umx_case *matter, const struct umx_evidence *evid
         {UMX_SAW_NO_KPACK,
          "A library keeps its code in kpack archives, which this runtime was built without.",
          "Use the runtime that came with that library", NULL},
+        {UMX_SAW_UNDEFINED,
+         "The HSA loader names a symbol that a code object uses and nothing defines.",
+         "Define it, or compile and link with -fgpu-rdc if it is in another file", NULL},
         {UMX_SAW_FAULT,
          "A memory access fault comes from a kernel that did load. With XNACK off, memory from "
          "malloc gives one.",
@@ -251,8 +255,9 @@ static umx_status draw(struct umx_case *matter, const struct umx_evidence *evide
 {
     struct inquest inquest = {matter, evidence, verdict_of(evidence->seen)};
     take_setting(matter, evidence);
-    /* If kernels were launched and no error names a code object, the misses did no harm. */
-    if (evidence->seen & (UMX_SAW_LAUNCH | UMX_SAW_FAULT) && !(evidence->seen & UMX_SAW_ERROR)) {
+    /* If it got further, and no error names a code object, the misses did no harm. */
+    if (evidence->seen & (UMX_SAW_LAUNCH | UMX_SAW_OTHER_CAUSE) &&
+        !(evidence->seen & UMX_SAW_ERROR)) {
         note_unused_misses(matter, evidence);
     } else {
         UMX_TRY(explain_misses(&inquest));

@@ -32,7 +32,10 @@ static void read_code_version(struct umx_evidence *evidence, const char *text)
     static const struct {
         const char *name;
         unsigned plus;
-    } forms[] = {{"ABI Version", 2}, {"ABIVersion", 2}, {"-mcode-object-version", 0}};
+    } forms[] = {{"ABI Version", 2},
+                 {"ABIVersion", 2},
+                 {"-mcode-object-version", 0},
+                 {"unsupported code object version", 0}};
     for (size_t i = 0; i < UMX_COUNT(forms); i++) {
         const char *value = value_of(text, forms[i].name);
         unsigned version = value && isdigit((unsigned char)value[0])
@@ -53,18 +56,17 @@ static unsigned release_near(const char *text, size_t distance)
 
 static void read_release(struct umx_evidence *evidence, const char *text)
 {
-    static const char *const statements[] = {"HIP version",  "HIP runtime version",
-                                             "ROCm version", "ROCm Version",
-                                             "ROCm ",        ".info/version:"};
-    static const char *const paths[] = {"rocm", "libamdhip64.so"};
+    static const char *const statements[] = {"HIP version", "HIP runtime version", "ROCm version",
+                                             "ROCm Version", ".info/version:"};
+    static const char *const mentions[] = {"rocm", "ROCm", "libamdhip64.so"};
     const char *last = text + strlen(text);
     while (last > text && !strchr(" :", last[-1]))
         last--;
     unsigned stated = evidence->version_due > 0 ? release_near(last, 1) : 0;
     for (size_t i = 0; i < UMX_COUNT(statements) && !stated; i++)
         stated = release_near(umx_after(text, statements[i]), 3);
-    for (size_t i = 0; i < UMX_COUNT(paths) && !evidence->release_in_path; i++)
-        evidence->release_in_path = release_near(umx_after(text, paths[i]), 1);
+    for (size_t i = 0; i < UMX_COUNT(mentions) && !evidence->release_mentioned; i++)
+        evidence->release_mentioned = release_near(umx_after(text, mentions[i]), 1);
     if (stated && (evidence->version_due > 0 || !evidence->release))
         evidence->release = stated;
     evidence->version_due = stated || evidence->version_due == 0 ? 0 : evidence->version_due - 1;

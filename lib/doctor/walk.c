@@ -1,7 +1,6 @@
 #include "doctor/walk.h"
 
 #include "base/error.h"
-#include "binary/elf_file.h"
 #include "binary/reader.h"
 
 #include <errno.h>
@@ -58,11 +57,7 @@ static bool is_candidate(const char *path)
     bool unread =
         umx_source_open(&file, path) || umx_span_peek(umx_span_of(&file), start, sizeof start);
     umx_source_close(&file);
-    if (unread)
-        return true;
-    if (umx_starts_with(start, ELFMAG))
-        return start[EI_CLASS] == ELFCLASS64 && start[EI_DATA] == ELFDATA2LSB;
-    return umx_reader_of(start) != NULL;
+    return unread || umx_reader_of(start);
 }
 
 static umx_status visit_file(struct walk *walk, const char *path, enum umx_origin origin)

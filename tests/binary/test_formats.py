@@ -66,7 +66,7 @@ class Formats(Workshop):
         self.assertEqual(index["targets"], ["gfx942", "gfx950"])
 
     def test_members_of_odd_sizes_and_long_names(self):
-        members = {"notes.txt": b"odd", "a_name_that_is_longer_than_sixteen.o":
+        members = {"i386.o": b"\x7fELF\1\1\1", "a_name_that_is_longer_than_sixteen.o":
                    forge.library(forge.bundle("gfx90a")), "b.co": forge.bundle("gfx942") + b"\0"}
         for name, contents in members.items():
             self.write(name, contents)

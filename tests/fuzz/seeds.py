@@ -1,10 +1,11 @@
-"""Writes one small file of each binary format into a folder, for the fuzzer to start from."""
+"""Writes a small file of each format into FOLDER/binary and FOLDER/log, for the fuzzers."""
 
 import struct
 import sys
 from pathlib import Path
 
 from binary import forge
+from doctor.test_logs import OTHER_LOGS
 
 AMD = "amdgcn-amd-amdhsa"
 
@@ -51,4 +52,6 @@ def seeds():
 
 if __name__ == "__main__":
     for number, seed in enumerate(seeds()):
-        (Path(sys.argv[1]) / f"seed-{number}").write_bytes(seed)
+        Path(sys.argv[1], "binary", str(number)).write_bytes(seed)
+    for number, (lines, _) in enumerate(OTHER_LOGS):
+        Path(sys.argv[1], "log", str(number)).write_text("\n".join(lines))
