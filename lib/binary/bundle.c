@@ -20,6 +20,17 @@ struct entry {
     bool amd, labelled;
 };
 
+/* Only the oldest kinds of entry leave the target to the code object's header. */
+static bool is_sound_id(const char *id, bool labelled)
+{
+    const char *triple = strchr(id, '-');
+    if (!triple ||
+        (!umx_starts_with(triple, "-amdgcn-amd-") && !umx_starts_with(triple, "-spirv64-amd-")))
+        return false;
+    return (labelled && umx_starts_with(id, "hipv4-")) || umx_starts_with(id, "hip-") ||
+           umx_starts_with(id, "hcc-") || umx_starts_with(id, "openmp-");
+}
+
 static umx_status read_entry(umx_binary *binary, struct umx_span bundle, uint64_t *at,
                              struct entry *entry)
 {
@@ -37,8 +48,8 @@ static umx_status read_entry(umx_binary *binary, struct umx_span bundle, uint64_
     entry->offset = row.offset;
     entry->amd = umx_sort_triple(binary, id);
     entry->labelled = umx_target_parse(id, &entry->target);
-    if (entry->amd && !entry->labelled && umx_starts_with(id, "hipv4-"))
-        return umx_fail(UMX_ERR_INVALID, "damaged: the entry '%s' names no target id", id);
+    if (entry->amd && !is_sound_id(id, entry->labelled))
+        return umx_fail(UMX_ERR_INVALID, "damaged: no runtime would take the entry '%s'", id);
     return umx_span_part(bundle, row.offset, row.size, "a bundle's entry", &entry->payload);
 }
 

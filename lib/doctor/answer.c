@@ -139,7 +139,7 @@ static struct umx_text explain(const struct umx_case *matter, const struct umx_f
                           .runtime = {"this runtime"}};
     if (finding->devices) {
         terms.device = matter->devices.kinds[__builtin_ctzll(finding->devices)].target;
-        terms.gpus = umx_case_devices(matter, finding->devices, " or ", true);
+        terms.gpus = umx_devices_list(&matter->devices, finding->devices, " or ", true);
     }
     if (matter->release.number)
         terms.runtime = umx_text("ROCm %s", umx_release_name(matter->release.number).text);
@@ -246,17 +246,18 @@ static void note_consequences(struct umx_case *matter, const struct umx_finding 
     unsigned release = matter->release.number;
     if (worst->ruling.cause == UMX_CAUSE_XNACK && devices->xnack_refusal[0] &&
         !devices->xnack_surprise[0])
-        umx_case_note(matter, umx_text("%s.", devices->xnack_refusal).text);
+        umx_case_note(matter, "%s.", devices->xnack_refusal);
     if (!matter->subject || worst->ruling.verdict != UMX_FAILS || holding->kind != UMX_HOLDS_BUNDLE)
         return;
     if (holding->container == UMX_CONTAINER_OFFLOAD)
         umx_case_note(matter, "OpenMP may fall back to the CPU in silence; "
                               "OMP_TARGET_OFFLOAD=mandatory makes that an error.");
     else if (release && (holding->needed_by || holding->bundles < holding->bundles_in_file))
-        umx_case_note(matter, release < 507 ? "Before ROCm 5.7 one such bundle stops the whole "
-                                              "program, even if it is never used."
-                                            : "From ROCm 5.7 on only these kernels are lost: the "
-                                              "program runs until it launches one.");
+        umx_case_note(matter, "%s",
+                      release < 507 ? "Before ROCm 5.7 one such bundle stops the whole "
+                                      "program, even if it is never used."
+                                    : "From ROCm 5.7 on only these kernels are lost: the "
+                                      "program runs until it launches one.");
 }
 
 static void describe_setting(json_t *answer, const struct umx_case *matter)

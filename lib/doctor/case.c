@@ -2,9 +2,9 @@
 
 #include "base/error.h"
 #include "base/json.h"
-#include "doctor/fixes.h"
 
 #include <limits.h>
+#include <stdarg.h>
 #include <stdlib.h>
 
 enum { MAX_HOLDINGS = 8192, MAX_FINDINGS = 8 * MAX_HOLDINGS, MAX_OFFERS = 512, MAX_NOTES = 256 };
@@ -128,20 +128,20 @@ void umx_case_conclude(struct umx_case *matter, enum umx_verdict verdict, enum u
     matter->summary = umx_text("%s", summary);
 }
 
-void umx_case_note(struct umx_case *matter, const char *sentence)
+void umx_case_note(struct umx_case *matter, const char *format, ...)
 {
+    va_list arguments;
+    va_start(arguments, format);
+    struct umx_text sentence = umx_text_of(format, arguments);
+    va_end(arguments);
+
     json_t *note;
     size_t i;
     json_array_foreach (matter->notes, i, note)
-        if (strcmp(json_string_value(note), sentence) == 0)
+        if (strcmp(json_string_value(note), sentence.text) == 0)
             return;
     if (i < MAX_NOTES)
-        json_array_append_new(matter->notes, umx_json_text(sentence));
-}
-
-void umx_case_request(struct umx_case *matter, const char *what, const char *command)
-{
-    umx_advice_add(matter->requests, what, command);
+        json_array_append_new(matter->notes, umx_json_text(sentence.text));
 }
 
 struct umx_text umx_holding_name(const struct umx_holding *holding)
@@ -150,24 +150,6 @@ struct umx_text umx_holding_name(const struct umx_holding *holding)
         return umx_text(holding->kind == UMX_HOLDS_DATA ? "the library" : "the program");
     bool folder = holding->kind == UMX_HOLDS_DATA || holding->kind == UMX_HOLDS_MODULES;
     return umx_text_escape(folder ? holding->file : basename(holding->file));
-}
-
-struct umx_text umx_case_devices(const struct umx_case *matter, umx_device_set devices,
-                                 const char *separator, bool processors)
-{
-    struct umx_text list = {""};
-    const struct umx_device_kind *kinds = matter->devices.kinds;
-    for (size_t i = 0; i < matter->devices.count; i++) {
-        if (!(devices & UMX_DEVICE_BIT(i)))
-            continue;
-        umx_text_list(&list, separator,
-                      processors ? kinds[i].target.processor
-                                 : umx_target_id(&kinds[i].target).text);
-        for (size_t j = i + 1; processors && j < matter->devices.count; j++)
-            if (strcmp(kinds[i].target.processor, kinds[j].target.processor) == 0)
-                devices &= ~UMX_DEVICE_BIT(j);
-    }
-    return list;
 }
 
 bool umx_case_fits(const struct umx_case *matter, const struct umx_target *device)

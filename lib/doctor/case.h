@@ -58,15 +58,11 @@ bool umx_case_fits(const struct umx_case *matter, const struct umx_target *devic
 void umx_case_conclude(struct umx_case *matter, enum umx_verdict verdict, enum umx_cause cause,
                        const char *summary);
 
-/** Each adds its text once. Names in it have to be escaped already. */
-void umx_case_note(struct umx_case *matter, const char *sentence);
-void umx_case_request(struct umx_case *matter, const char *what, const char *command);
+/** Adds a sentence, once. Names in it have to be escaped already. */
+void umx_case_note(struct umx_case *matter, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 
 /** The holding's file for a sentence: its last part, escaped, or else "the program". */
 struct umx_text umx_holding_name(const struct umx_holding *holding);
-
-/** The target ids, or only the processors, of a set of devices, each once. */
-struct umx_text umx_case_devices(const struct umx_case *matter, umx_device_set devices,
-                                 const char *separator, bool processors);
 
 #endif

@@ -34,6 +34,24 @@ int umx_devices_add(struct umx_devices *devices, const struct umx_target *target
     return (int)number;
 }
 
+struct umx_text umx_devices_list(const struct umx_devices *all, umx_device_set devices,
+                                 const char *separator, bool processors)
+{
+    struct umx_text list = {""};
+    const struct umx_device_kind *kinds = all->kinds;
+    for (size_t i = 0; i < all->count; i++) {
+        if (!(devices & UMX_DEVICE_BIT(i)))
+            continue;
+        umx_text_list(&list, separator,
+                      processors ? kinds[i].target.processor
+                                 : umx_target_id(&kinds[i].target).text);
+        for (size_t j = i + 1; processors && j < all->count; j++)
+            if (strcmp(kinds[i].target.processor, kinds[j].target.processor) == 0)
+                devices &= ~UMX_DEVICE_BIT(j);
+    }
+    return list;
+}
+
 static bool is_set_to(const char *variable, const char *value)
 {
     const char *text = getenv(variable);

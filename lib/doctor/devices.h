@@ -3,6 +3,7 @@
 #define UMX_DOCTOR_DEVICES_H
 
 #include "binary/target.h"
+#include "doctor/text.h"
 #include "platform/topology.h"
 
 enum { UMX_MAX_DEVICES = 64 };
@@ -37,6 +38,10 @@ struct umx_devices {
 
 /** The number of the kind with that target id, which is added if it is new; -1 past the limit. */
 int umx_devices_add(struct umx_devices *devices, const struct umx_target *target);
+
+/** The target ids, or only the processors, of some of the devices, each once. */
+struct umx_text umx_devices_list(const struct umx_devices *all, umx_device_set devices,
+                                 const char *separator, bool processors);
 
 /** Reads a target id, or a product such as "mi250x", in any letter case. A feature that the
  *  processor has and the text leaves out is as on such a GPU by default, or as HSA_XNACK asks. */

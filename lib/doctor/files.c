@@ -1,6 +1,7 @@
 #include "doctor/files.h"
 
 #include "base/util.h"
+#include "doctor/fixes.h"
 #include "doctor/walk.h"
 
 #include <fnmatch.h>
@@ -24,7 +25,7 @@ static void doubt(struct umx_case *matter, const char *why)
 {
     umx_case_conclude(matter, UMX_UNSETTLED, UMX_CAUSE_UNKNOWN,
                       "No mismatch was found, but not everything could be read.");
-    umx_case_note(matter, umx_text("%s.", umx_text_escape(why).text).text);
+    umx_case_note(matter, "%s.", umx_text_escape(why).text);
 }
 
 static umx_status offer_bundle(struct umx_holding *holding, const umx_binary *binary,
@@ -138,7 +139,8 @@ static umx_status read_file(const struct umx_file *file, void *context)
     struct umx_case *matter = reading->matter;
     if (!file->binary) {
         doubt(matter, umx_last_error());
-        umx_case_request(matter, "Restore or reinstall the files that could not be read", NULL);
+        umx_advice_add(matter->requests, NULL,
+                       "Restore or reinstall the files that could not be read");
         return UMX_OK;
     }
     matter->files_read++;
@@ -170,23 +172,22 @@ static umx_status read_odd_need(const struct umx_need *need, void *context)
     struct umx_case *matter = ((struct reading *)context)->matter;
     const char *by = basename(need->needed_by);
     if (need->cycle) {
-        umx_case_note(matter,
+        umx_case_note(matter, "%s",
                       umx_text_escape(umx_text("%s and %s need each other in a cycle. The loader "
                                                "allows that, and each was read once.",
                                                need->name, by)
                                           .text)
                           .text);
     } else if (is_runtime(need->name)) {
-        umx_case_note(matter, umx_text("%s is not found here; it has to be where the program runs.",
-                                       umx_text_escape(need->name).text)
-                                  .text);
+        umx_case_note(matter, "%s is not found here; it has to be where the program runs.",
+                      umx_text_escape(need->name).text);
         if (!matter->release.number && umx_starts_with(need->name, HIP_RUNTIME))
             matter->release = umx_release_of_runtime(need->name, NULL);
     } else {
         doubt(matter, umx_text("%s, which %s needs, is not found", need->name, by).text);
-        umx_case_request(
-            matter, "Load the job's modules, or set LD_LIBRARY_PATH as the job does, and ask again",
-            NULL);
+        umx_advice_add(
+            matter->requests, NULL,
+            "Load the job's modules, or set LD_LIBRARY_PATH as the job does, and ask again");
     }
     return UMX_OK;
 }
@@ -240,11 +241,8 @@ static umx_status hold_split(struct umx_case *matter, const char *library, const
     size_t number;
     if (matter->devices.count == 0) {
         umx_case_note(
-            matter,
-            umx_text(
-                "%s keeps its code in kpack archives, which are looked for only with --device.",
-                umx_text_escape(library).text)
-                .text);
+            matter, "%s keeps its code in kpack archives, which are looked for only with --device.",
+            umx_text_escape(library).text);
         return UMX_OK;
     }
     for (size_t i = 0; i < matter->devices.count && !status; i++)
@@ -270,10 +268,10 @@ static void set_modules_aside(struct umx_case *matter)
             const struct umx_target *device = &matter->devices.kinds[j].target;
             if (umx_judge(holding, device, umx_release_assumed(&matter->release)).verdict ==
                 UMX_FAILS)
-                umx_case_note(matter, umx_text("No loose code object in %s loads on %s, which "
-                                               "matters only if the program uses them.",
-                                               umx_holding_name(holding).text, device->processor)
-                                          .text);
+                umx_case_note(matter,
+                              "No loose code object in %s loads on %s, which "
+                              "matters only if the program uses them.",
+                              umx_holding_name(holding).text, device->processor);
         }
         free(holding->offers);
     }
@@ -294,10 +292,8 @@ static umx_status judge_all(struct umx_case *matter)
         release == UMX_NEWEST_RELEASE || (release % 100 == 99 && needs / 100 == release / 100);
     if (needs && guessed)
         umx_case_note(
-            matter,
-            umx_text("It needs ROCm %s or later. The release in use is not known; --rocm names it.",
-                     umx_release_name(needs).text)
-                .text);
+            matter, "It needs ROCm %s or later. The release in use is not known; --rocm names it.",
+            umx_release_name(needs).text);
     return UMX_OK;
 }
 
@@ -305,7 +301,7 @@ static void judge_machine(struct umx_case *matter)
 {
     const struct umx_devices *devices = &matter->devices;
     if (devices->xnack_surprise[0])
-        umx_case_note(matter, devices->xnack_surprise);
+        umx_case_note(matter, "%s", devices->xnack_surprise);
     if (devices->all_hidden)
         umx_case_note(
             matter,
@@ -317,8 +313,8 @@ static void judge_machine(struct umx_case *matter)
                                "runtime finds no GPU.",
                                devices->override)
                           .text);
-    umx_case_request(matter, "Drop the override, or correct it",
-                     umx_text("unset %s", devices->override).text);
+    umx_advice_add(matter->requests, umx_text("unset %s", devices->override).text,
+                   "Drop the override, or correct it");
 }
 
 static umx_status judge_codeless(struct reading *reading)
@@ -339,9 +335,9 @@ static umx_status judge_codeless(struct reading *reading)
     umx_case_conclude(matter, UMX_UNSETTLED, UMX_CAUSE_NO_DEVICE_CODE,
                       "There is no AMD device code here. That is no fault by itself: the kernels "
                       "may be in a library or a file that is loaded at run time.");
-    umx_case_request(
-        matter, "Name the plugin, or the folder of the Python environment, that holds the kernels",
-        "umx doctor FOLDER");
+    umx_advice_add(
+        matter->requests, "umx doctor FOLDER",
+        "Name the plugin, or the folder of the Python environment, that holds the kernels");
     return UMX_OK;
 }
 
@@ -378,9 +374,10 @@ umx_status umx_case_of_files(struct umx_case *matter, char *const *paths, size_t
     } else if (matter->holding_count > 0 || matter->verdict == UMX_RUNS) {
         umx_case_conclude(matter, UMX_UNSETTLED, UMX_CAUSE_UNKNOWN,
                           "No GPU is known, so this says only where it would run.");
-        umx_case_request(
-            matter, "Name the GPU, or ask on a compute node",
-            umx_text("umx doctor --device mi250x %s", umx_text_quote(paths[0]).text).text);
+        umx_advice_add(
+            matter->requests,
+            umx_text("umx doctor --device mi250x %s", umx_text_quote(paths[0]).text).text,
+            "Name the GPU, or ask on a compute node");
     }
     return status;
 }

@@ -5,8 +5,9 @@
 
 #include "doctor/case.h"
 
-/** Appends a piece unless the list has it already. @p command may be NULL. */
-void umx_advice_add(json_t *advice, const char *what, const char *command);
+/** Appends a piece unless the list has it already. @p command may be NULL; the rest is `what`. */
+void umx_advice_add(json_t *advice, const char *command, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
 
 /** A new list, cheapest first.
  *  @param cause      The one that the answer gives.

@@ -2,6 +2,7 @@
 
 #include "base/util.h"
 #include "doctor/evidence.h"
+#include "doctor/fixes.h"
 
 /* A log that reports a miss beside a generic target is from a runtime that does not use them. */
 enum { LAST_WITHOUT_GENERICS = 603 };
@@ -208,8 +209,8 @@ static void add_remarks(struct umx_case *matter, const struct umx_evidence *evid
     };
     for (size_t i = 0; i < UMX_COUNT(remarks); i++)
         if (evidence->seen & remarks[i].sign) {
-            umx_case_note(matter, remarks[i].note);
-            umx_case_request(matter, remarks[i].what, remarks[i].command);
+            umx_case_note(matter, "%s", remarks[i].note);
+            umx_advice_add(matter->requests, remarks[i].command, "%s", remarks[i].what);
         }
 }
 
@@ -243,11 +244,9 @@ static void note_unused_misses(struct umx_case *matter, const struct umx_evidenc
         if (report->missed && report->form != UMX_FORM_IMAGES)
             umx_case_note(
                 matter,
-                umx_text(
-                    "There is no code for %s in %s, but no failure in the log follows from that.",
-                    umx_case_devices(matter, report->missed, ", ", false).text,
-                    report->holding.file ? umx_holding_name(&report->holding).text : "one bundle")
-                    .text);
+                "There is no code for %s in %s, but no failure in the log follows from that.",
+                umx_devices_list(&matter->devices, report->missed, ", ", false).text,
+                report->holding.file ? umx_holding_name(&report->holding).text : "one bundle");
     }
 }
 

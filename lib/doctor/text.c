@@ -6,12 +6,18 @@
 #include <stdio.h>
 #include <string.h>
 
-struct umx_text umx_text(const char *format, ...)
+struct umx_text umx_text_of(const char *format, va_list arguments)
 {
     struct umx_text text;
+    vsnprintf(text.text, sizeof text.text, format, arguments);
+    return text;
+}
+
+struct umx_text umx_text(const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text.text, sizeof text.text, format, arguments);
+    struct umx_text text = umx_text_of(format, arguments);
     va_end(arguments);
     return text;
 }

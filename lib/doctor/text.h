@@ -2,6 +2,7 @@
 #ifndef UMX_DOCTOR_TEXT_H
 #define UMX_DOCTOR_TEXT_H
 
+#include <stdarg.h>
 #include <stddef.h>
 
 /** A text returned by value, with room for a path. What does not fit is cut off. */
@@ -10,6 +11,8 @@ struct umx_text {
 };
 
 struct umx_text umx_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
+struct umx_text umx_text_of(const char *format, va_list arguments)
+    __attribute__((format(printf, 1, 0)));
 void umx_text_add(struct umx_text *text, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 

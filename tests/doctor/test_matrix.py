@@ -2,36 +2,13 @@
 
 import itertools
 import json
-import os
-import signal
-from pathlib import Path
 
 import support
-from binary.workshop import Workshop, arches
-
-HIPCC = os.environ["UMX_HIPCC"]
-EMULATE = (support.UMX, "emulate", "--")
+from binary.workshop import arches
+from doctor.trial import HIPCC, Trial
 
 
-class Matrix(Workshop):
-    def link(self, *parts):
-        return self.build("app", "cc", "-fPIC", Path(__file__).with_name("launcher.c"), *parts,
-                          os.environ["UMX_HIP_LIBRARY"], "-Wl,-rpath,$ORIGIN")
-
-    def compare(self, program, **env):
-        """Returns the answer, having checked it against the run and against the run's log."""
-        done = support.run(*EMULATE, program, AMD_LOG_LEVEL=3, timeout=120, **env)
-        outcome = "runs" if done.returncode == 0 else "fails"
-        answer = self.doctor(program, under=EMULATE, **env)
-        self.assertEqual(answer["verdict"], outcome, done.stderr[-3000:])
-        ending = "Segmentation fault\n" if done.returncode == -signal.SIGSEGV else ""
-        from_log = self.doctor("--log", "-", stdin=done.stderr + ending)
-        self.assertEqual(from_log["verdict"], outcome, done.stderr[-3000:])
-        self.assertIn(from_log["cause"], (answer["cause"], "not-enough-information"))
-        if from_log["devices"]:
-            self.assertEqual(from_log["devices"], answer["devices"])
-        return answer
-
+class Matrix(Trial):
     def test_targets_by_xnack_by_sramecc(self):
         second = self.kernel(HIPCC, "second", *arches("gfx90a"))
         forms = ["".join(parts) for parts in itertools.product(
@@ -65,15 +42,6 @@ class Matrix(Workshop):
             with self.subTest(env):
                 self.assertEqual(self.compare(program, **env)["cause"], cause)
         self.compare(program, HSA_XNACK=1, HSA_ENABLE_SRAMECC=0)
-
-    def test_formats_newer_than_the_runtime(self):
-        second = self.kernel(HIPCC, "second", *arches("gfx90a"))
-        for flags in (["-mcode-object-version=4"], ["-mcode-object-version=5"],
-                      ["-mcode-object-version=6"],
-                      ["-mcode-object-version=4", "--offload-compress"]):
-            with self.subTest(flags):
-                self.compare(self.link(self.kernel("clang-19", "first", *arches("gfx90a"), *flags),
-                                       second))
 
     def test_the_survey_explains_a_missing_binary(self):
         done = support.run(support.UMX, "survey", "--emulate", "--json", "--probes", "placement",

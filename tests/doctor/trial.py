@@ -1,0 +1,31 @@
+"""Running a real program on the emulator, and checking the doctor against what happened."""
+
+import os
+import signal
+from pathlib import Path
+
+import support
+from binary.workshop import Workshop
+
+HIPCC = os.environ["UMX_HIPCC"]
+EMULATE = (support.UMX, "emulate", "--")
+
+
+class Trial(Workshop):
+    def link(self, *parts):
+        return self.build("app", "cc", "-fPIC", Path(__file__).with_name("launcher.c"), *parts,
+                          os.environ["UMX_HIP_LIBRARY"], "-Wl,-rpath,$ORIGIN")
+
+    def compare(self, program, **env):
+        """Returns the answer, having checked it against the run and against the run's log."""
+        done = support.run(*EMULATE, program, AMD_LOG_LEVEL=3, timeout=120, **env)
+        outcome = "runs" if done.returncode == 0 else "fails"
+        answer = self.doctor(program, under=EMULATE, **env)
+        self.assertEqual(answer["verdict"], outcome, done.stderr[-3000:])
+        ending = "Segmentation fault\n" if done.returncode == -signal.SIGSEGV else ""
+        from_log = self.doctor("--log", "-", stdin=done.stderr + ending)
+        self.assertEqual(from_log["verdict"], outcome, done.stderr[-3000:])
+        self.assertIn(from_log["cause"], (answer["cause"], "not-enough-information"))
+        if from_log["devices"]:
+            self.assertEqual(from_log["devices"], answer["devices"])
+        return answer
