@@ -1,7 +1,7 @@
 # Finds a CUDA toolkit and compiles .hip files with nvcc. Sets UMX_HAVE_CUDA.
 
 option(UMX_WITH_CUDA "Build the CUDA probes if a toolkit is found" ON)
-set(UMX_CUDA_ARCHITECTURES "80;90" CACHE STRING
+set(UMX_CUDA_ARCHITECTURES "75;80;90" CACHE STRING
     "Compute capabilities to build for; newer GPUs compile the last one's PTX as they load it")
 
 set(UMX_HAVE_CUDA OFF)
@@ -10,6 +10,16 @@ if(UMX_WITH_CUDA)
 endif()
 if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE)
   set(UMX_HAVE_CUDA ON)
+  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+                  OUTPUT_VARIABLE here ERROR_QUIET)
+  execute_process(COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} --list-gpu-code OUTPUT_VARIABLE known)
+  string(REPLACE "." "" here "${here}")
+  string(REGEX MATCHALL "[0-9]+" here "${here}")
+  foreach(capability IN LISTS here)
+    if(known MATCHES "sm_${capability}\n" AND NOT capability IN_LIST UMX_CUDA_ARCHITECTURES)
+      list(PREPEND UMX_CUDA_ARCHITECTURES ${capability})
+    endif()
+  endforeach()
   message(STATUS "umx: CUDA ${CUDAToolkit_VERSION} probes for ${UMX_CUDA_ARCHITECTURES}")
   find_program(UMX_CUOBJDUMP cuobjdump HINTS ${CUDAToolkit_BIN_DIR})
   if(NOT UMX_CUOBJDUMP)

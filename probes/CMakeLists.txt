@@ -11,6 +11,15 @@ add_executable(umx-cli
 target_link_libraries(umx-cli PRIVATE umx-doctor umx-options)
 set_target_properties(umx-cli PROPERTIES OUTPUT_NAME umx)
 
+# So that `umx info` finds the runtimes that the probes link, also off the loader's path.
+if(UMX_HAVE_HIP)
+  get_filename_component(folder ${UMX_HIP_LIBRARY} DIRECTORY)
+  set_property(TARGET umx-cli APPEND PROPERTY BUILD_RPATH ${folder})
+endif()
+if(UMX_HAVE_CUDA)
+  set_property(TARGET umx-cli APPEND PROPERTY BUILD_RPATH ${CUDAToolkit_LIBRARY_DIR})
+endif()
+
 # What `./run` builds when it is not running the tests.
 add_custom_target(umx-programs DEPENDS umx umx-static umx-emu umx-cli)
 

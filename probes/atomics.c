@@ -6,7 +6,7 @@
 #include "harness/probe.h"
 
 /* A thread makes several updates, so that its start-up is a small part of their cost. */
-enum { UNCONTENDED = 0, UPDATES_A_THREAD = 16 };
+enum { UNCONTENDED = 0, UPDATES_A_THREAD = 8 };
 
 /* Up to here a float counts exactly. */
 #define MOST_IN_A_CELL (1u << 24)
@@ -87,14 +87,17 @@ static unsigned lds_groups(const struct probe *probe)
     return probe->groups < affordable ? probe->groups : affordable;
 }
 
-static void set_updates(const struct probe *probe, struct variant variant, struct atomic_work *work,
-                        unsigned updates)
+/* A CAS loop slows with every thread that contends, so contended cases have a fixed, small number
+ * of threads whatever their method: fewer still where each retry may cross the link. */
+static unsigned groups_for(const struct probe *probe, umx_kind kind, struct variant variant,
+                           unsigned contention, unsigned addresses)
 {
-    unsigned needed = (updates - 1) / (GROUP_THREADS * UPDATES_A_THREAD) + 1;
-    work->updates = updates;
-    work->groups = needed < probe->groups ? needed : probe->groups;
     if (variant.space == SPACE_LDS)
-        work->groups = lds_groups(probe);
+        return lds_groups(probe);
+    if (contention != UNCONTENDED)
+        return umx_kinds[kind].family == UMX_FAMILY_DEVICE ? 4 : 1;
+    unsigned needed = (addresses - 1) / (GROUP_THREADS * UPDATES_A_THREAD) + 1;
+    return needed < probe->groups ? needed : probe->groups;
 }
 
 /* A contended CAS loop can be a million times slower than an uncontended add, so the work grows
@@ -102,8 +105,10 @@ static void set_updates(const struct probe *probe, struct variant variant, struc
 static void size_work(struct probe *probe, struct variant variant, struct atomic_work *work)
 {
     uint64_t exact = (uint64_t)MOST_IN_A_CELL * (variant.space == SPACE_LDS ? 1 : work->addresses);
-    unsigned least = probe->effort.least_updates;
-    set_updates(probe, variant, work, work->addresses > least ? work->addresses : least);
+    unsigned threads = variant.space == SPACE_LDS ? GROUP_THREADS : work->groups * GROUP_THREADS;
+    work->updates = probe->effort.least_updates;
+    while (work->updates < work->addresses || work->updates < threads)
+        work->updates *= 2;
     if (row_ok(
             probe)) /* A first launch also loads the kernel, so one with no updates goes first. */
         launch(variant, &(struct atomic_work){work->cells, 1, 0, 1});
@@ -114,7 +119,7 @@ static void size_work(struct probe *probe, struct variant variant, struct atomic
             4 * updates_of(variant, work) > probe->effort.most_updates ||
             4 * (uint64_t)work->updates > exact)
             return;
-        set_updates(probe, variant, work, 4 * work->updates);
+        work->updates *= 4;
     }
 }
 
@@ -148,7 +153,8 @@ static void report_documented(struct probe *probe, struct variant variant,
     umx_atomics verdict = UMX_ATOMICS_SAFE;
     if (variant.space == SPACE_GLOBAL && variant.type != TYPE_U32 &&
         !umx_row_matches(probe->row, "method=cas"))
-        row_check_umx(probe, umx_fp_atomics(block->info.base, UMX_CURRENT_DEVICE, &verdict, NULL));
+        row_check_umx(
+            probe, umx_fp_atomics(block->info.device_pointer, UMX_CURRENT_DEVICE, &verdict, NULL));
     if (variant.space == SPACE_GLOBAL && block->info.grain != UMX_GRAIN_UNKNOWN)
         umx_json_set_text(probe->row, "grain", umx_grain_name(block->info.grain));
     if (verdict == UMX_ATOMICS_SAFE || verdict == UMX_ATOMICS_LOST)
@@ -167,6 +173,7 @@ static void run_variant(struct probe *probe, const struct block *block, struct v
         variant.space == SPACE_LDS ? GROUP_THREADS : probe->effort.atomic_bytes / cell_bytes;
     struct atomic_work work = {.cells = block->info.device_pointer,
                                .addresses = contention ? contention : (unsigned)all};
+    work.groups = groups_for(probe, block->info.kind, variant, contention, work.addresses);
     if (row_ok(probe))
         atomics_clear(work.cells, block->bytes);
     size_work(probe, variant, &work);

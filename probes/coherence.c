@@ -25,8 +25,10 @@ static void report(struct probe *probe, const umx_info *info, bool cpu_saw_gpu, 
     if (info->grain == UMX_GRAIN_UNKNOWN)
         return;
     umx_json_set_text(probe->row, "grain", umx_grain_name(info->grain));
+    /* Coarse grain promises nothing, so neither outcome contradicts it. */
     json_object_set_new(probe->row, "documented",
-                        json_pack("{sb}", "guaranteed", info->grain == UMX_GRAIN_FINE));
+                        info->grain == UMX_GRAIN_FINE ? json_pack("{sb}", "coherent", true)
+                                                      : json_object());
 }
 
 static void shake_hands(struct probe *probe, const struct block *tested, const struct block *pinned)

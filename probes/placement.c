@@ -80,6 +80,12 @@ static void touch(struct probe *probe, struct block *block)
         umx_json_set_text(probe->row, "note", "a CPU access is documented to fault; not tried");
     }
     set_seen(probe, initial, gpu, cpu);
+    if (row_ok(probe) && gpu == UMX_ACCESS_UNKNOWN) {
+        json_object_set_new(probe->row, "observable", json_false());
+        row_stop(probe, UMX_ROW_UNSUPPORTED,
+                 "the kernel does not tell where these pages are (a container can refuse "
+                 "move_pages, and it does not describe CUDA's managed memory)");
+    }
 }
 
 static void run(struct probe *probe, umx_kind kind)

@@ -29,8 +29,7 @@ int main(void)
     umx_atomics verdict;
     const char *why;
     check(umx_fp_atomics(halo, UMX_CURRENT_DEVICE, &verdict, &why));
-    printf("hardware FP atomics are %s: %s\n", verdict == UMX_ATOMICS_SAFE ? "safe" : "unsafe",
-           why);
+    printf("hardware FP atomics are %s: %s\n", umx_atomics_name(verdict), why);
     check(umx_free(halo));
     return 0;
 }

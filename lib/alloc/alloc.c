@@ -141,7 +141,16 @@ umx_status umx_alloc_with(void **pointer, size_t bytes, umx_kind kind, const umx
         return umx_fail(UMX_ERR_INVALID, "umx_alloc_with needs somewhere to put the pointer");
     *pointer = NULL;
     umx_status status = umx_check_struct(options, sizeof *options, "UMX_OPTIONS_INIT");
-    return status ? status : allocate(pointer, bytes, kind, options->tag, options);
+    if (status)
+        return status;
+    for (size_t i = sizeof *options; i < options->size; i++)
+        if (((const char *)options)[i])
+            return umx_fail(UMX_ERR_UNSUPPORTED, "an option is newer than this library");
+    umx_options given = *options;
+    given.use_flags |= given.flags != 0;
+    bool plain = given.device == UMX_CURRENT_DEVICE && given.numa_node == UMX_ANY_NODE &&
+                 !given.alignment && !given.use_flags;
+    return allocate(pointer, bytes, kind, given.tag, plain ? NULL : &given);
 }
 
 static umx_status put_detailed(void *block, const struct umx_record *record)
@@ -161,10 +170,13 @@ static umx_status put_detailed(void *block, const struct umx_record *record)
 /* Events that are still waiting, or were dropped, must not count against the next block. */
 static void settle_events(const struct umx_record *record)
 {
-    if (record->detail && umx_kind_can_move(record->detail->kind))
-        umx_events_verify();
-    else if (!record->detail && record->bytes >= 64 * UMX_KIB)
+    if (record->bytes < 64 * UMX_KIB &&
+        !(record->detail && record->detail->kind != UMX_KIND_SYSTEM))
+        return; /* A small malloc block lies in a heap, and has to be cheap to free. */
+    if (!record->detail)
         umx_events_drain();
+    else if (umx_kind_can_move(record->detail->kind))
+        umx_events_verify();
 }
 
 umx_status umx_free(void *pointer)

@@ -44,7 +44,11 @@ static umx_status get_pinned_on_node(struct umx_request request, int node, void 
     request.numa_bound = true;
     status = umx_runtime()->backend->alloc(&request, start);
     umx_unbind_thread(&saved);
-    return status;
+    int found = status ? UMX_ANY_NODE : umx_residency_of((uintptr_t)*start, 1, false).numa_node;
+    if (found == UMX_ANY_NODE || found == node)
+        return status;
+    umx_runtime()->backend->release(UMX_FAMILY_PINNED, *start);
+    return umx_fail(UMX_ERR_UNSUPPORTED, "the runtime ignores the node and took node %d", found);
 }
 
 static umx_status get_memory(const struct umx_request *request, int node, void **start)

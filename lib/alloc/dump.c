@@ -90,6 +90,7 @@ static bool write_total(const umx_total *total, void *writer)
     json_t *item = json_pack("{so ss sI sI}", "tag", umx_json_text(total->tag), "kind",
                              umx_kind_name(total->kind), "blocks", (json_int_t)total->blocks,
                              "bytes", (json_int_t)total->bytes);
+    umx_json_set_text(item, "events", umx_events_name(total->events));
     return write_item(
         writer, with_counts(item, total->faults, total->bytes_to_device, total->bytes_to_host));
 }
@@ -99,8 +100,8 @@ static void write_head(struct writer *writer)
     json_t *head = umx_json_document("umx-allocations", SCHEMA_VERSION);
     const struct umx_runtime *runtime = writer->runtime;
     if (runtime)
-        json_object_update_new(head, json_pack("{ss ss}", "backend", runtime->machine.backend,
-                                               "basis", umx_basis_name(runtime->basis)));
+        umx_json_set_text(head, "backend", runtime->machine.backend);
+    umx_json_set_text(head, "basis", umx_basis_name(umx_runtime_basis()));
     fputc('{', writer->stream);
     writer->failed |= !head || json_dumpf(head, writer->stream, JSON_EMBED) != 0;
     json_decref(head);

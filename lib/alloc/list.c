@@ -100,6 +100,8 @@ static bool add_to_total(const umx_info *info, void *context)
     totals->failed = !total;
     if (!total)
         return false;
+    if (total->events != UMX_EVENTS_DROPPED)
+        total->events = info->events;
     total->blocks++;
     total->bytes += info->bytes;
     total->faults += info->faults;

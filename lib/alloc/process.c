@@ -15,6 +15,8 @@
 
 static atomic_uint allowed; /* A umx_kind_set. Empty until ready, and if UMX_KINDS is bad. */
 static char settings_error[UMX_MESSAGE_BYTES];
+static char report_pattern[3 * PATH_MAX];
+static bool report_per_process;
 static pid_t first_pid;
 
 static void before_fork(void)
@@ -48,25 +50,40 @@ static void listen_if_hip(void)
         pthread_once(&once, start_listener);
 }
 
-static const char *report_pattern(void)
+/* A relative name is fixed now, since the program may change its folder before it exits. */
+static void read_report_name(void)
 {
-    const char *pattern = getenv("UMX_REPORT");
-    return pattern && *pattern ? pattern : NULL;
+    const char *name = getenv("UMX_REPORT");
+    char folder[PATH_MAX], *end = report_pattern;
+    if (!name || !*name)
+        return;
+    if (name[0] != '/' && getcwd(folder, sizeof folder)) {
+        for (const char *letter = folder; *letter; letter++)
+            end += sprintf(end, *letter == '%' ? "%%%c" : "%c", *letter);
+        *end++ = '/';
+    }
+    snprintf(end, PATH_MAX, "%s", name);
+    report_per_process = strstr(name, "%p");
+}
+
+static void read_allowed_kinds(void)
+{
+    const char *list = getenv("UMX_KINDS");
+    umx_kind_set kinds = UMX_ALL_KINDS;
+    if (list && *list && umx_kind_set_parse(list, &kinds))
+        snprintf(settings_error, sizeof settings_error, "UMX_KINDS: %s", umx_last_error());
+    else if (!kinds)
+        snprintf(settings_error, sizeof settings_error, "UMX_KINDS names no kind");
+    else
+        allowed = kinds;
 }
 
 static void get_ready(void)
 {
     pthread_atfork(before_fork, in_parent, in_child);
-    if (report_pattern())
-        umx_runtime(); /* At exit it would be too late. */
+    read_report_name();
     listen_if_hip();
-
-    const char *list = getenv("UMX_KINDS");
-    umx_kind_set kinds;
-    if (umx_kind_set_parse(list ? list : "", &kinds))
-        snprintf(settings_error, sizeof settings_error, "UMX_KINDS: %s", umx_last_error());
-    else
-        allowed = kinds ? kinds : UMX_ALL_KINDS;
+    read_allowed_kinds();
 }
 
 static void be_ready(void)
@@ -125,9 +142,11 @@ static umx_status write_report(const char *pattern)
  * child would overwrite its parent's report, unless the name holds the process id. */
 __attribute__((destructor)) static void report_at_exit(void)
 {
-    const char *pattern = report_pattern();
-    if (!pattern || (getpid() != first_pid && !strstr(pattern, "%p")))
+    if (!report_pattern[0])
+        read_report_name();
+    if (!report_pattern[0] || (getpid() != first_pid && !report_per_process))
         return;
-    if (write_report(pattern)) /* The library prints only here, where it has no caller to tell. */
+    if (write_report(
+            report_pattern)) /* The library prints only here, where it has no caller to tell. */
         fprintf(stderr, "umx: UMX_REPORT: %s\n", umx_last_error());
 }

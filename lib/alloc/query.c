@@ -22,14 +22,26 @@ umx_status umx_observe(const void *address, umx_info *info)
     return umx_query(address, info);
 }
 
-/* The runtime calls memory that the driver has never seen fine-grained, reachable or not. */
-static bool is_unreachable(const void *address, const umx_device *device)
+/* The runtime calls memory that the driver has never seen fine-grained, reachable or not. So this
+ * comes first: SAFE means only that the GPU can reach the address. */
+static umx_atomics reach(const void *address, const umx_device *device, const char **why)
 {
     umx_info info = UMX_INFO_INIT;
-    if (umx_query(address, &info) == UMX_OK)
-        return info.gpu_access == UMX_ACCESS_FAULT;
-    return !device->pageable_access &&
-           umx_runtime()->backend->identify(address).family == UMX_FAMILY_SYSTEM;
+    bool recorded = umx_query(address, &info) == UMX_OK;
+    if (recorded && info.device_pointer != info.base) {
+        *why = "the GPU has this block at another address, its device_pointer";
+        return UMX_ATOMICS_UNREACHABLE;
+    }
+    enum umx_family family =
+        recorded ? umx_kinds[info.kind].family : umx_runtime()->backend->identify(address).family;
+    if (device->pageable_access || family != UMX_FAMILY_SYSTEM)
+        return UMX_ATOMICS_SAFE;
+    if (!recorded || info.gpu_access == UMX_ACCESS_FAULT) {
+        *why = "the GPU cannot reach plain system memory here (on AMD, XNACK is off)";
+        return UMX_ATOMICS_UNREACHABLE;
+    }
+    *why = "the GPU can reach only the advised part of this block";
+    return info.gpu_access == UMX_ACCESS_UNKNOWN ? UMX_ATOMICS_UNKNOWN : UMX_ATOMICS_SAFE;
 }
 
 umx_status umx_fp_atomics(const void *address, int device, umx_atomics *verdict, const char **why)
@@ -43,10 +55,9 @@ umx_status umx_fp_atomics(const void *address, int device, umx_atomics *verdict,
 
     const struct umx_runtime *runtime = umx_runtime();
     const struct umx_runtime_device *gpu = &runtime->devices[device];
-    const char *reason = "the GPU cannot reach plain system memory here (on AMD, XNACK is off)";
-    if (is_unreachable(address, &gpu->device))
-        *verdict = UMX_ATOMICS_UNREACHABLE;
-    else
+    const char *reason = "";
+    *verdict = reach(address, &gpu->device, &reason);
+    if (*verdict == UMX_ATOMICS_SAFE)
         *verdict = umx_fp_atomics_rule(gpu->platform, runtime->backend->grain(address, 1), &reason);
     if (why)
         *why = reason;

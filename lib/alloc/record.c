@@ -61,6 +61,28 @@ static void describe_grain(const struct umx_detail *detail, const struct umx_run
         info->traps |= UMX_TRAP_GRAIN_DIFFERS;
 }
 
+/* What holds for the pages that advice covers at least as far as `least`. A preferred GPU outranks
+ * everything that would keep a page on the host. */
+static struct umx_circumstances circumstances(const struct umx_detail *detail, bool in_heap,
+                                              enum umx_extent least)
+{
+    bool held = in_heap || detail->prefers_host >= least || detail->accessed_by >= least;
+    bool pulled = detail->prefers_gpu > UMX_THROUGHOUT - least;
+    return (struct umx_circumstances){held && !pulled, detail->mapped >= least};
+}
+
+/* If advice on part of a block makes its pages behave differently, the block has no one answer. */
+static struct umx_behaviour behaviour_after_advice(const struct umx_runtime_device *gpu,
+                                                   const struct umx_detail *detail, bool in_heap)
+{
+    struct umx_behaviour all = umx_behaviour_of(gpu->platform, &gpu->device, detail->kind,
+                                                circumstances(detail, in_heap, UMX_THROUGHOUT));
+    struct umx_behaviour some = umx_behaviour_of(gpu->platform, &gpu->device, detail->kind,
+                                                 circumstances(detail, in_heap, UMX_IN_PART));
+    return (struct umx_behaviour){all.initial, all.gpu == some.gpu ? all.gpu : UMX_ACCESS_UNKNOWN,
+                                  all.cpu == some.cpu ? all.cpu : UMX_ACCESS_UNKNOWN};
+}
+
 static void describe_behaviour(const struct umx_detail *detail, const struct umx_runtime *runtime,
                                umx_info *info)
 {
@@ -68,12 +90,7 @@ static void describe_behaviour(const struct umx_detail *detail, const struct umx
     if (runtime && runtime->machine.devices > 0) {
         const struct umx_runtime_device *gpu =
             &runtime->devices[detail->device < 0 ? 0 : detail->device];
-        struct umx_circumstances block = {
-            .stays_on_host =
-                info->traps & UMX_TRAP_IN_HEAP || detail->prefers_host || detail->accessed_by,
-            .mapped = detail->accessed_by,
-        };
-        does = umx_behaviour_of(gpu->platform, &gpu->device, detail->kind, block);
+        does = behaviour_after_advice(gpu, detail, info->traps & UMX_TRAP_IN_HEAP);
         if (runtime->machine.xnack_refused && umx_kind_can_move(detail->kind))
             info->traps |= UMX_TRAP_XNACK_REFUSED;
         if (!gpu->device.svm && umx_kinds[detail->kind].family == UMX_FAMILY_MANAGED)
@@ -84,11 +101,9 @@ static void describe_behaviour(const struct umx_detail *detail, const struct umx
     info->cpu_access = does.cpu;
 }
 
-static void describe_history(const struct umx_detail *detail, const struct umx_runtime *runtime,
-                             umx_info *info)
+static void describe_history(const struct umx_detail *detail, umx_info *info)
 {
-    umx_basis observed = runtime ? runtime->basis : UMX_BASIS_MEASURED;
-    info->pages_basis = detail->pages.known ? observed : UMX_BASIS_UNKNOWN;
+    info->pages_basis = detail->pages.known ? umx_runtime_basis() : UMX_BASIS_UNKNOWN;
     info->pages_host = detail->pages.host;
     info->pages_device = detail->pages.device;
     info->pages_untouched = detail->pages.untouched;
@@ -114,7 +129,7 @@ void umx_record_describe(const struct umx_record *record, uintptr_t base,
     info->traps = detail->kind == UMX_KIND_SYSTEM && umx_in_heap(base) ? UMX_TRAP_IN_HEAP : 0;
     describe_grain(detail, runtime, info);
     describe_behaviour(detail, runtime, info);
-    describe_history(detail, runtime, info);
+    describe_history(detail, info);
     info->events = umx_events_since(record->drops);
     if (info->events == UMX_EVENTS_DROPPED && !umx_kind_can_move(detail->kind))
         info->events = UMX_EVENTS_COMPLETE;

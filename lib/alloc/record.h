@@ -18,6 +18,9 @@ struct umx_backing {
     bool bound; /**< It has a NUMA policy of its own. */
 };
 
+/** How much of a block some advice holds for. */
+enum umx_extent { UMX_NOWHERE, UMX_IN_PART, UMX_THROUGHOUT };
+
 struct umx_detail {
     struct umx_backing backing; /**< Empty for a block that began plain. */
     umx_kind kind;
@@ -29,8 +32,8 @@ struct umx_detail {
     bool grain_reported; /**< Otherwise @c grain is not to be used. */
     bool grain_differs;  /**< As it came from the runtime, before any advice. */
     bool advised_coarse; /**< In some part. */
-    bool prefers_host;   /**< As a whole. */
-    bool accessed_by;    /**< As a whole. */
+    enum umx_extent prefers_host, prefers_gpu, accessed_by;
+    enum umx_extent mapped; /**< Ever accessed-by: unsetting that does not revoke the access. */
     struct umx_residency pages;
     uint64_t events[UMX_EVENT_TYPES]; /**< Faults, and bytes moved each way. */
 };

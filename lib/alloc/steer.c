@@ -36,31 +36,30 @@ struct given_advice {
     umx_advice advice;
 };
 
-/* Advice on part of a block leaves the block as a whole with its kind's behaviour. */
+static void set_extent(enum umx_extent *extent, bool holds, bool whole)
+{
+    enum umx_extent given = holds ? UMX_THROUGHOUT : UMX_NOWHERE;
+    *extent = whole || *extent == given ? given : UMX_IN_PART;
+}
+
 static void remember(uintptr_t base, struct umx_record *record, void *context)
 {
     (void)base;
     const struct given_advice *given = context;
     struct umx_detail *detail = umx_record_detail(record);
-    bool whole = given->range->bytes == record->bytes;
-    bool for_host = given->range->device == UMX_HOST;
     if (!detail)
         return;
-    switch (given->advice) {
-    case UMX_ADVISE_COARSE_GRAIN:
-        detail->advised_coarse = true;
-        break;
-    case UMX_ADVISE_PREFERRED_LOCATION:
-    case UMX_ADVISE_NO_PREFERRED_LOCATION:
-        detail->prefers_host = given->advice == UMX_ADVISE_PREFERRED_LOCATION && whole && for_host;
-        break;
-    case UMX_ADVISE_ACCESSED_BY:
-    case UMX_ADVISE_NOT_ACCESSED_BY:
-        if (!for_host)
-            detail->accessed_by = given->advice == UMX_ADVISE_ACCESSED_BY && whole;
-        break;
-    default:
-        break;
+    bool whole = given->range->bytes == record->bytes, for_host = given->range->device == UMX_HOST;
+    bool prefers = given->advice == UMX_ADVISE_PREFERRED_LOCATION;
+    bool accessed = given->advice == UMX_ADVISE_ACCESSED_BY;
+    detail->advised_coarse |= given->advice == UMX_ADVISE_COARSE_GRAIN;
+    if (prefers || given->advice == UMX_ADVISE_NO_PREFERRED_LOCATION) {
+        set_extent(&detail->prefers_host, prefers && for_host, whole);
+        set_extent(&detail->prefers_gpu, prefers && !for_host, whole);
+    } else if (!for_host && (accessed || given->advice == UMX_ADVISE_NOT_ACCESSED_BY)) {
+        set_extent(&detail->accessed_by, accessed, whole);
+        if (accessed)
+            set_extent(&detail->mapped, true, whole);
     }
 }
 

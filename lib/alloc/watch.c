@@ -65,6 +65,8 @@ static void store(uintptr_t base, struct umx_record *record, void *context)
 static struct umx_residency pages_of_buffer(const umx_info *block)
 {
     struct umx_residency first = umx_residency_of((uintptr_t)block->base, 1, true);
+    if (!first.known && umx_kinds[block->kind].family != UMX_FAMILY_DEVICE)
+        return first;
     bool in_pool = first.host + first.device == 0;
     bool on_device = in_pool ? umx_kinds[block->kind].family == UMX_FAMILY_DEVICE : first.device;
     size_t all = umx_pages_spanned((uintptr_t)block->base, block->bytes);
@@ -79,8 +81,7 @@ static struct umx_residency pages_of(const umx_info *block, const struct umx_run
     /* The page tables say nothing of CUDA's managed memory. */
     if (block->kind == UMX_KIND_MANAGED && runtime && runtime->backend == &umx_backend_cuda)
         return (struct umx_residency){.numa_node = UMX_ANY_NODE};
-    return umx_residency_of((uintptr_t)block->base, block->bytes,
-                            runtime && runtime->machine.devices > 0);
+    return umx_residency_of((uintptr_t)block->base, block->bytes, umx_topology()->count > 0);
 }
 
 void umx_watch_pages(const umx_info *block, const struct umx_runtime *runtime)

@@ -89,6 +89,16 @@ const char *umx_events_name(umx_events events)
     return NAME_IN(names, events);
 }
 
+const char *umx_atomics_name(umx_atomics verdict)
+{
+    static const char *const names[] = {
+        [UMX_ATOMICS_SAFE] = "safe",
+        [UMX_ATOMICS_LOST] = "lost",
+        [UMX_ATOMICS_UNREACHABLE] = "unreachable",
+    };
+    return NAME_IN(names, verdict);
+}
+
 /* The trap tables are in the order of the bits. */
 static int trap_index(umx_trap trap)
 {

@@ -64,29 +64,56 @@ static umx_status cannot_write(const char *path)
     return umx_fail(UMX_ERR_IO, "cannot write %.400s: %s", path, strerror(errno));
 }
 
+/* The standard stream that goes to a file, or -1. */
+static int standard_stream_to(const struct stat *file)
+{
+    for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++) {
+        struct stat status;
+        if (fstat(stream, &status) == 0 && status.st_dev == file->st_dev &&
+            status.st_ino == file->st_ino)
+            return stream;
+    }
+    return -1;
+}
+
+static bool names_a_descriptor(const char *path)
+{
+    return strstr(path, "/dev/fd/") == path || strstr(path, "/proc/") == path;
+}
+
+/* Renaming over a link would replace the link, so the draft goes beside what it points to. */
+static FILE *open_draft(struct umx_output *output, const char *path, const struct stat *old)
+{
+    if (old && (access(path, W_OK) != 0 || !realpath(path, output->path)))
+        return NULL;
+    snprintf(output->draft, sizeof output->draft, "%s.%ld.tmp", output->path, (long)getpid());
+    FILE *stream = fopen(output->draft, "wxe");
+    if (stream && old)
+        fchmod(fileno(stream), old->st_mode & ACCESSPERMS);
+    return stream;
+}
+
 umx_status umx_output_open(struct umx_output *output, const char *pattern)
 {
     char path[PATH_MAX];
     *output = (struct umx_output){0};
     if (!expand(pattern, path))
         return cannot_write(pattern);
+    memcpy(output->path, path, strlen(path) + 1);
 
-    /* Renaming over a link or a device such as /dev/stdout would replace the link or device. */
+    /* What is already in a redirected stream, a pipe or a device is not ours to replace. */
     struct stat old;
     bool exists = stat(path, &old) == 0;
-    if (!realpath(path, output->path))
-        memcpy(output->path, path, sizeof path);
-    if (exists && !S_ISREG(old.st_mode)) {
-        output->stream = fopen(path, "we");
-    } else if (!exists || access(path, W_OK) == 0) {
-        snprintf(output->draft, sizeof output->draft, "%s.%ld.tmp", output->path, (long)getpid());
-        output->stream = fopen(output->draft, "wxe");
+    int standard = exists ? standard_stream_to(&old) : -1;
+    if (standard >= 0) {
+        fflush(NULL);
+        output->stream = fdopen(dup(standard), "w");
+    } else if (exists && (!S_ISREG(old.st_mode) || names_a_descriptor(path))) {
+        output->stream = fopen(path, "ae");
+    } else {
+        output->stream = open_draft(output, path, exists ? &old : NULL);
     }
-    if (!output->stream)
-        return cannot_write(path);
-    if (exists && output->draft[0])
-        fchmod(fileno(output->stream), old.st_mode & ACCESSPERMS);
-    return UMX_OK;
+    return output->stream ? UMX_OK : cannot_write(path);
 }
 
 umx_status umx_output_commit(struct umx_output *output)

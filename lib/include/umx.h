@@ -22,6 +22,9 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#define UMX_VERSION_MAJOR 0
+#define UMX_VERSION_MINOR 1
+
 #ifdef __cplusplus
 extern "C" {
 #define UMX_INIT_(type) umx_sized_<type>()
@@ -116,7 +119,7 @@ typedef enum umx_basis {
 /** How far a block's fault and migration counts can be trusted. */
 typedef enum umx_events {
     UMX_EVENTS_UNAVAILABLE, /**< The driver offers no events; the counts are 0 and mean nothing. */
-    UMX_EVENTS_COMPLETE,    /**< The events account for every page that the driver moved. */
+    UMX_EVENTS_COMPLETE,    /**< They accounted for every page moved, when last observed. */
     UMX_EVENTS_DROPPED,     /**< The driver dropped events; the counts are lower bounds. */
     UMX_EVENTS_UNVERIFIED,  /**< The driver's counters are unreadable, so drops would not show. */
 } umx_events;
@@ -175,8 +178,10 @@ typedef struct umx_options {
     int device;       /**< The GPU that holds or maps the block. The current GPU is unchanged. */
     int numa_node;    /**< The node that host pages are bound to. Not for device kinds. */
     size_t alignment; /**< A power of two, or 0 for the allocator's own. */
-    bool use_flags;   /**< Pass @c flags to the runtime's call instead of the kind's own. */
-    unsigned flags;   /**< Such as hipHostMallocPortable. The system kinds take none. */
+    bool use_flags;   /**< Pass @c flags even if they are 0. */
+    /** For the runtime's call, instead of the kind's own; the system kinds take none. With a NUMA
+     *  node HIP also gets hipHostMallocNumaUser, which makes hipHostMallocPortable fine-grained. */
+    unsigned flags;
 } umx_options;
 
 /* clang-format off */
@@ -195,7 +200,8 @@ umx_status umx_alloc_with(void **pointer, size_t bytes, umx_kind kind, const umx
 umx_status umx_free(void *pointer);
 
 /** Records memory that something else allocated, so that it can be queried, advised and observed.
- *  The runtime tells its kind. Its owner still releases it, after calling umx_free() on it.
+ *  The runtime tells its kind, although only HIP 5 tells registered memory from pinned. Its owner
+ * still releases it, after calling umx_free() on it.
  *  @retval UMX_ERR_OVERLAP  Part of the range is recorded already.
  *  @retval UMX_ERR_INVALID  The range is empty, unmapped, or runs past its allocation. */
 umx_status umx_adopt(void *pointer, size_t bytes, const char *tag);
@@ -244,7 +250,8 @@ typedef struct umx_info {
     umx_grain grain;       /**< What the runtime reports for the block as a whole. */
     umx_basis grain_basis; /**< Documented for a plain system block until it is observed. */
 
-    /* Documented behaviour on this GPU, in this mode, after advice on the whole block. */
+    /* Documented behaviour on this GPU, in this mode, after umx_advise(). Unknown where advice on
+     * part of the block makes its pages differ. */
     umx_place initial;     /**< Where the pages are once the CPU has filled them. */
     umx_access gpu_access; /**< What a GPU access then does. */
     umx_access cpu_access; /**< What a CPU access does after that. */
@@ -287,6 +294,7 @@ typedef struct umx_total {
     uint64_t faults;
     uint64_t bytes_to_device;
     uint64_t bytes_to_host;
+    umx_events events; /**< Dropped if that is so for any of the blocks. */
 } umx_total;
 
 /** Sums the live blocks by tag and kind, and calls @p visit with each sum, ordered by tag and then
@@ -306,6 +314,9 @@ typedef enum umx_atomics {
     UMX_ATOMICS_LOST,        /**< They silently do nothing. */
     UMX_ATOMICS_UNREACHABLE, /**< Any GPU access to the address is a fatal fault. */
 } umx_atomics;
+
+/** "unknown", "safe", "lost" or "unreachable". */
+const char *umx_atomics_name(umx_atomics verdict);
 
 /** Tells what hardware FP atomics (-munsafe-fp-atomics) from @p device do at @p address, which
  *  need not be recorded. It joins the grain that the runtime reports for that page to the GPU's
@@ -372,7 +383,7 @@ umx_status umx_counters_query(umx_counters *counters);
 }
 
 /* C++ warns of the fields that a braced list leaves out. */
-template <class T> inline T umx_sized_()
+extern "C++" template <class T> inline T umx_sized_()
 {
     T value = T();
     value.size = sizeof value;

@@ -36,6 +36,6 @@ umx_status umx_counters_query(umx_counters *counters)
         found |= umx_counters_add(&sum, "", topology->gpus[i].gpu_id);
     if (!found)
         return umx_fail(UMX_ERR_UNSUPPORTED, "/sys/class/kfd has no counters for this process");
-    *counters = sum;
+    umx_fill_struct(counters, &sum, sizeof sum);
     return UMX_OK;
 }

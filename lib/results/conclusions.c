@@ -79,11 +79,17 @@ static json_t *on_faults(const struct umx_view *view)
                         view->has_xnack ? "With XNACK off, a" : "A", kinds.text);
 }
 
+static bool has_one_memory(const struct umx_view *view)
+{
+    const json_t *gpu = json_object_get(json_object_get(view->survey, "machine"), "gpu");
+    return umx_row_matches(gpu, "shared_memory=true");
+}
+
 static json_t *on_managed_staying(const struct umx_view *view)
 {
     const json_t *managed =
         with_rate(umx_rows_last(view->rows, "case=read kind=managed xnack=false pages_on=host"));
-    if (!managed)
+    if (!managed || has_one_memory(view))
         return NULL;
     return json_sprintf("%s memory stays on the host unless prefetched, and every pass crosses the "
                         "link at %s GB/s.",
@@ -127,9 +133,10 @@ static json_t *on_coherence(const struct umx_view *view)
     struct umx_words stale = kinds_with(view->rows, "coherent=false");
     if (!stale.text[0])
         return NULL;
-    return json_sprintf("A running kernel and the CPU did not see each other's flags in: %s. Keep "
-                        "flags in fine-grained memory.",
-                        stale.text);
+    bool promised = umx_rows_count(view->rows, "coherent=false") >
+                    umx_rows_count(view->rows, "coherent=false grain=coarse");
+    return json_sprintf("A running kernel and the CPU did not see each other's flags in: %s.%s",
+                        stale.text, promised ? "" : " Keep flags in fine-grained memory.");
 }
 
 static json_t *on_break_even(const struct umx_view *view)
@@ -148,13 +155,22 @@ static json_t *on_break_even(const struct umx_view *view)
 
 static json_t *on_lost_atomics(const struct umx_view *view)
 {
-    struct umx_words lost = kinds_with(view->rows, "method=hardware correct=false");
+    struct umx_words lost = kinds_with(view->rows, "form=cas-loop correct=false");
+    if (!lost.text[0])
+        lost = kinds_with(view->rows, "type=u32 correct=false");
     if (lost.text[0])
-        return json_sprintf("Hardware FP atomics (-munsafe-fp-atomics) are silently lost on: %s. "
-                            "Use coarse-grained memory or a CAS loop there.",
+        return json_sprintf("Even integer atomics or CAS loops are silently lost on: %s. The host "
+                            "link may lack atomics; keep such data in device memory.",
                             lost.text);
-    if (umx_rows_count(view->rows, "probe=atomics correct=true") &&
-        !umx_rows_count(view->rows, "correct=false"))
+    lost = kinds_with(view->rows, "correct=false");
+    if (lost.text[0])
+        return json_sprintf("Hardware FP atomics (%s) are silently lost on: %s. Use coarse-grained "
+                            "memory or a CAS loop there.",
+                            umx_rows_count(view->rows, "form=default correct=false")
+                                ? "which this compiler emits with no flag"
+                                : "-munsafe-fp-atomics",
+                            lost.text);
+    if (umx_rows_count(view->rows, "probe=atomics correct=true"))
         return json_string("No atomic update was lost on any kind surveyed.");
     return NULL;
 }
@@ -183,6 +199,32 @@ static json_t *on_builds(const struct umx_view *view)
                        "suffix on --offload-arch, it runs in both.");
 }
 
+bool umx_survey_lacks_binary(const json_t *survey)
+{
+    const json_t *results = json_object_get(survey, "results");
+    size_t missing = umx_rows_count(results, "status=no-binary");
+    return umx_rows_count(results, "status=no-binary build=xnack-any") ||
+           umx_rows_count(results, "status=no-binary build=cuda") ||
+           (missing > 0 && missing == json_array_size(results));
+}
+
+static json_t *on_no_binary(const struct umx_view *view)
+{
+    if (!umx_survey_lacks_binary(view->survey))
+        return NULL;
+    const json_t *gpu = json_object_get(json_object_get(view->survey, "machine"), "gpu");
+    const char *target = umx_json_get_text(gpu, "target");
+    if (strstr(target, "sm_") == target)
+        return json_sprintf("NO BINARY suits this GPU. Build again after `cmake -B build "
+                            "-DUMX_CUDA_ARCHITECTURES=%s`.",
+                            target + strlen("sm_"));
+    if (!umx_rows_count(view->rows, "build=xnack-any"))
+        return json_string("NO BINARY: the builds chosen do not load in the modes chosen.");
+    return json_sprintf("NO BINARY suits this GPU. Build again after `cmake -B build "
+                        "-DUMX_GPU_TARGETS=%.*s`.",
+                        (int)strcspn(target, ":"), target);
+}
+
 static json_t *on_cuda(const struct umx_view *view)
 {
     if (!umx_row_matches(json_object_get(view->survey, "machine"), "backend=cuda"))
@@ -202,7 +244,8 @@ static json_t *on_modes(const struct umx_view *view)
 
 static void add_differences(json_t *sentences, const json_t *rows)
 {
-    static const char *const keys[] = {"grain", "initial", "gpu_access", "cpu_access"};
+    static const char *const keys[] = {"grain",      "initial", "gpu_access",
+                                       "cpu_access", "correct", "coherent"};
     for (size_t k = 0; k < UMX_COUNT(keys); k++) {
         json_t *differing = json_array(), *row;
         size_t i;
@@ -270,9 +313,9 @@ static void add_absent_kinds(json_t *sentences, const json_t *rows)
 void umx_survey_conclude(json_t *survey)
 {
     static json_t *(*const rules[])(const struct umx_view *) = {
-        on_faults,     on_managed_staying, on_migration,    on_oversubscription, on_coherence,
-        on_break_even, on_lost_atomics,    on_atomic_speed, on_builds,           on_cuda,
-        on_modes,
+        on_faults,    on_managed_staying, on_migration,    on_oversubscription,
+        on_coherence, on_break_even,      on_lost_atomics, on_atomic_speed,
+        on_builds,    on_no_binary,       on_cuda,         on_modes,
     };
     const json_t *results = json_object_get(survey, "results");
     json_object_set_new(survey, "builds", compare_builds(results));
@@ -283,8 +326,7 @@ void umx_survey_conclude(json_t *survey)
         json_array_append_new(sentences, rules[i](&view)); /* Appending NULL does nothing. */
     add_differences(sentences, view.rows);
     add_absent_kinds(sentences, view.rows);
-    add_reasons(sentences, results, "status=no-binary build=xnack-any", "NO BINARY");
-    add_reasons(sentences, results, "status=no-binary build=cuda", "NO BINARY");
+    add_reasons(sentences, results, "observable=false", "NOT OBSERVED");
     add_reasons(sentences, results, "status=failed", "FAILED");
     if (umx_row_matches(survey, "interrupted=true"))
         json_array_append_new(sentences, json_string("The survey was interrupted; these are the "

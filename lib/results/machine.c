@@ -43,6 +43,8 @@ static json_t *gpu_json(const struct umx_topology *topology, const char *root, i
                               target, "pci", gpu->pci, "host_link", gpu->gpu_id ? link : NULL,
                               "compute_units", gpu->compute_units, "memory_bytes",
                               (json_int_t)gpu->memory_bytes, "svm", gpu->svm);
+    if (umx_platform_find(gpu->processor, gpu->coherent_link)->model == UMX_MODEL_SHARED)
+        json_object_set_new(entry, "shared_memory", json_true());
     add_affinity(entry, topology, root, index);
     return entry;
 }

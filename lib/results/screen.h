@@ -8,6 +8,9 @@
 /** Adds `builds`, which compares the builds, and `conclusions` to a survey. */
 void umx_survey_conclude(json_t *survey);
 
+/** Whether a build that should load anywhere did not, or none of those chosen did. */
+bool umx_survey_lacks_binary(const json_t *survey);
+
 void umx_survey_print(const json_t *survey, FILE *stream);
 
 /* The rest is shared between the files that print. */

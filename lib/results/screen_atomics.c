@@ -23,8 +23,8 @@ static const char *documented_outcome(const json_t *row)
 static void print_outcomes(const struct umx_view *view)
 {
     struct umx_table table = {0};
-    umx_table_head(&table, "\t\t\tCAS\tCAS\thardware\thardware\thardware FP,");
-    umx_table_head(&table, "kind\tgrain\tu32\tf32\tf64\tf32\tf64\tdocumented");
+    umx_table_head(&table, "\t\t\tCAS\tCAS\thardware\thardware\thardware FP,\tmethod");
+    umx_table_head(&table, "kind\tgrain\tu32\tf32\tf64\tf32\tf64\tdocumented\tunknown");
     for (umx_kind kind = 0; kind < UMX_KIND_COUNT; kind++) {
         json_t *rows =
             umx_rows_select(view->rows, "probe=atomics space=global kind=%s", umx_kind_name(kind));
@@ -38,6 +38,7 @@ static void print_outcomes(const struct umx_view *view)
             umx_table_cell(&table, outcome(rows, "type=f64 method=hardware"));
             umx_table_cell(&table,
                            documented_outcome(umx_rows_last(rows, "type=f32 method=hardware")));
+            umx_table_cell(&table, outcome(rows, "method="));
         }
         json_decref(rows);
     }

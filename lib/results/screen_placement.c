@@ -57,13 +57,15 @@ void umx_screen_coherence(const struct umx_view *view)
     for (umx_kind kind = 0; kind < UMX_KIND_COUNT; kind++) {
         json_t *rows = umx_rows_select(view->rows, "probe=coherence kind=%s", umx_kind_name(kind));
         const json_t *ok = umx_rows_last(rows, "status=ok");
-        const json_t *promise = json_object_get(json_object_get(ok, "documented"), "guaranteed");
+        const json_t *promise = json_object_get(ok, "documented");
         if (ok) {
             umx_table_row(&table, umx_kind_name(kind));
             umx_table_cell(&table, umx_json_get_text(ok, "grain"));
             umx_table_cell(&table, handshake(umx_rows_last(rows, "xnack=false")).text);
             umx_table_cell(&table, handshake(umx_rows_last(rows, "xnack=true")).text);
-            umx_table_cell(&table, !promise ? "" : json_is_true(promise) ? "both" : "no promise");
+            umx_table_cell(&table, !promise                    ? ""
+                                   : json_object_size(promise) ? "both"
+                                                               : "no promise");
         }
         json_decref(rows);
     }

@@ -39,6 +39,8 @@ static void *load(const struct umx_library *library)
     char prefix[PATH_MAX / 2];
     snprintf(prefix, sizeof prefix, "%s/%s/", home ? home : library->default_home, library->folder);
     void *handle = open_any(library, "", RTLD_NOLOAD);
+    if (!handle && home)
+        handle = open_any(library, prefix, 0);
     if (!handle)
         handle = open_any(library, "", 0);
     return handle ? handle : open_any(library, prefix, 0);

@@ -132,6 +132,13 @@ const struct umx_runtime *umx_runtime(void)
     return &runtime;
 }
 
+umx_basis umx_runtime_basis(void)
+{
+    if (umx_runtime_is_started())
+        return runtime.basis;
+    return dlsym(RTLD_DEFAULT, UMX_EMULATOR_SYMBOL) ? UMX_BASIS_MODELLED : UMX_BASIS_MEASURED;
+}
+
 bool umx_runtime_expects_hip(void)
 {
     return (umx_runtime_is_started() ? runtime.backend : settled_backend()) == &umx_backend_hip;
@@ -163,7 +170,7 @@ umx_status umx_machine_query(umx_machine *machine)
         return status;
     if (umx_runtime()->status)
         return umx_fail(runtime.status, "%s", why_host);
-    *machine = runtime.machine;
+    umx_fill_struct(machine, &runtime.machine, sizeof *machine);
     return UMX_OK;
 }
 
@@ -173,6 +180,6 @@ umx_status umx_device_query(int number, umx_device *device)
     if (!status)
         status = umx_runtime_resolve_device(&number);
     if (!status)
-        *device = runtime.devices[number].device;
+        umx_fill_struct(device, &runtime.devices[number].device, sizeof *device);
     return status;
 }

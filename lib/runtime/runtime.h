@@ -75,6 +75,9 @@ const struct umx_runtime *umx_runtime(void);
 /** Whether umx_runtime() has returned before. */
 bool umx_runtime_is_started(void);
 
+/** The basis of what is observed in this process, without starting anything. */
+umx_basis umx_runtime_basis(void);
+
 /** Whether the process uses HIP or is about to, without starting anything. */
 bool umx_runtime_expects_hip(void);
 

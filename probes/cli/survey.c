@@ -64,9 +64,7 @@ int command_survey(int argc, char **argv)
     report_write(&report, survey);
 
     const json_t *results = json_object_get(survey, "results");
-    bool problem = umx_rows_count(results, "status=failed") ||
-                   umx_rows_count(results, "status=no-binary build=xnack-any") ||
-                   umx_rows_count(results, "status=no-binary build=cuda");
+    bool problem = umx_rows_count(results, "status=failed") || umx_survey_lacks_binary(survey);
     json_decref(survey);
     if (child_interruption())
         return 128 + child_interruption();

@@ -7,18 +7,22 @@
 static bool runs_on(const char *built, const char *device)
 {
     size_t length = strcspn(built, ":");
-    if (strcspn(device, ":") != length || strncmp(built, device, length) != 0)
+    if (strcspn(device, ":") != length)
         return false;
-    return strstr(device, built + length);
+    if (strstr(device, "sm_") == device) /* Its code runs on later minor versions too. */
+        return strncmp(built, device, length - 1) == 0 && built[length - 1] <= device[length - 1];
+    return strncmp(built, device, length) == 0 && strstr(device, built + length);
 }
 
 const struct built_kernel *built_find(const struct built_kernel *table, const char *part,
                                       const char *device_target)
 {
+    const struct built_kernel *best = NULL;
     for (; table->name; table++)
-        if (strstr(table->name, part) && runs_on(table->target, device_target))
-            return table;
-    return NULL;
+        if (strstr(table->name, part) && runs_on(table->target, device_target) &&
+            (!best || strcmp(table->target, best->target) > 0))
+            best = table;
+    return best;
 }
 
 const char *built_method(const struct built_kernel *kernel)

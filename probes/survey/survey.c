@@ -20,6 +20,8 @@ const char *const survey_probes[] = {"placement", "migration", "zero-copy",
                                      "atomics",   "coherence", NULL};
 const char *const survey_builds[] = {"xnack-any", "xnack+", "xnack-", "xnack-both", "cuda", NULL};
 
+enum { CUDA_BUILD = 4 };
+
 #define KIND(name) UMX_KIND_BIT(UMX_KIND_##name)
 
 /* In the order of survey_probes. */
@@ -100,6 +102,8 @@ static void announce_emulation(const json_t *machine, const char *why, FILE *not
 
 static json_t *choose_machine(const struct survey_settings *settings, FILE *notice)
 {
+    if (settings->builds.chosen == 1u << CUDA_BUILD) /* An AMD iGPU would otherwise come first. */
+        setenv("UMX_BACKEND", "cuda", 0);
     json_t *machine = settings->emulate ? NULL : ask_machine("0");
     struct umx_words why = machine ? obstacle(machine) : umx_words("--emulate was given");
     if (umx_row_matches(machine, "emulated=true"))
@@ -201,6 +205,8 @@ static json_t *plan_nodes(struct plan *plan)
                 add_run(plan, run);
         }
     }
+    if (plan->count == unbound)
+        exit_with(EXIT_USAGE, "--numa needs the migration or zero-copy probe and a host kind");
     return nodes;
 }
 

@@ -24,6 +24,8 @@ int main(int argc, char **argv)
         umx_alloc(&tidy, 8, UMX_KIND_SYSTEM, "tidy") || pipe(parent_alive) != 0)
         return EXIT_FAILURE;
     memset(leaked, 1, BYTES);
+    if (chdir("/") != 0)
+        return EXIT_FAILURE;
     if (kind == UMX_KIND_MANAGED)
         return umx_prefetch(leaked, 0, 0) ? EXIT_FAILURE : EXIT_SUCCESS;
     if (fork() == 0) {

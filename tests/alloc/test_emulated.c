@@ -43,8 +43,10 @@ START_TEST(makes_every_kind)
         ck_assert_str_eq(umx_grain_name(info.grain), grains[kind]);
         ck_assert_int_eq(info.grain_basis, UMX_BASIS_MODELLED);
         ck_assert_int_eq(info.xnack, UMX_XNACK_ON);
-        ck_assert_int_eq(atomics_at(block + 9),
+        ck_assert_int_eq(atomics_at((char *)info.device_pointer + 9),
                          info.grain == UMX_GRAIN_FINE ? UMX_ATOMICS_LOST : UMX_ATOMICS_SAFE);
+        if (info.device_pointer != block)
+            ck_assert_int_eq(atomics_at(block), UMX_ATOMICS_UNREACHABLE);
         assert_ok(umx_free(block));
     }
 }
@@ -132,7 +134,11 @@ START_TEST(knows_what_xnack_off_forbids)
     ck_assert_int_eq(atomics_at(block), UMX_ATOMICS_UNREACHABLE);
     ck_assert_int_eq(atomics_at(&unrecorded), UMX_ATOMICS_UNREACHABLE);
     assert_fails(umx_prefetch(block, 0, 0), UMX_ERR_UNSUPPORTED, "with XNACK off");
+    assert_ok(umx_advise(block, 4096, UMX_ADVISE_ACCESSED_BY, 0));
+    ck_assert_int_eq(atomics_at(block), UMX_ATOMICS_UNKNOWN);
     assert_ok(umx_advise(block, 0, UMX_ADVISE_ACCESSED_BY, 0));
+    assert_ok(umx_advise(block, 0, UMX_ADVISE_NOT_ACCESSED_BY, 0));
+    ck_assert_int_eq(atomics_at(block), UMX_ATOMICS_LOST);
     ck_assert_int_eq(queried(block).gpu_access, UMX_ACCESS_ZERO_COPY);
     gpu_writes(block, BLOCK);
 }

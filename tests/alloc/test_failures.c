@@ -53,6 +53,7 @@ END_TEST
 
 START_TEST(plain_blocks_cost_no_call)
 {
+    setenv("UMX_REPORT", "/dev/null", 1);
     char *block = allocated(UMX_MIB, UMX_KIND_SYSTEM, "");
     ck_assert(!umx_runtime_is_started());
     ck_assert_int_eq(queried(block).grain_basis, UMX_BASIS_DOCUMENTED);
@@ -129,6 +130,14 @@ START_TEST(checks_steering)
     assert_ok(umx_advise(managed, 0, UMX_ADVISE_ACCESSED_BY, 0));
     ck_assert_int_eq(queried(managed).gpu_access, UMX_ACCESS_ZERO_COPY);
     assert_ok(umx_advise(managed, 0, UMX_ADVISE_NOT_ACCESSED_BY, 0));
+    ck_assert_int_eq(queried(managed).gpu_access, UMX_ACCESS_MIGRATE);
+    assert_ok(umx_advise(managed, 4096, UMX_ADVISE_PREFERRED_LOCATION, UMX_HOST));
+    ck_assert_int_eq(queried(managed).gpu_access, UMX_ACCESS_UNKNOWN);
+    assert_ok(umx_advise(managed, 0, UMX_ADVISE_PREFERRED_LOCATION, UMX_HOST));
+    assert_ok(umx_advise(managed, 4096, UMX_ADVISE_PREFERRED_LOCATION, UMX_HOST));
+    ck_assert_int_eq(queried(managed).gpu_access, UMX_ACCESS_ZERO_COPY);
+    assert_ok(umx_advise(managed, 0, UMX_ADVISE_ACCESSED_BY, 0));
+    assert_ok(umx_advise(managed, 0, UMX_ADVISE_PREFERRED_LOCATION, 0));
     ck_assert_int_eq(queried(managed).gpu_access, UMX_ACCESS_MIGRATE);
     assert_ok(umx_free(managed));
     assert_ok(umx_free(pinned));

@@ -94,7 +94,7 @@ START_TEST(aligns_and_checks_options)
     options.alignment = 48;
     assert_fails(umx_alloc_with(&p, 8, UMX_KIND_SYSTEM, &options), UMX_ERR_INVALID, "power of two");
     options.alignment = 0;
-    options.use_flags = true;
+    options.flags = 1;
     assert_fails(umx_alloc_with(&p, 8, UMX_KIND_SYSTEM, &options), UMX_ERR_INVALID, "no flags");
     assert_fails(umx_alloc_with(&p, 8, UMX_KIND_SYSTEM, NULL), UMX_ERR_INVALID, "OPTIONS_INIT");
 }
@@ -165,9 +165,12 @@ START_TEST(dumps_blocks_and_totals)
         blocks[i] = allocated(10 * (i + 1), UMX_KIND_SYSTEM, tags[i]);
     json_t *document = dumped();
     json_t *expected = json_loads(
-        "[{\"tag\":\"a\",\"kind\":\"system\",\"blocks\":1,\"bytes\":40},"
-        "{\"tag\":\"b \\\"quoted\\\"\\n\",\"kind\":\"system\",\"blocks\":2,\"bytes\":40},"
-        "{\"tag\":\"caf\\\\xe9\",\"kind\":\"system\",\"blocks\":1,\"bytes\":20}]",
+        "[{\"tag\":\"a\",\"kind\":\"system\",\"blocks\":1,\"bytes\":40,\"events\":\"unavailable\"},"
+        "{\"tag\":\"b "
+        "\\\"quoted\\\"\\n\",\"kind\":\"system\",\"blocks\":2,\"bytes\":40,\"events\":"
+        "\"unavailable\"},"
+        "{\"tag\":\"caf\\\\xe9\",\"kind\":\"system\",\"blocks\":1,\"bytes\":20,\"events\":"
+        "\"unavailable\"}]",
         0, NULL);
     ck_assert(json_equal(json_object_get(document, "totals"), expected));
     ck_assert_uint_eq(json_array_size(json_object_get(document, "allocations")), 4);

@@ -32,6 +32,16 @@ class Report(unittest.TestCase):
         reports = [json.loads(file.read_text()) for file in self.folder.iterdir()]
         self.assertEqual(sorted(len(report["allocations"]) for report in reports), [0, 1])
 
+    def test_a_relative_name_is_fixed_before_the_program_moves(self):
+        (self.folder / "100%p").mkdir()
+        run("sh", "-c", 'cd "$0" && "$1" system', self.folder / "100%p", LEAKER, UMX_REPORT="r")
+        self.assertIn('"leaked"', (self.folder / "100%p" / "r").read_text())
+
+    def test_a_redirected_stream_keeps_what_it_holds(self):
+        run("sh", "-c", '(echo before; "$1" system; echo after) > "$0"', self.folder / "log",
+            LEAKER, UMX_REPORT="/dev/stdout")
+        self.assertRegex((self.folder / "log").read_text(), '(?s)^before\n{.*"leaked".*}\nafter\n$')
+
     def test_an_unwritable_file_is_named_and_the_status_is_kept(self):
         done = run(LEAKER, "system", UMX_REPORT=self.folder / "missing" / "r.json")
         self.assertEqual(done.returncode, 0)
@@ -50,7 +60,7 @@ class Report(unittest.TestCase):
         support.require(BUILD / "bin" / "umx-probe-placement-xnack-any", "ROCm")
         self.assertRegex(run(UMX, "emulate", TEST_BIN / "example-halo").stdout,
                          "fine grain, 1024 pages on the GPU and 1024 on the host .modelled.\n"
-                         "hardware FP atomics are unsafe")
+                         "hardware FP atomics are lost")
 
 
 class Linking(unittest.TestCase):
@@ -67,7 +77,8 @@ class Linking(unittest.TestCase):
             self.assertNotRegex(needed, "hip|hsa|comgr|cuda")
 
     def test_the_header_is_clean_c_and_cxx(self):
-        program = "#include <umx.h>\nint main(void) { umx_info i = UMX_INFO_INIT;" \
+        program = '#ifdef __cplusplus\nextern "C" {\n#include <umx.h>\n}\n#endif\n' \
+                  "#include <umx.h>\nint main(void) { umx_info i = UMX_INFO_INIT;" \
                   " umx_options o = UMX_OPTIONS_INIT; return (int)(i.size + o.size); }"
         for language, standard in (("c", "c99"), ("c++", "c++11")):
             done = run("cc", "-x", language, f"-std={standard}", "-Wall", "-Wextra", "-Wpedantic",

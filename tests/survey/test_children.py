@@ -75,6 +75,19 @@ class Children(WithFakeProbes):
         status, row = self.survey("""echo ':3:rocdevice.cpp'; echo '[1]'; echo '{"row": 7}'""")
         self.assertEqual((status, row["status"]), (0, "ok"))
 
+    def test_unexpected_losses_are_findings_and_get_no_wrong_advice(self):
+        lost = '"space": "global", "correct": false, "documented": {"correct": true}'
+        stale = '"coherent": false, "documented": {"coherent": true}'
+        self.install("placement", f"""say row pinned ', "form": "cas-loop", {lost}'
+            say row pinned ', "grain": "fine", {stale}'
+            end""")
+        survey = json.loads(run(self.umx, *OPTIONS, "--probes", "placement").stdout)
+        text = " ".join(survey["conclusions"])
+        for words in ("CAS loops are silently lost on: pinned", "FINDING: correct",
+                      "FINDING: coherent"):
+            self.assertIn(words, text)
+        self.assertNotRegex(text, "or a CAS loop there|Keep flags in fine")
+
     def test_a_missing_program_is_a_row(self):
         self.install("placement", "end")
         done = run(self.umx, *OPTIONS, "--probes", "atomics")

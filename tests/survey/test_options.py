@@ -62,6 +62,12 @@ class Options(unittest.TestCase):
             self.assertGreaterEqual(row["pages_to_host"], (32 << 20) // 4096)
             self.assertLess(row["gb_per_s"], 25)
 
+    def test_a_survey_in_which_nothing_loads_is_a_problem(self):
+        done = run(UMX, "survey", "--emulate", "--builds", "xnack+", "--xnack", "off", "--probes",
+                   "placement")
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("NO BINARY", done.stdout)
+
     def test_the_other_platform(self):
         survey = emulated(*ANY, "--platform", "MI210", "--probes", "placement", "--xnack", "off",
                           "--kinds", "device-fine")
