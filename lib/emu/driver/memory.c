@@ -55,16 +55,6 @@ static bool recall(struct job *job, uint64_t address, bool write, struct mapping
     return false;
 }
 
-/** Reading ahead, by the interpreter or the CPU, can set the accessed bit of the page after a
- *  mapping. So its last page is translated apart, and shields what follows. */
-static void mind_the_end(struct job *job, uint64_t address, struct mapping *mapping)
-{
-    if (address < mapping->at.end - ISA_PAGE_BYTES)
-        mapping->at.end -= ISA_PAGE_BYTES;
-    else
-        paging_shield(job, (uint64_t)mapping->host + interval_bytes(mapping->at));
-}
-
 static bool look_up(struct job *job, uint64_t address, bool write, struct mapping *mapping)
 {
     const struct buffer *buffer = buffers_find(address);
@@ -72,7 +62,6 @@ static bool look_up(struct job *job, uint64_t address, bool write, struct mappin
         return false;
     if (write && !mapping->writable)
         return false;
-    mind_the_end(job, address, mapping);
     if (job->kernel && mapping->place == ISA_HOST && !mapping->fine)
         shadow_redirect(job, address, mapping);
     else

@@ -131,27 +131,12 @@ static bool gpu_may_write(const struct span *span)
     return span->writable && !(span->attributes.flags & KFD_SVM_READ_ONLY);
 }
 
-/** Jobs that use only buffers are spared the scan. */
-static void scan_once(struct job *job)
+bool paging_map(struct job *job, uint64_t address, bool write, struct mapping *mapping)
 {
+    /* Jobs that use only buffers are spared the scan. */
     if (!job->uses_svm)
         paging_scan();
     job->uses_svm = true;
-}
-
-void paging_shield(struct job *job, uint64_t address)
-{
-    struct span *span = spans_find(address);
-    if (!span || !span->arrival)
-        return;
-    scan_once(job);
-    if ((span = spans_find(address)))
-        span->users |= job->queue_bit;
-}
-
-bool paging_map(struct job *job, uint64_t address, bool write, struct mapping *mapping)
-{
-    scan_once(job);
     struct span *span = spans_find(address);
     if (!span && device_xnack())
         span = span_for_fault(address);

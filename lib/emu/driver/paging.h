@@ -9,9 +9,6 @@
  *  fault, if there is one. @return false if the fault is fatal. */
 bool paging_map(struct job *job, uint64_t address, bool write, struct mapping *mapping);
 
-/** Until @p job ends, no access to the resident span at @p address counts as the CPU's. */
-void paging_shield(struct job *job, uint64_t address);
-
 /** Moves the spans of @p at to their prefetch locations, and puts that on the GPU's clock. */
 void paging_prefetch(struct interval at);
 

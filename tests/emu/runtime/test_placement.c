@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 
 #define BYTES (2 * GRANULE)
@@ -187,6 +188,24 @@ START_TEST(a_kernel_that_runs_up_to_a_resident_page_does_not_touch_it)
 }
 END_TEST
 
+START_TEST(a_touch_counts_while_a_kernel_uses_the_page_before)
+{
+    start_gpu(true);
+    char *block = allocate(SYSTEM, BYTES);
+    volatile unsigned *control = (unsigned *)(block + GRANULE - PAGE);
+    memset(block, 0, BYTES);
+    increment_and_wait(block + GRANULE, GRANULE);
+    launch_handshake(allocate(PINNED, PAGE), (unsigned *)control);
+    while (!control[0])
+        continue;
+    struct counters last = read_counters();
+    assert_words(block + GRANULE, PAGE, 1);
+    control[1] = 1;
+    HIP(hipDeviceSynchronize());
+    assert_paging(&last, 0, 0, GRANULE);
+}
+END_TEST
+
 static void check_handshake(enum kind kind, unsigned seen)
 {
     volatile unsigned *flags = allocate(kind, PAGE);
@@ -286,6 +305,7 @@ Suite *test_suite(void)
         hardware_adds_are_lost_on_fine_grain_only,
         partial_advice_gives_mixed_grain,
         a_kernel_that_runs_up_to_a_resident_page_does_not_touch_it,
+        a_touch_counts_while_a_kernel_uses_the_page_before,
         coarse_host_memory_is_exchanged_only_at_kernel_boundaries,
         a_fault_is_reported_with_its_page_and_span,
         read_only_memory_is_read_in_place,

@@ -13,11 +13,8 @@ ALWAYS_INLINE void move(unsigned char *memory, unsigned char *staged, size_t byt
 ALWAYS_INLINE void move_run(unsigned char *memory, unsigned char *staged, size_t bytes, bool write)
 {
     size_t done = 0;
-    for (; bytes - done >= CHUNK; done += CHUNK) {
-        /* Waves follow each other too slowly for the host to see that they walk an array. */
-        __builtin_prefetch((const void *)((uintptr_t)memory + done + LOOK_AHEAD));
+    for (; bytes - done >= CHUNK; done += CHUNK)
         move(memory + done, staged + done, CHUNK, write);
-    }
     for (; bytes - done >= 8; done += 8)
         move(memory + done, staged + done, 8, write);
     for (size_t part = 4; part; part /= 2)
@@ -25,6 +22,15 @@ ALWAYS_INLINE void move_run(unsigned char *memory, unsigned char *staged, size_t
             move(memory + done, staged + done, part, write);
             done += part;
         }
+}
+
+/* Waves follow each other too slowly for the host to see that they walk an array. A prefetch from
+ * the next page would set its accessed bit, which the driver takes for a CPU touch, so this wraps
+ * round where a branch could be mispredicted. */
+ALWAYS_INLINE void read_ahead(const struct isa_page *page, size_t offset, size_t bytes)
+{
+    for (size_t done = 0; done + CHUNK <= bytes; done += CHUNK)
+        __builtin_prefetch(page->host + (offset + done + LOOK_AHEAD) % ISA_PAGE_BYTES);
 }
 
 /* @p places gathers a bit for each place that one instruction reaches. */
@@ -47,6 +53,7 @@ ALWAYS_INLINE enum isa_step move_global(struct isa_core *core, uint64_t address,
         if (!page)
             return isa_fault(&core->result, address, write);
         unsigned part = isa_within_page(address, bytes);
+        read_ahead(page, address % ISA_PAGE_BYTES, part);
         move_run(page->host + address % ISA_PAGE_BYTES, staged, part, write);
         count(core, page->place, part, write, places);
         address += part;
