@@ -49,12 +49,3 @@ if(UMX_HAVE_HIP)
 endif()
 umx_end_to_end(isa-programs test_programs.py LABELS runtime)
 set_property(TEST isa-programs APPEND PROPERTY ENVIRONMENT ISA_TEST_HIPCC=${UMX_HIPCC})
-
-if(UMX_HAVE_HIP)
-  set(bench ${PROJECT_SOURCE_DIR}/tests/bench)
-  umx_hip_object(${CMAKE_CURRENT_BINARY_DIR}/emu_kernels.o SOURCE ${bench}/emu_kernels.hip
-                 TARGETS gfx90a)
-  add_executable(bench-emu-speed ${bench}/emu_speed.c ${CMAKE_CURRENT_BINARY_DIR}/emu_kernels.o)
-  target_compile_options(bench-emu-speed PRIVATE -O3)
-  umx_link_hip(bench-emu-speed)
-endif()

@@ -23,6 +23,4 @@ umx_emu_variant(no-hmm UMX_EMU_HMM=0)
 umx_emu_variant(small UMX_EMU_MEMORY=32M)
 
 add_executable(emu-scenario scenario.c)
-add_executable(bench-emu-driver bench_driver.c ${PROJECT_SOURCE_DIR}/tests/support/suite.c)
 target_link_libraries(emu-scenario PRIVATE emu-gpu)
-target_link_libraries(bench-emu-driver PRIVATE emu-gpu)

@@ -1,5 +1,5 @@
 /* What the driver stand-in costs the host, in wall time. Run it with the emulator preloaded. */
-#include "gpu.h"
+#include "emu/runtime/gpu.h"
 
 #include <stdio.h>
 #include <time.h>

@@ -1,6 +1,6 @@
 """Runs the example programs over and over beside busy loops, and counts hangs and wrong endings.
 
-Usage: PYTHONPATH=tests python3 tests/emu/soak.py [RUNS]
+Usage: PYTHONPATH=tests python3 tests/bench/emu_soak.py [RUNS]
 """
 
 import itertools
@@ -8,7 +8,7 @@ import os
 import subprocess
 import sys
 
-from test_programs import cases, ending_of, run_case
+from emu.test_programs import cases, ending_of, run_case
 
 
 def main():
