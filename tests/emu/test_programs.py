@@ -169,6 +169,10 @@ class Faults(unittest.TestCase):
         self.check_fault(emulate(built("scenario"), "freed-under-kernel", HSA_XNACK=1),
                          r"handshake\(")
 
+    def test_a_stack_overflow_is_named(self):
+        self.check_fault(emulate(built("scenario"), "stack-overflow"),
+                         r"recursion\(.* private memory: a stack overflow")
+
     def test_a_trap_reaches_the_runtime(self):
         result = emulate(built("scenario"), "trap", AMD_LOG_LEVEL=1)
         self.assertEqual(result.returncode, -signal.SIGABRT)

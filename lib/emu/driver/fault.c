@@ -69,6 +69,10 @@ static struct finding investigate(uint64_t address, bool write)
     struct vma vma;
     if (address < KFD_PAGE_BYTES) {
         finding = (struct finding){.text = "through a null pointer"};
+    } else if (address - ISA_SCRATCH_APERTURE < ISA_APERTURE_BYTES) {
+        finding = (struct finding){
+            .text = "outside a work-item's private memory: a stack overflow, or a local array's "
+                    "index is out of range"};
     } else if ((buffer = buffers_find(address))) {
         finding.read_only = buffer->mapped && write;
         describe_buffer(&finding, finding.read_only ? "in read-only" : "in unmapped", buffer);

@@ -13,8 +13,6 @@
 
 #include <errno.h>
 
-#define APERTURE_BYTES (UINT64_C(1) << 32)
-
 /** For settings of hardware that the emulator does not have: caches, trap handlers, CU masks. */
 static int accept(void *request)
 {
@@ -56,9 +54,9 @@ static int get_apertures(void *request)
     if (apertures->count)
         *(struct kfd_aperture *)apertures->array = (struct kfd_aperture){
             .lds_base = ISA_LDS_APERTURE,
-            .lds_limit = ISA_LDS_APERTURE + APERTURE_BYTES - 1,
+            .lds_limit = ISA_LDS_APERTURE + ISA_APERTURE_BYTES - 1,
             .scratch_base = ISA_SCRATCH_APERTURE,
-            .scratch_limit = ISA_SCRATCH_APERTURE + APERTURE_BYTES - 1,
+            .scratch_limit = ISA_SCRATCH_APERTURE + ISA_APERTURE_BYTES - 1,
             .gpuvm_base = 0x10000,
             .gpuvm_limit = (UINT64_C(1) << 47) - 1,
             .gpu_id = KFD_GPU_ID,

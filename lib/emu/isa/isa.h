@@ -59,6 +59,7 @@ struct isa_dispatch {
 /** The LDS and scratch apertures, which the driver reports and flat instructions decode. */
 #define ISA_LDS_APERTURE (UINT64_C(1) << 48)
 #define ISA_SCRATCH_APERTURE (UINT64_C(2) << 48)
+#define ISA_APERTURE_BYTES (UINT64_C(1) << 32)
 
 /** Atomic operations of one class, counted in lanes unless stated. */
 struct isa_atomics {

@@ -31,6 +31,9 @@ void launch_chase(unsigned *links, unsigned steps);
  *  control[2]. */
 void launch_handshake(unsigned *flags, unsigned *control);
 
+/** Recurses @p depth calls deep, with a local array in each, and stores a sum in @p result. */
+void launch_recursion(unsigned *result, unsigned depth);
+
 void launch_trap(void);
 
 /** Runs an instruction on the global data share, which the emulator lacks. */

@@ -68,6 +68,18 @@ __global__ void handshake(volatile unsigned *flags, volatile unsigned *control)
     control[2] = flags[1];
 }
 
+static __device__ __noinline__ unsigned descend(unsigned depth)
+{
+    volatile unsigned frame[block];
+    frame[depth % block] = depth;
+    return depth ? descend(depth - 1) + frame[depth % block] : 0;
+}
+
+__global__ void recursion(unsigned *result, unsigned depth)
+{
+    *result = descend(depth);
+}
+
 __global__ void trap()
 {
     __builtin_trap();
@@ -124,6 +136,11 @@ void launch_chase(unsigned *links, unsigned steps)
 void launch_handshake(unsigned *flags, unsigned *control)
 {
     handshake<<<1, 1>>>(flags, control);
+}
+
+void launch_recursion(unsigned *result, unsigned depth)
+{
+    recursion<<<1, 1>>>(result, depth);
 }
 
 void launch_trap(void)

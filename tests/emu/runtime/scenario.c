@@ -111,6 +111,12 @@ static void freed_under_kernel(void)
     need(hipDeviceSynchronize());
 }
 
+static void stack_overflow(void)
+{
+    launch_recursion(pinned(), 1 << 20);
+    need(hipDeviceSynchronize());
+}
+
 static void trap(void)
 {
     launch_trap();
@@ -156,19 +162,13 @@ static const struct {
     const char *name;
     void (*run)(void);
 } scenarios[] = {
-    {"null-pointer", null_pointer},
-    {"wild-pointer", wild_pointer},
-    {"huge-pointer", huge_pointer},
-    {"overrun", overrun},
-    {"freed-device", freed_device},
-    {"pageable", pageable},
-    {"read-only", read_only},
-    {"protected-later", protected_later},
-    {"freed-later", freed_later},
-    {"freed-under-kernel", freed_under_kernel},
-    {"trap", trap},
-    {"unsupported", unsupported},
-    {"exit-under-kernel", exit_under_kernel},
+    {"null-pointer", null_pointer},     {"wild-pointer", wild_pointer},
+    {"huge-pointer", huge_pointer},     {"overrun", overrun},
+    {"freed-device", freed_device},     {"pageable", pageable},
+    {"read-only", read_only},           {"protected-later", protected_later},
+    {"freed-later", freed_later},       {"freed-under-kernel", freed_under_kernel},
+    {"stack-overflow", stack_overflow}, {"trap", trap},
+    {"unsupported", unsupported},       {"exit-under-kernel", exit_under_kernel},
     {"first-touch", first_touch},
 };
 
