@@ -1,6 +1,5 @@
 /* The calls through which the program unmaps memory or asks where its pages are. */
 #include "emu/driver/buffers.h"
-#include "emu/driver/device.h"
 #include "emu/driver/libc.h"
 #include "emu/driver/spans.h"
 
@@ -90,9 +89,10 @@ long move_pages(int pid, unsigned long count, void **pages, const int *nodes, in
                 int flags)
 {
     long result = syscall(SYS_move_pages, pid, count, pages, nodes, status, flags);
-    if (nodes || (pid && pid != getpid()) || !device_is_open())
+    if (nodes || (pid && pid != getpid()))
         return result;
-    if (result != 0 && errno != ENOSYS && errno != EPERM)
+    /* A seccomp filter chooses its own error. */
+    if (result != 0 && errno != ENOSYS && errno != EPERM && errno != EACCES)
         return result;
 
     memory_lock();
