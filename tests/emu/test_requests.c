@@ -102,18 +102,17 @@ START_TEST(attributes_follow_any_sequence_of_advice_and_remapping)
 }
 END_TEST
 
-static void check_granules_return_one_by_one(void)
+static void check_granules_return_one_by_one(struct counters *last)
 {
     enum { GRANULES = 5 };
     volatile char *block = memset(map_granules(GRANULES * GRANULE), 1, GRANULES * GRANULE);
     ck_assert_int_eq(set((char *)block, GRANULES * GRANULE, KFD_SVM_PREFETCH, KFD_GPU_ID), 0);
-    struct counters last = {0};
-    assert_paging(&last, 0, GRANULES * GRANULE, 0);
+    assert_paging(last, 0, GRANULES * GRANULE, 0);
     for (size_t i = 0; i < GRANULES; i++) {
         volatile char *granule = block + i * 2 % GRANULES * GRANULE;
         ck_assert_int_eq(page_status((char *)granule), -ENOENT);
         ck_assert_int_eq(granule[i * PAGE], 1);
-        assert_paging(&last, 0, 0, GRANULE);
+        assert_paging(last, 0, 0, GRANULE);
         ck_assert_int_ge(page_status((char *)granule), 0);
     }
 }
@@ -134,7 +133,7 @@ static void forbid(unsigned call, unsigned error)
 
 START_TEST(touches_are_seen_by_granule)
 {
-    check_granules_return_one_by_one();
+    check_granules_return_one_by_one(&(struct counters){0});
 }
 END_TEST
 
@@ -165,8 +164,51 @@ END_TEST
 
 START_TEST(touches_are_seen_where_move_pages_is_forbidden)
 {
-    forbid(SYS_move_pages, EPERM);
-    check_granules_return_one_by_one();
+    static const unsigned errors[] = {EPERM, ENOSYS, EACCES};
+    struct counters last = {0};
+    for (size_t i = 0; i < sizeof errors / sizeof *errors; i++) {
+        forbid(SYS_move_pages, errors[i]); /* The latest filter's error counts. */
+        check_granules_return_one_by_one(&last);
+        ck_assert_int_eq(page_status(map_granules(PAGE)), -ENOENT);
+        ck_assert_int_eq(page_status(NULL), -EFAULT);
+    }
+}
+END_TEST
+
+/** Maps a file called @p name privately and reads it. If @p patched, changes its first byte. */
+static volatile char *map_library(void *at, const char *name, bool patched)
+{
+    int file = memfd_create(name, 0);
+    ck_assert_int_eq(write(file, "a", 1), 1);
+    volatile char *code = mmap(at, PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED, file, 0);
+    close(file);
+    ck_assert_int_eq(*code, 'a');
+    if (patched)
+        *code = 'b';
+    ck_assert_int_eq(mprotect((char *)code, PAGE, PROT_READ), 0);
+    return code;
+}
+
+static bool is_in_page_table(const volatile char *address)
+{
+    uint64_t entry = 0;
+    int pagemap = open("/proc/self/pagemap", O_RDONLY);
+    off_t offset = (off_t)((uintptr_t)address / PAGE * sizeof entry);
+    ck_assert_int_eq(pread(pagemap, &entry, sizeof entry, offset), sizeof entry);
+    close(pagemap);
+    return entry >> 63;
+}
+
+START_TEST(a_scan_sheds_only_unchanged_pages_of_the_compiler)
+{
+    char *area = map_granules(4 * GRANULE), *block = area + 3 * GRANULE;
+    volatile char *clean = map_library(area, "/libLLVM.so", false);
+    volatile char *patched = map_library(area + GRANULE, "/libLLVM.so", true);
+    volatile char *other = map_library(area + 2 * GRANULE, "/libother.so", false);
+    ck_assert_int_eq(set(block, GRANULE, KFD_SVM_PREFETCH, KFD_GPU_ID), 0);
+    assert_paging(&(struct counters){0}, 0, GRANULE, 0);
+    ck_assert(!is_in_page_table(clean) && is_in_page_table(patched) && is_in_page_table(other));
+    ck_assert(*clean == 'a' && *patched == 'b');
 }
 END_TEST
 
@@ -277,6 +319,7 @@ Suite *test_suite(void)
         touches_are_seen_in_huge_pages_and_parts_of_them,
         attributes_last_where_advice_is_ignored,
         touches_are_seen_where_move_pages_is_forbidden,
+        a_scan_sheds_only_unchanged_pages_of_the_compiler,
         a_kernel_that_cannot_show_touches_is_announced,
         a_prefetch_is_one_event_and_its_location_sticks,
         events_are_masked_and_dropped_but_counters_are_not,

@@ -116,8 +116,7 @@ void memory_end(struct job *job)
 void memory_refresh(void)
 {
     memory_lock();
-    if (spans_resident_bytes())
-        paging_scan();
+    paging_scan_resident();
     memory_unlock();
 }
 

@@ -234,9 +234,8 @@ static void bring_back_touched(struct interval at)
             bring_back(span, SMI_CPU_FAULT, &returns);
 }
 
-void paging_scan(void)
+static void scan_up_to(uint64_t limit)
 {
-    uint64_t limit = spans_marked_end();
     if (!limit)
         return;
     struct vma_reader reader;
@@ -247,8 +246,20 @@ void paging_scan(void)
         spans_reconcile(&vma);
         if (vma.referenced && touch_support().touches)
             bring_back_touched(vma.at);
+        touch_lighten(&vma);
     }
     vma_close(&reader);
+}
+
+void paging_scan(void)
+{
+    scan_up_to(spans_marked_end(false));
+}
+
+void paging_scan_resident(void)
+{
+    if (spans_resident_bytes())
+        scan_up_to(spans_marked_end(true));
 }
 
 uint64_t paging_returned(void)

@@ -21,6 +21,9 @@ bool paging_reserve(uint64_t bytes);
 /** Drops the spans that lost their mapping, and brings back those that the CPU has touched. */
 void paging_scan(void);
 
+/** The same, but may pass over spans on the host. */
+void paging_scan_resident(void);
+
 /** As memory_returned() and memory_timestamp() describe. */
 uint64_t paging_returned(void);
 void paging_charge_returns(uint64_t returned);

@@ -131,11 +131,11 @@ void spans_mark(void)
     }
 }
 
-uint64_t spans_marked_end(void)
+uint64_t spans_marked_end(bool resident_only)
 {
     uint64_t end = 0;
     for (struct span *span = spans_first(EVERYWHERE); span; span = spans_next(span, EVERYWHERE))
-        if (span->mark)
+        if (span->mark && (span->arrival || !resident_only))
             end = span->at.end;
     return end;
 }

@@ -52,8 +52,8 @@ uint64_t spans_resident_bytes(void);
 /** Brings the marks up to date. Due after spans were added or became resident. */
 void spans_mark(void);
 
-/** The end of the highest marked span, or 0. */
-uint64_t spans_marked_end(void);
+/** The end of the highest marked span, or of the highest such on the device; or 0. */
+uint64_t spans_marked_end(bool resident_only);
 
 /** Drops the spans whose mapping @p vma has replaced, and copies its permissions to the rest. */
 void spans_reconcile(const struct vma *vma);

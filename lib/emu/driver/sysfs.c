@@ -109,7 +109,8 @@ enum counter { FAULTS, PAGES_IN, PAGES_OUT, DEVICE_BYTES };
 static void print_counter(int out, int counter)
 {
     memory_lock();
-    memory_refresh();
+    if (counter == PAGES_OUT) /* A CPU touch changes no other. */
+        memory_refresh();
     struct paging totals = paging_totals();
     const uint64_t values[] = {
         [FAULTS] = totals.faults,

@@ -4,7 +4,6 @@
 #include "emu/driver/libc.h"
 #include "emu/driver/report.h"
 #include "emu/driver/settings.h"
-#include "emu/driver/vma.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -59,6 +58,12 @@ void touch_settle(int attempt)
 void touch_clear(struct interval at)
 {
     madvise((void *)at.start, interval_bytes(at), MADV_COLD);
+}
+
+void touch_lighten(const struct vma *vma)
+{
+    if (vma->compiler && vma->only_cached && !vma->writable)
+        madvise((void *)vma->at.start, interval_bytes(vma->at), MADV_DONTNEED);
 }
 
 static struct vma look_at(struct interval at)

@@ -6,7 +6,7 @@
 #ifndef UMX_EMU_DRIVER_TOUCH_H
 #define UMX_EMU_DRIVER_TOUCH_H
 
-#include "emu/driver/intervals.h"
+#include "emu/driver/vma.h"
 
 #include <stdbool.h>
 
@@ -21,6 +21,11 @@ enum { TOUCH_ATTEMPTS = 3 };
 
 /** Gets such pages back on the lists, with more patience for each @p attempt from 0. */
 void touch_settle(int attempt);
+
+/** Makes later reads of smaps cheaper if @p vma, taken from smaps, belongs to the runtime's
+ *  compiler. Its code runs once, yet holds most of the pages that the kernel walks. They leave the
+ *  page table and stay in the page cache, from where any use brings them back. */
+void touch_lighten(const struct vma *vma);
 
 struct touch_support {
     bool marks;   /**< smaps shows the advice on a mapping. Some sandboxes ignore it. */

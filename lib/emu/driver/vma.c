@@ -73,6 +73,16 @@ static enum vma_kind kind_of(const char *name)
     return *name ? VMA_FILE : VMA_ANONYMOUS;
 }
 
+static bool is_compiler(const char *path)
+{
+    static const char *const libraries[] = {"/libamd_comgr.so", "/libLLVM", "/libclang-cpp.so"};
+    const char *name = strrchr(path, '/');
+    for (size_t i = 0; name && i < sizeof libraries / sizeof *libraries; i++)
+        if (starts_with(name, libraries[i]))
+            return true;
+    return false;
+}
+
 /** Parses "start-end permissions offset device inode name". */
 static bool parse_heading(const char *line, struct vma *vma)
 {
@@ -88,17 +98,26 @@ static bool parse_heading(const char *line, struct vma *vma)
         rest += strcspn(rest, " ");
     }
     vma->kind = kind_of(rest + strspn(rest, " "));
+    vma->compiler = is_compiler(rest);
     return true;
+}
+
+static bool is_nonzero(const char *line)
+{
+    return strpbrk(line, "123456789") != NULL;
 }
 
 /** Reads up to VmFlags, which ends an entry of smaps. */
 static bool read_details(struct vma_reader *reader, struct vma *vma)
 {
-    static const char referenced[] = "Referenced:";
     char line[LINE_BYTES];
     while (read_line(reader, line)) {
-        if (starts_with(line, referenced))
-            vma->referenced = strtoull(line + strlen(referenced), NULL, 10) > 0;
+        if (starts_with(line, "Rss:"))
+            vma->only_cached = is_nonzero(line);
+        if (starts_with(line, "Anonymous:") || starts_with(line, "Swap:"))
+            vma->only_cached &= !is_nonzero(line);
+        if (starts_with(line, "Referenced:"))
+            vma->referenced = is_nonzero(line);
         if (starts_with(line, "VmFlags:")) {
             vma->advised = strstr(line, " rr") || strstr(line, " sr");
             return true;

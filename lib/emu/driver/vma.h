@@ -18,8 +18,10 @@ struct vma {
     enum vma_kind kind; /**< Shared anonymous memory counts as a file. */
     bool readable;
     bool writable;
-    bool referenced; /**< Only from smaps: a page has its accessed bit set. */
-    bool advised;    /**< Only from smaps: MADV_RANDOM or MADV_SEQUENTIAL is in force. */
+    bool referenced;  /**< Only from smaps: a page has its accessed bit set. */
+    bool advised;     /**< Only from smaps: MADV_RANDOM or MADV_SEQUENTIAL is in force. */
+    bool compiler;    /**< Part of the libraries with which HIP builds its own kernels. */
+    bool only_cached; /**< Only from smaps: it has pages, and all are the file's own. */
 };
 
 struct vma_reader {
