@@ -326,9 +326,12 @@ static void listed_entry(const struct hit *hit)
     struct umx_target target;
     bool host = umx_starts_with(hit->at, "host-");
     const char *path = umx_after(hit->after, "file://");
-    if (host ? !strstr(hit->after, "-linux")
-             : hit->line->stamped || !next_target(hit->after, &target))
+    if (host ? !strstr(hit->after, "-linux") : !next_target(hit->after, &target))
         return;
+    if (hit->line->stamped) { /* A row of the runtime's table, whose end was folded or cut off. */
+        offer(latest(hit, UMX_FORM_TABLE), hit->after);
+        return;
+    }
     if (!report || (host ? report->has_host : has_offer(report, &target)))
         report = start(hit, UMX_FORM_LISTING);
     if (report && host)
@@ -337,6 +340,12 @@ static void listed_entry(const struct hit *hit)
         offer(report, hit->after);
     if (path)
         name_file(report, path, strcspn(path, "#"));
+}
+
+/* llvm-objdump --offloading gives an OpenMP image a row "arch gfx90a". */
+static void listed_image(const struct hit *hit)
+{
+    offer(current(hit, UMX_FORM_LISTING), hit->at);
 }
 
 static void compiler_command(const struct hit *hit)
@@ -435,6 +444,7 @@ static const struct rule {
     {"hcc-amdgcn-", listed_entry, 0},
     {"-spirv64-amd-", listed_entry, 0},
     {"host-", listed_entry, 0},
+    {"arch gfx", listed_image, 0},
     {"amdgcn-amd-amdhsa-", lone_isa, 0},
 };
 

@@ -11,6 +11,7 @@ struct inquest {
     struct umx_case *matter;
     const struct umx_evidence *evidence;
     enum umx_verdict verdict;
+    bool listed, tabled; /* Whether any listing, and any table, has an entry for a GPU. */
 };
 
 static void take_setting(struct umx_case *matter, const struct umx_evidence *evidence)
@@ -73,11 +74,11 @@ static bool any_offers(const struct umx_evidence *evidence, enum umx_report_form
 }
 
 /* Whether a pasted listing, or failing that a compiler's command, may be of the file. */
-static bool may_describe(const struct umx_evidence *evidence, const struct umx_report *report,
+static bool may_describe(const struct inquest *inquest, const struct umx_report *report,
                          const char *file)
 {
     const char *own = report->holding.file;
-    bool listed = any_offers(evidence, UMX_FORM_LISTING);
+    bool listed = inquest->listed;
     if (report->form == UMX_FORM_COMMAND)
         return !listed && report->holding.count &&
                (!file || (own && strcmp(basename(own), basename(file)) == 0));
@@ -100,7 +101,7 @@ static umx_status explain_blind(const struct inquest *inquest, const char *file,
         bool unplaced = evidence->named.count == 0 &&
                         evidence->reports[i].form == UMX_FORM_IMAGES && holding.count &&
                         holding.kind == UMX_HOLDS_BUNDLE;
-        if (!unplaced && !may_describe(evidence, &evidence->reports[i], file))
+        if (!unplaced && !may_describe(inquest, &evidence->reports[i], file))
             continue;
         holding.file = file ? file : holding.file;
         listed = true;
@@ -117,8 +118,7 @@ static umx_status explain_blind(const struct inquest *inquest, const char *file,
 static umx_status explain_report(const struct inquest *inquest, const struct umx_report *report)
 {
     const struct umx_holding *holding = &report->holding;
-    bool has_contents = holding->count || (report->closed && report->has_host &&
-                                           !any_offers(inquest->evidence, UMX_FORM_TABLE));
+    bool has_contents = holding->count || (report->closed && report->has_host && !inquest->tabled);
     if (holding->kind == UMX_HOLDS_DATA)
         return find(inquest, holding, report->missed,
                     (struct umx_ruling){.cause = UMX_CAUSE_LIBRARY_DATA});
@@ -157,7 +157,7 @@ static umx_status explain_override(const struct inquest *inquest)
     const struct umx_evidence *evidence = inquest->evidence;
     for (size_t i = 0; i < evidence->count; i++) {
         const struct umx_holding *holding = &evidence->reports[i].holding;
-        if (may_describe(evidence, &evidence->reports[i], NULL) &&
+        if (may_describe(inquest, &evidence->reports[i], NULL) &&
             umx_judge(holding, &evidence->override, LAST_WITHOUT_GENERICS).cause ==
                 UMX_CAUSE_PROCESSOR)
             UMX_TRY(find(inquest, holding, 0, (struct umx_ruling){.cause = UMX_CAUSE_OVERRIDE}));
@@ -252,7 +252,9 @@ static void note_unused_misses(struct umx_case *matter, const struct umx_evidenc
 
 static umx_status draw(struct umx_case *matter, const struct umx_evidence *evidence)
 {
-    struct inquest inquest = {matter, evidence, verdict_of(evidence->seen)};
+    struct inquest inquest = {matter, evidence, verdict_of(evidence->seen),
+                              any_offers(evidence, UMX_FORM_LISTING),
+                              any_offers(evidence, UMX_FORM_TABLE)};
     take_setting(matter, evidence);
     /* If it got further, and no error names a code object, the misses did no harm. */
     if (evidence->seen & (UMX_SAW_LAUNCH | UMX_SAW_OTHER_CAUSE) &&

@@ -102,6 +102,10 @@ OTHER_LOGS = [
     (table([MI250X], ["gfx90a:sramecc-:xnack-", "gfx90a:sramecc+:xnack+"]),
      f"fails xnack-mismatch {MI250X}"),
     (table([MI250X], ["gfx90a:sramecc-:xnack+"]), f"fails sramecc-mismatch {MI250X}"),
+    ([line.split(" - [code")[0] for line in table([MI250X], ["gfx90a:xnack+"])],
+     f"fails xnack-mismatch {MI250X}"),
+    (["omptarget fatal error 1: failure of target construct while offloading is mandatory",
+      "arch            gfx90a:xnack+", f"Name: {ISA}{MI250X}"], f"fails xnack-mismatch {MI250X}"),
     (table(["gfx90c"], ["gfx90c:xnack-"]), "fails xnack-mismatch gfx90c"),
     (table(["gfx1151"], ["gfx11-generic"]), "fails processor-missing gfx1151"),
     (table([MI250X], [])[:-1], f"fails not-enough-information {MI250X}"),
@@ -176,6 +180,13 @@ class Logs(Workshop):
             answer = self.read(lines)
             self.assertEqual(gist(answer), f"fails xnack-mismatch {MI250X}", "\n".join(lines))
             self.assertEqual(len(answer["findings"]), 1, "\n".join(lines))
+
+    def test_a_job_with_more_ranks_than_the_limit_of_tables(self):
+        tables = [table([MI250X], ["gfx90a:xnack+"], pid=pid) for pid in range(5000)]
+        self.assertEqual(gist(self.read([line for rank in tables for line in rank])),
+                         f"fails xnack-mismatch {MI250X}")
+        self.assertEqual(gist(self.read([line for turn in zip(*tables) for line in turn])),
+                         f"fails xnack-mismatch {MI250X}")
 
     def test_a_request_that_was_refused_is_not_made_again(self):
         answer = self.read(["$ HSA_XNACK=1 ./app"] + table([MI250X], ["gfx90a:xnack+"]))
