@@ -5,7 +5,8 @@
 #include "harness/gpu.h"
 #include "harness/probe.h"
 
-/* A thread makes several updates, so that its start-up is a small part of their cost. */
+/* Without contention a thread makes several updates, so that its start-up is a small part of their
+ * cost. */
 enum { UNCONTENDED = 0, UPDATES_A_THREAD = 8 };
 
 /* Up to here a float counts exactly. */
@@ -96,7 +97,7 @@ static unsigned groups_for(const struct probe *probe, umx_kind kind, struct vari
         return lds_groups(probe);
     if (contention != UNCONTENDED)
         return umx_kinds[kind].family == UMX_FAMILY_DEVICE ? 4 : 1;
-    unsigned needed = (addresses - 1) / (GROUP_THREADS * UPDATES_A_THREAD) + 1;
+    unsigned needed = addresses / GROUP_THREADS;
     return needed < probe->groups ? needed : probe->groups;
 }
 
@@ -107,7 +108,8 @@ static void size_work(struct probe *probe, struct variant variant, struct atomic
     uint64_t exact = (uint64_t)MOST_IN_A_CELL * (variant.space == SPACE_LDS ? 1 : work->addresses);
     unsigned threads = variant.space == SPACE_LDS ? GROUP_THREADS : work->groups * GROUP_THREADS;
     work->updates = probe->effort.least_updates;
-    while (work->updates < work->addresses || work->updates < threads)
+    unsigned each = work->addresses < threads ? 1 : UPDATES_A_THREAD;
+    while (work->updates < work->addresses || work->updates < each * threads)
         work->updates *= 2;
     if (row_ok(
             probe)) /* A first launch also loads the kernel, so one with no updates goes first. */

@@ -1,7 +1,8 @@
 """Sets the survey's figures beside BabelStream's and nvbandwidth's on one NVIDIA GPU.
 
-The programs take turns for several rounds, and each figure is the median over the rounds. The
-exit status is 1 if a target is missed. It uses no managed and no unregistered memory.
+The host link's speed drifts on a shared machine. So the programs take turns, with the two that use
+the link back to back, and each ratio is the median of the rounds' ratios. The exit status is 1 if a
+target is missed. It uses no managed and no unregistered memory.
 """
 
 import argparse
@@ -54,10 +55,10 @@ def peer_figures(args):
     table = csv.DictReader(line for line in lines if line.count(",") > 4)
     stream = {row["function"]: float(next(v for k, v in row.items() if k.startswith("max_")
                                           and k.endswith("per_sec"))) / 1e3 for row in table}
+    adds = json.loads(output(args.build / "tests/bin/bench-plain-atomics"))
     tests = json.loads(output(args.nvbandwidth, "--json", "-t", *NVBANDWIDTH.values()))
     link = {test["name"]: float(test["bandwidth_matrix"][0][0])
             for test in tests["nvbandwidth"]["testcases"]}
-    adds = json.loads(output(args.build / "tests/bin/bench-plain-atomics"))
     return {"device read": stream["Dot"], "device triad": stream["Triad"],
             **{name: link[test] for name, test in NVBANDWIDTH.items()},
             **{f"{type} atomic add": rate / 1e9 for type, rate in adds.items()}}
@@ -81,19 +82,20 @@ def main():
     parser.add_argument("--babelstream", required=True, help="its CUDA program, on cudaMalloc")
     parser.add_argument("--nvbandwidth", required=True)
     parser.add_argument("--build", type=Path, default=Path("build"))
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--keep", type=Path, help="a folder for the surveys")
     args = parser.parse_args()
 
     surveys, peers = [], []
     for number in range(args.rounds):
-        text = output(args.build / "bin/umx", "survey", "--json")
+        peers.append(peer_figures(args))
+        text = output(args.build / "bin/umx", "survey", "--json", "--probes", "zero-copy,atomics",
+                      "--kinds", "pinned,device")
         if args.keep:
             (args.keep / f"survey-{number}.json").write_text(text)
         surveys.append(json.loads(text))
         if surveys[-1]["machine"]["emulated"]:
             sys.exit("there is no GPU here")
-        peers.append(peer_figures(args))
 
     gpu, missed = surveys[0]["machine"]["gpu"], False
     print(f"Measured on {gpu['name']}, peak {gpu['peak_gb_per_s']:.0f} GB/s")
@@ -101,7 +103,7 @@ def main():
     for name in OURS:
         ours = [our_figures(survey)[name] for survey in surveys]
         theirs = [figures[name] for figures in peers]
-        ratio = median(ours) / median(theirs)
+        ratio = median(one / other for one, other in zip(ours, theirs))
         holds = abs(ratio - 1) <= 0.1 if "latency" in name else ratio >= 0.97
         missed |= not holds
         print(f"{name:16} {median(ours):8.1f} {median(theirs):8.1f} {ratio:6.3f}"
