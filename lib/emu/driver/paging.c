@@ -59,6 +59,12 @@ static struct span *oldest_resident(void)
     return oldest;
 }
 
+static void evict(struct span *span, struct paging *account)
+{
+    span->former_users |= span->users;
+    bring_back(span, SMI_EVICTION, account);
+}
+
 /** Adds and removes no span. */
 static bool make_room(uint64_t bytes, struct paging *account)
 {
@@ -66,7 +72,7 @@ static bool make_room(uint64_t bytes, struct paging *account)
     if (bytes > room)
         return false;
     while (spans_resident_bytes() > room - bytes)
-        bring_back(oldest_resident(), SMI_EVICTION, account);
+        evict(oldest_resident(), account);
     return true;
 }
 
@@ -143,14 +149,17 @@ bool paging_map(struct job *job, uint64_t address, bool write, struct mapping *m
     if (!span || !span->readable || span->attributes.access == KFD_SVM_NO_ACCESS ||
         (write && !gpu_may_write(span)))
         return false;
-    if (!span->mapped && device_xnack())
+    /* A GPU's workgroups sweep a buffer side by side. Here they take turns, and those that come
+     * after an eviction count as having come before it: or each would fault the buffer in anew. */
+    bool came_late = span->former_users & job->queue_bit;
+    if (!span->mapped && !came_late && device_xnack())
         span = handle_fault(job, address, write);
 
     span->users |= job->queue_bit;
     *mapping = (struct mapping){
         .at = span->at,
         .host = (unsigned char *)span->at.start,
-        .place = span->arrival ? ISA_DEVICE : ISA_HOST,
+        .place = span->arrival || came_late ? ISA_DEVICE : ISA_HOST,
         .writable = gpu_may_write(span),
         .fine = span->attributes.flags & KFD_SVM_COHERENT,
     };

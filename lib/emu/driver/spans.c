@@ -209,8 +209,10 @@ void spans_release(uint64_t queue_bit)
         touch_settle(attempt);
         clear_touches(queue_bit);
     }
-    for (struct span *span = spans_first(EVERYWHERE); span; span = spans_next(span, EVERYWHERE))
+    for (struct span *span = spans_first(EVERYWHERE); span; span = spans_next(span, EVERYWHERE)) {
         span->users &= ~queue_bit;
+        span->former_users &= ~queue_bit;
+    }
 }
 
 void spans_note_fork(void)

@@ -26,6 +26,7 @@ struct span {
     bool mapped;             /**< The GPU reaches it without a fault. */
     uint64_t arrival;        /**< 0 on the host; on the device, its place in the order of moves. */
     uint64_t users;          /**< The queues whose running job has used it. */
+    uint64_t former_users;   /**< Those of them that lost it to an eviction. */
     int mark;                /**< The advice on its mapping, or 0. */
 };
 

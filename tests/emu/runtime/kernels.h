@@ -14,6 +14,9 @@ enum atomic_method { ADD_HARDWARE, ADD_CAS };
 /** Adds 1 to every word, 16 bytes to a lane. */
 void launch_increment(unsigned *words, size_t bytes, hipStream_t stream);
 
+/** The same by a grid-stride loop, in which each workgroup passes over the whole buffer. */
+void launch_increment_strided(unsigned *words, size_t bytes, unsigned workgroups);
+
 /** Reads every word, and writes nothing unless one has all its bits set. */
 void launch_read(unsigned *words, size_t bytes);
 

@@ -14,6 +14,12 @@ __global__ void increment(uint4 *words)
     words[lane()] += 1u;
 }
 
+__global__ void increment_strided(uint4 *words, size_t count)
+{
+    for (size_t i = lane(); i < count; i += gridDim.x * block)
+        words[i] += 1u;
+}
+
 __global__ void read_all(uint4 *words)
 {
     uint4 four = words[lane()];
@@ -98,6 +104,12 @@ static unsigned blocks_for(size_t bytes)
 void launch_increment(unsigned *words, size_t bytes, hipStream_t stream)
 {
     increment<<<blocks_for(bytes), block, 0, stream>>>(reinterpret_cast<uint4 *>(words));
+}
+
+void launch_increment_strided(unsigned *words, size_t bytes, unsigned workgroups)
+{
+    increment_strided<<<workgroups, block>>>(reinterpret_cast<uint4 *>(words),
+                                             bytes / sizeof(uint4));
 }
 
 void launch_read(unsigned *words, size_t bytes)

@@ -123,6 +123,23 @@ START_TEST(a_kernel_may_use_more_than_the_device_holds)
 }
 END_TEST
 
+START_TEST(a_grid_stride_loop_faults_each_granule_in_once)
+{
+    const size_t bytes = DEVICE_BYTES + 4 * GRANULE;
+    start_gpu(true);
+    void *block = allocate(SYSTEM, bytes);
+    for (unsigned pass = 1; pass <= 2; pass++) {
+        launch_increment_strided(block, bytes, 16);
+        HIP(hipDeviceSynchronize());
+        struct counters total = read_counters();
+        ck_assert_uint_eq(total.faults, pass * bytes / GRANULE);
+        ck_assert_uint_eq(total.pages_in * PAGE, pass * bytes);
+        ck_assert_uint_eq(total.pages_out * PAGE, pass * bytes - resident_bytes(block, bytes));
+    }
+    assert_words(block, bytes, 2);
+}
+END_TEST
+
 START_TEST(buffers_displace_migrated_pages_but_not_each_other)
 {
     const size_t bytes = 20 * MIB;
@@ -146,7 +163,7 @@ Suite *test_suite(void)
 {
     const struct {
         const char *variable;
-        const TTest *tests[4];
+        const TTest *tests[5];
     } variants[] = {
         {UMX_EMULATOR_PLATFORM,
          {mi210_has_no_fine_device_pool, mi210_loses_most_integer_atomics_on_fine_host_memory,
@@ -155,6 +172,7 @@ Suite *test_suite(void)
         {UMX_EMULATOR_HMM, {without_hmm_xnack_is_refused_and_managed_memory_is_coarse}},
         {UMX_EMULATOR_MEMORY,
          {a_full_device_evicts_its_oldest_pages, a_kernel_may_use_more_than_the_device_holds,
+          a_grid_stride_loop_faults_each_granule_in_once,
           buffers_displace_migrated_pages_but_not_each_other}},
     };
     for (size_t i = 0; i < sizeof variants / sizeof *variants; i++)
