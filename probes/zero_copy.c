@@ -209,7 +209,8 @@ static double cpu_write(struct probe *probe, umx_kind kind, size_t bytes)
 }
 
 /* The host block is used for nothing else, since a copy from malloc memory can change its grain.
- * The CPU touches it in every sample, since a copy can also migrate it. */
+ * A copy can also migrate it, so the CPU touches it in every sample. Pinned memory is left alone,
+ * since a copy that follows the CPU's writes is a few percent slower. */
 static double copy(struct probe *probe, umx_kind kind, size_t bytes, bool to_device)
 {
     struct block host = block_alloc(probe, kind, bytes);
@@ -218,10 +219,9 @@ static double copy(struct probe *probe, umx_kind kind, size_t bytes, bool to_dev
     size_t passes = kind == UMX_KIND_SYSTEM ? 1 : passes_over(probe, bytes);
     struct timing timing = {0};
     while (timing_wants_more(probe, &timing)) {
-        if (to_device || timing.count == 0)
+        if (timing.count == 0 || (to_device && umx_kind_can_move(kind)))
             block_cpu_write(probe, &host);
-        if (!to_device)
-            block_gpu_write(probe, &device, fresh_pattern());
+        block_gpu_write(probe, &device, fresh_pattern());
         timing_start(probe, &timing);
         for (size_t pass = 0; pass < passes && row_ok(probe); pass++)
             row_check_gpu(probe, gpu_copy(to->info.base, from->info.base, bytes, to_device),

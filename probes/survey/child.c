@@ -82,10 +82,12 @@ static _Noreturn void become(const char *const *command, int output, int errors,
     _exit(127);
 }
 
-void child_run(const char *const *command, double seconds, struct child *child)
+void child_start(const char *const *command, double seconds, struct child *child)
 {
     int output = memfd_create("output", MFD_CLOEXEC), errors = memfd_create("errors", MFD_CLOEXEC);
-    *child = (struct child){.output = output < 0 ? NULL : fdopen(output, "r")};
+    *child = (struct child){.output = output < 0 ? NULL : fdopen(output, "r"),
+                            .errors_file = errors,
+                            .deadline = umx_seconds() + seconds};
     pid_t parent = getpid(), pid = child->output && errors >= 0 ? fork() : -1;
     if (pid < 0)
         exit_with(EXIT_CANNOT_TELL, "cannot start %s: %s", command[0], strerror(errno));
@@ -93,15 +95,21 @@ void child_run(const char *const *command, double seconds, struct child *child)
         become(command, output, errors, parent);
 
     setpgid(pid, pid);
-    child->timed_out = !await_exit(pid, seconds, true) && !interruption;
+    child->pid = pid;
+}
+
+void child_finish(struct child *child)
+{
+    pid_t pid = child->pid;
+    child->timed_out = !await_exit(pid, child->deadline - umx_seconds(), true) && !interruption;
     kill(-pid, SIGKILL);
     await_exit(pid, SECONDS_TO_DIE, false);
     waitpid(pid, &child->status, WNOHANG);
 
     rewind(child->output);
-    if (pread(errors, child->errors, sizeof child->errors - 1, 0) < 0)
+    if (pread(child->errors_file, child->errors, sizeof child->errors - 1, 0) < 0)
         child->errors[0] = '\0';
-    close(errors);
+    close(child->errors_file);
 }
 
 /* Runtimes say what matters and then go on, so known messages come before the last line. */

@@ -5,12 +5,17 @@
 
 #include <stdbool.h>
 #include <stdio.h>
+#include <sys/types.h>
 
 struct child {
     FILE *output;      /**< Its standard output, from the start. The caller closes it. */
     char errors[8192]; /**< The start of its standard error. */
     int status;        /**< As from waitpid(). */
     bool timed_out;
+
+    pid_t pid;
+    int errors_file;
+    double deadline;
 };
 
 /** From now on SIGINT, SIGTERM and SIGHUP end the running child and not this process. */
@@ -19,9 +24,12 @@ void child_catch_signals(void);
 /** The signal that has asked the survey to stop, or 0. */
 int child_interruption(void);
 
-/** Runs a command with this process's environment, no input and no core dump. When it returns, the
- *  child and all that it started are gone. */
-void child_run(const char *const *command, double seconds, struct child *child);
+/** Starts a command with this process's environment, no input and no core dump. */
+void child_start(const char *const *command, double seconds, struct child *child);
+
+/** Waits for the child, until its time is up or the survey is interrupted. Afterwards it and all
+ *  that it started are gone. */
+void child_finish(struct child *child);
 
 /** Says in a few words how a child ended, with the most telling line of its standard error. */
 void child_explain(const struct child *child, double seconds, char *text, size_t size);

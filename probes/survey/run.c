@@ -43,8 +43,7 @@ static void add_numactl(struct command *command, int node)
         add(command, umx_words("--cpunodebind=%d", node));
 }
 
-static void start(const struct run *run, const struct survey_settings *settings, umx_kind_set kinds,
-                  struct child *child)
+void run_start(const struct run *run, const struct survey_settings *settings, struct child *child)
 {
     struct command command = {0};
     struct location program = run_program(run->probe, run->build);
@@ -52,7 +51,7 @@ static void start(const struct run *run, const struct survey_settings *settings,
         add_numactl(&command, run->numa_node);
     command.words[command.count++] = program.path;
     add(&command, umx_words("--lines"));
-    add(&command, umx_words("--kinds=%s", umx_kind_set_format(kinds).text));
+    add(&command, umx_words("--kinds=%s", umx_kind_set_format(run->kinds).text));
     add(&command, umx_words("--device=%d", settings->device));
     if (run->numa_node != UMX_ANY_NODE)
         add(&command, umx_words("--numa-node=%d", run->numa_node));
@@ -66,7 +65,8 @@ static void start(const struct run *run, const struct survey_settings *settings,
         add(&command, umx_words("--size=%zu", settings->bytes));
     if (settings->samples)
         add(&command, umx_words("--samples=%d", settings->samples));
-    child_run(command.words, settings->seconds, child);
+    setenv("HSA_XNACK", run->xnack ? "1" : "0", 1);
+    child_start(command.words, settings->seconds, child);
 }
 
 struct transcript {
@@ -180,21 +180,24 @@ static void explain_rows(const struct run *run, json_t *survey, size_t first)
             ask_doctor(run, survey, json_array_get(rows, i));
 }
 
-void run_probe(const struct run *run, const struct survey_settings *settings, json_t *survey)
+void run_finish(struct run run, const struct survey_settings *settings, struct child *child,
+                json_t *survey)
 {
     size_t first = json_array_size(json_object_get(survey, "results"));
-    for (umx_kind_set kinds = run->kinds; kinds && !child_interruption();) {
-        struct child child;
-        start(run, settings, kinds, &child);
-        struct transcript heard = read_lines(child.output, survey);
-        fclose(child.output);
-        bool clean = heard.ended && WIFEXITED(child.status) && !child.timed_out;
+    for (;;) {
+        child_finish(child);
+        struct transcript heard = read_lines(child->output, survey);
+        fclose(child->output);
+        bool clean = heard.ended && WIFEXITED(child->status) && !child->timed_out;
         if (!clean && !child_interruption())
             json_array_append_new(
                 json_object_get(survey, "results"),
-                death_row(run, &child, heard.ended ? NULL : heard.pending, settings->seconds));
+                death_row(&run, child, heard.ended ? NULL : heard.pending, settings->seconds));
         json_decref(heard.pending);
-        kinds = kinds & heard.reached ? kinds & ~heard.reached : 0;
+        run.kinds = run.kinds & heard.reached ? run.kinds & ~heard.reached : 0;
+        if (!run.kinds || child_interruption())
+            break;
+        run_start(&run, settings, child);
     }
-    explain_rows(run, survey, first);
+    explain_rows(&run, survey, first);
 }

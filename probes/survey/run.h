@@ -2,6 +2,7 @@
 #ifndef UMX_SURVEY_RUN_H
 #define UMX_SURVEY_RUN_H
 
+#include "survey/child.h"
 #include "survey/survey.h"
 
 struct run {
@@ -15,8 +16,12 @@ struct run {
 
 struct location run_program(const char *probe, const char *build);
 
-/** Appends the run's rows to the survey. A death or a hang becomes a row, and the program is
- *  started again for the kinds that it had not reached. */
-void run_probe(const struct run *run, const struct survey_settings *settings, json_t *survey);
+/** Starts the run's program. */
+void run_start(const struct run *run, const struct survey_settings *settings, struct child *child);
+
+/** Waits for it, and appends its rows to the survey. A death or a hang becomes a row, and the
+ *  program is started again for the kinds that it had not reached. */
+void run_finish(struct run run, const struct survey_settings *settings, struct child *child,
+                json_t *survey);
 
 #endif

@@ -36,7 +36,7 @@ static const struct {
     {KIND(PINNED) | KIND(PINNED_COARSE), false},
 };
 
-enum { MAX_RUNS = 1024, SECONDS_FOR_INFO = 120 };
+enum { MAX_RUNS = 1024, EMULATED_AT_ONCE = 3, SECONDS_FOR_INFO = 120 };
 
 struct plan {
     const struct survey_settings *settings;
@@ -51,7 +51,8 @@ static json_t *ask_machine(const char *xnack)
     struct location self = locate("umx");
     struct child child;
     setenv("HSA_XNACK", xnack, 1);
-    child_run((const char *[]){self.path, "info", "--json", NULL}, SECONDS_FOR_INFO, &child);
+    child_start((const char *[]){self.path, "info", "--json", NULL}, SECONDS_FOR_INFO, &child);
+    child_finish(&child);
     json_t *machine = NULL;
     char *text = NULL;
     size_t capacity = 0;
@@ -245,12 +246,21 @@ static void show_progress(const struct plan *plan, size_t index)
         fputc('\n', stderr);
 }
 
+/* Each emulated run has a GPU and a clock of its own, so several can share the host's cores. Runs
+ * on a real GPU would spoil each other's figures. */
 static void execute(const struct plan *plan, json_t *survey)
 {
-    for (size_t i = 0; i < plan->count && !child_interruption(); i++) {
-        show_progress(plan, i);
-        setenv("HSA_XNACK", plan->runs[i].xnack ? "1" : "0", 1);
-        run_probe(&plan->runs[i], plan->settings, survey);
+    static struct child children[EMULATED_AT_ONCE];
+    size_t at_once = plan->emulated ? EMULATED_AT_ONCE : 1;
+    for (size_t done = 0, started = 0;; done++) {
+        for (; started < plan->count && started < done + at_once && !child_interruption();
+             started++)
+            run_start(&plan->runs[started], plan->settings, &children[started % at_once]);
+        if (done == started)
+            break;
+        if (!child_interruption())
+            show_progress(plan, done);
+        run_finish(plan->runs[done], plan->settings, &children[done % at_once], survey);
     }
     if (isatty(STDERR_FILENO))
         fputs("\r\033[K", stderr);
