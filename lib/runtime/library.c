@@ -50,7 +50,7 @@ umx_status umx_library_bind(const struct umx_library *library)
 {
     void *handle = RTLD_DEFAULT;
     if (!is_global(library) && !(handle = load(library)))
-        return umx_fail(UMX_ERR_NO_DEVICE, "%.*s is not installed (see %s)",
+        return umx_fail(UMX_ERR_NO_DEVICE, "no %.*s (see %s)",
                         (int)strcspn(library->sonames[0], "."), library->sonames[0],
                         library->home_variable);
     for (const struct umx_symbol *symbol = library->symbols; symbol->name; symbol++) {
