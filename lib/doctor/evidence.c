@@ -222,6 +222,12 @@ static void lone_isa(const struct hit *hit)
     }
 }
 
+/* What follows a shell's prompt is a tool's output, and no longer the runtime's list. */
+static void prompt(const struct hit *hit)
+{
+    hit->evidence->seen &= ~(unsigned)UMX_SAW_MISSING_LIST;
+}
+
 static void matched_device(const struct hit *hit)
 {
     name_device(hit->evidence, hit->after);
@@ -263,6 +269,8 @@ static void openmp_image(const struct hit *hit)
 static void openmp_list(const struct hit *hit)
 {
     struct umx_report *report = current(hit, UMX_FORM_IMAGES);
+    if (report)
+        report->holding.container = UMX_CONTAINER_OFFLOAD;
     for (const char *rest = hit->after; rest;)
         rest = offer(report, rest);
 }
@@ -364,6 +372,12 @@ static void compiler_command(const struct hit *hit)
         name_file(report, output, strcspn(output, " "));
 }
 
+static void invalid_value(const struct hit *hit)
+{
+    if (strstr(hit->line->text, "HSA_OVERRIDE_GFX_VERSION"))
+        hit->evidence->seen |= UMX_SAW_ERROR | UMX_SAW_BAD_OVERRIDE;
+}
+
 static void call_returned(const struct hit *hit)
 {
     const char *launch = strstr(hit->line->text, "Launch");
@@ -390,7 +404,7 @@ static const struct rule {
     {"Missing CO for these ISAs", NULL, UMX_SAW_MISSING_LIST},
     {"init: Returned hipErrorNoBinaryForGpu", NULL, 0},
     {"continue parsing remaining modules", NULL, 0},
-    {"No compatible code objects found", missed_device, UMX_SAW_MISS},
+    {"No compatible code objects found", missed_device, UMX_SAW_MISS | UMX_SAW_ROCM_7},
     {"code object for device:", matched_device, 0},
     {"not compatible with the device ISA", module_refused, UMX_SAW_ERROR},
     {"does not match GPU ISA", gcc_image, UMX_SAW_ERROR},
@@ -425,11 +439,16 @@ static const struct rule {
     {"nvalid kernel file", NULL, UMX_SAW_ERROR},
     {"hared object initialization failed", NULL, UMX_SAW_ERROR},
     {"omptarget fatal error", NULL, UMX_SAW_ERROR},
+    {"ErrorIllegalAddress", NULL, UMX_SAW_CRASH | UMX_SAW_OTHER_CAUSE},
+    {"illegal memory access", NULL, UMX_SAW_CRASH | UMX_SAW_OTHER_CAUSE},
+    {"ErrorLaunchFailure", NULL, UMX_SAW_CRASH | UMX_SAW_OTHER_CAUSE},
+    {"unspecified launch failure", NULL, UMX_SAW_CRASH | UMX_SAW_OTHER_CAUSE},
     {": Returned hip", call_returned, 0},
     {"Memory access fault", NULL, UMX_SAW_CRASH | UMX_SAW_OTHER_CAUSE | UMX_SAW_FAULT},
     {"out of memory", NULL, UMX_SAW_CRASH | UMX_SAW_OTHER_CAUSE},
     {"no error", NULL, 0},
     {"HIP error", NULL, UMX_SAW_CRASH},
+    {"hip error", NULL, UMX_SAW_CRASH},
     {"CUDA error", NULL, UMX_SAW_CRASH},
     {"ROCm error", NULL, UMX_SAW_CRASH},
     {"SIGSEGV", NULL, UMX_SAW_CRASH},
@@ -437,6 +456,10 @@ static const struct rule {
     {"Segmentation fault", NULL, UMX_SAW_CRASH},
     {"core dumped", NULL, UMX_SAW_CRASH},
     {"Aborted", NULL, UMX_SAW_CRASH},
+    {"Exited with exit code", NULL, UMX_SAW_CRASH},
+    {"exited with non-zero status", NULL, UMX_SAW_CRASH},
+    {"exited on signal", NULL, UMX_SAW_CRASH},
+    {" is invalid", invalid_value, 0},
     {"--offload-arch=", compiler_command, 0},
     {"--amdgpu-target=", compiler_command, 0},
     {"hipv4-amdgcn-", listed_entry, 0},
@@ -445,6 +468,7 @@ static const struct rule {
     {"-spirv64-amd-", listed_entry, 0},
     {"host-", listed_entry, 0},
     {"arch gfx", listed_image, 0},
+    {"$ ", prompt, 0},
     {"amdgcn-amd-amdhsa-", lone_isa, 0},
 };
 
@@ -456,6 +480,8 @@ static umx_status read_line(const struct umx_line *line, void *context)
         const char *at = strstr(line->text, rule->marker);
         if (!at)
             continue;
+        if (rule->shows & UMX_SAW_MISS) /* An earlier launch says nothing of this bundle. */
+            evidence->seen &= ~(unsigned)UMX_SAW_LAUNCH;
         evidence->seen |= rule->shows;
         if (rule->read)
             rule->read(&(struct hit){evidence, line, at, at + strlen(rule->marker)});

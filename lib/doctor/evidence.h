@@ -21,6 +21,8 @@ enum {
     UMX_SAW_TOO_NEW = 1 << 12,     /**< The HSA loader blames the code object version. */
     UMX_SAW_OTHER_CAUSE = 1 << 13, /**< A failure whose cause is not a code object. */
     UMX_SAW_UNDEFINED = 1 << 14,   /**< A symbol that a code object needs and lacks. */
+    UMX_SAW_BAD_OVERRIDE = 1 << 15,
+    UMX_SAW_ROCM_7 = 1 << 16, /**< A miss in the words of ROCm 7. */
 };
 
 enum umx_report_form {
@@ -42,13 +44,19 @@ struct umx_report {
     bool has_host;
 };
 
+/** One for all GPUs, or one for each node. */
+struct umx_overrides {
+    struct umx_devices substitutes;
+    char variables[UMX_MAX_DEVICES][64]; /**< The one that names each substitute. */
+};
+
 struct umx_evidence {
     unsigned seen;
     struct umx_devices named;    /**< By the runtime or a library. */
     struct umx_devices rocminfo; /**< By a pasted rocminfo. */
     struct umx_report *reports;
     size_t count;
-    struct umx_target override; /**< It has no processor if none is set. */
+    struct umx_overrides overrides;
     unsigned code_version;
     unsigned release;           /**< As a version command printed it. */
     unsigned release_mentioned; /**< In a path or in prose. */

@@ -4,8 +4,8 @@
 #include "doctor/evidence.h"
 #include "doctor/fixes.h"
 
-/* A log that reports a miss beside a generic target is from a runtime that does not use them. */
-enum { LAST_WITHOUT_GENERICS = 603 };
+/* Unless its wording is ROCm 7's, a miss beside a generic target is from a runtime without them. */
+enum { LAST_WITHOUT_GENERICS = 603, ROCM_7 = 700 };
 
 struct inquest {
     struct umx_case *matter;
@@ -13,6 +13,30 @@ struct inquest {
     enum umx_verdict verdict;
     bool listed, tabled; /* Whether any listing, and any table, has an entry for a GPU. */
 };
+
+/* The variable that makes a GPU pose as the device, or NULL. */
+static const char *override_of(const struct umx_overrides *overrides,
+                               const struct umx_target *device)
+{
+    for (size_t i = 0; i < overrides->substitutes.count; i++)
+        if (strcmp(overrides->substitutes.kinds[i].target.processor, device->processor) == 0)
+            return overrides->variables[i];
+    return NULL;
+}
+
+/* The variable to unset is that of a device that found no code. */
+static void take_overrides(struct umx_devices *devices, const struct umx_evidence *evidence)
+{
+    umx_device_set missed = 0;
+    for (size_t i = 0; i < evidence->count; i++)
+        missed |= evidence->reports[i].missed;
+    for (size_t i = 0; i < devices->count; i++) {
+        const char *variable = override_of(&evidence->overrides, &devices->kinds[i].target);
+        devices->kinds[i].overridden = variable;
+        if (variable && (!devices->override[0] || missed & UMX_DEVICE_BIT(i)))
+            snprintf(devices->override, sizeof devices->override, "%s", variable);
+    }
+}
 
 static void take_setting(struct umx_case *matter, const struct umx_evidence *evidence)
 {
@@ -24,9 +48,7 @@ static void take_setting(struct umx_case *matter, const struct umx_evidence *evi
     }
     if (!matter->release.number)
         matter->release = (struct umx_release){release, {"the log"}};
-    for (size_t i = 0; i < devices->count; i++)
-        devices->kinds[i].overridden =
-            strcmp(devices->kinds[i].target.processor, evidence->override.processor) == 0;
+    take_overrides(devices, evidence);
     bool off = false;
     for (size_t i = 0; i < evidence->named.count; i++)
         off |= evidence->named.kinds[i].target.xnack == '-';
@@ -55,10 +77,10 @@ static umx_status find(const struct inquest *inquest, const struct umx_holding *
 static umx_status try_contents(const struct inquest *inquest, const struct umx_holding *holding,
                                size_t device, bool *explained)
 {
+    unsigned least = inquest->evidence->seen & UMX_SAW_ROCM_7 ? ROCM_7 : LAST_WITHOUT_GENERICS;
+    unsigned release = inquest->matter->release.number;
     struct umx_ruling ruling = umx_judge(holding, &inquest->matter->devices.kinds[device].target,
-                                         inquest->matter->release.number > LAST_WITHOUT_GENERICS
-                                             ? inquest->matter->release.number
-                                             : LAST_WITHOUT_GENERICS);
+                                         release > least ? release : least);
     if (ruling.verdict != UMX_FAILS)
         return UMX_OK;
     *explained = true;
@@ -155,11 +177,12 @@ static umx_status explain_misses(const struct inquest *inquest)
 static umx_status explain_override(const struct inquest *inquest)
 {
     const struct umx_evidence *evidence = inquest->evidence;
+    const struct umx_devices *substitutes = &evidence->overrides.substitutes;
+    const struct umx_target *last = &substitutes->kinds[substitutes->count - 1].target;
     for (size_t i = 0; i < evidence->count; i++) {
         const struct umx_holding *holding = &evidence->reports[i].holding;
         if (may_describe(inquest, &evidence->reports[i], NULL) &&
-            umx_judge(holding, &evidence->override, LAST_WITHOUT_GENERICS).cause ==
-                UMX_CAUSE_PROCESSOR)
+            umx_judge(holding, last, LAST_WITHOUT_GENERICS).cause == UMX_CAUSE_PROCESSOR)
             UMX_TRY(find(inquest, holding, 0, (struct umx_ruling){.cause = UMX_CAUSE_OVERRIDE}));
     }
     return UMX_OK;
@@ -193,6 +216,8 @@ static void add_remarks(struct umx_case *matter, const struct umx_evidence *evid
         {UMX_SAW_FORCED_SPIRV,
          "HIP_FORCE_SPIRV_CODEOBJECT=1 makes the runtime ignore all code but SPIR-V.",
          "Let the runtime use native code", "unset HIP_FORCE_SPIRV_CODEOBJECT"},
+        {UMX_SAW_BAD_OVERRIDE, "An override has the form major.minor.stepping, such as 10.3.0.",
+         "Drop the override, or correct it", "unset HSA_OVERRIDE_GFX_VERSION"},
         {UMX_SAW_OLD_COMGR,
          "The comgr that was loaded is older than 2.8, and older than the runtime.",
          "Take the older ROCm out of LD_LIBRARY_PATH", NULL},
@@ -223,6 +248,9 @@ static void conclude(const struct inquest *inquest)
                           "A kernel was launched, and nothing failed.");
         return;
     }
+    if (seen & UMX_SAW_BAD_OVERRIDE)
+        umx_case_conclude(matter, UMX_FAILS, UMX_CAUSE_OVERRIDE,
+                          "HSA_OVERRIDE_GFX_VERSION is malformed, so the runtime finds no GPU.");
     umx_case_conclude(
         matter, inquest->verdict, UMX_CAUSE_UNKNOWN,
         inquest->verdict != UMX_FAILS ? "The log shows neither a launch nor a failure to load code."
@@ -262,7 +290,7 @@ static umx_status draw(struct umx_case *matter, const struct umx_evidence *evide
         note_unused_misses(matter, evidence);
     } else {
         UMX_TRY(explain_misses(&inquest));
-        if (matter->devices.count == 0 && evidence->override.processor[0] &&
+        if (matter->devices.count == 0 && evidence->overrides.substitutes.count &&
             inquest.verdict == UMX_FAILS)
             UMX_TRY(explain_override(&inquest));
         UMX_TRY(explain_formats(&inquest));

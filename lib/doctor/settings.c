@@ -4,23 +4,36 @@
 
 #include <ctype.h>
 
+#define OVERRIDE "HSA_OVERRIDE_GFX_VERSION"
+#define BEFORE_VALUE "=: \"'],"
+
 /* The value after a name, as a shell, Python, YAML or a table spells that. */
 static const char *value_of(const char *text, const char *name)
 {
     const char *end = umx_after(text, name);
-    return end ? end + strspn(end, "=: \"'],") : NULL;
+    return end ? end + strspn(end, BEFORE_VALUE) : NULL;
 }
 
-static void read_variables(struct umx_evidence *evidence, const char *text)
+/* The variable may end in a node's number, and a line may set it for several nodes. */
+static void read_overrides(struct umx_overrides *overrides, const char *text)
 {
-    const char *override = value_of(text, "HSA_OVERRIDE_GFX_VERSION"),
-               *xnack = value_of(text, "HSA_XNACK");
-    if (override && override[0] == '_') /* For one node. */
-        override += strcspn(override, "=") + (strchr(override, '=') != NULL);
-    if (override && strstr(text, "unset HSA_OVERRIDE"))
-        evidence->override.processor[0] = '\0';
-    else if (override)
-        umx_override_scan(override, &evidence->override);
+    if (strstr(text, "unset " OVERRIDE))
+        overrides->substitutes.count = 0;
+    for (const char *at = text; (at = strstr(at, OVERRIDE)); at++) {
+        struct umx_target substitute;
+        int length = (int)(strlen(OVERRIDE) + strspn(at + strlen(OVERRIDE), "_0123456789"));
+        if (!umx_override_scan(at + length + strspn(at + length, BEFORE_VALUE), &substitute))
+            continue;
+        int number = umx_devices_add(&overrides->substitutes, &substitute);
+        if (number >= 0)
+            snprintf(overrides->variables[number], sizeof overrides->variables[0], "%.*s", length,
+                     at);
+    }
+}
+
+static void read_xnack(struct umx_evidence *evidence, const char *text)
+{
+    const char *xnack = value_of(text, "HSA_XNACK");
     if (xnack && xnack[0] == '1')
         evidence->seen |= UMX_SAW_XNACK_REQUEST;
     else if (xnack)
@@ -76,7 +89,8 @@ static void read_release(struct umx_evidence *evidence, const char *text)
 
 void umx_settings_read(struct umx_evidence *evidence, const char *line)
 {
-    read_variables(evidence, line);
+    read_overrides(&evidence->overrides, line);
+    read_xnack(evidence, line);
     read_code_version(evidence, line);
     read_release(evidence, line);
 }

@@ -66,6 +66,11 @@ def listing(*bundles, file="/lib/libdense.so"):
             for entry in ("host-x86_64-unknown-linux", *(f"hipv4-{ISA}{one}" for one in targets))]
 
 
+def incompatible(device):
+    return stamped(f"No compatible code objects found for: {device}, value of "
+                   "HIP_FORCE_SPIRV_CODEOBJECT: 0")
+
+
 FAILED = stamped(NOT_LAUNCHED)
 REFUSED = stamped("Error: AMD HSA Code Object loading failed: HSA_STATUS_ERROR_INVALID_CODE_OBJECT")
 OTHER_LOGS = [
@@ -130,6 +135,28 @@ OTHER_LOGS = [
     (REFUSED + ["ABI Version: 4", "$ hipconfig --version", "6.0.32831-204d35d16"],
      "fails code-object-too-new"),
     (REFUSED + ["ABI Version: 4", "HIP version: 6.3.42134"], "fails not-enough-information"),
+    (stamped(LAUNCHED, "hipDeviceSynchronize: Returned hipErrorIllegalAddress : "),
+     "fails not-enough-information"),
+    (stamped(LAUNCHED, "hipMemcpy: Returned hipErrorLaunchFailure : "),
+     "fails not-enough-information"),
+    (stamped(LAUNCHED, "hipEventQuery: Returned hipErrorNotReady : "), "runs none"),
+    (stamped(LAUNCHED) + incompatible("gfx1100"), "fails processor-missing gfx1100"),
+    (incompatible("gfx1036") + stamped(LAUNCHED), "runs none gfx1036"),
+    (missing("gfx1100") + ["hip error: 98"], "fails processor-missing gfx1100"),
+    (missing("gfx1100") + ["srun: error: n1: task 0: Exited with exit code 1"],
+     "fails processor-missing gfx1100"),
+    (missing("gfx1100") + ["mpirun noticed that process rank 0 exited on signal 9 (Killed)."],
+     "fails processor-missing gfx1100"),
+    (missing("gfx1100") + FAILED + ["$ strings libdense.so | grep gfx", f"{ISA}gfx908"],
+     "fails processor-missing gfx1100"),
+    (incompatible("gfx942:sramecc+:xnack-") + listing(["gfx9-4-generic:xnack+"]),
+     "fails xnack-mismatch gfx942:sramecc+:xnack-"),
+    (["HSA_OVERRIDE_GFX_VERSION gfx1030 is invalid"], "fails override-mismatch"),
+    (["the cache is invalid"], "unknown not-enough-information"),
+    (["export HSA_OVERRIDE_GFX_VERSION_1=11.0.0 HSA_OVERRIDE_GFX_VERSION_2=10.3.0"]
+     + missing("gfx1030") + FAILED, "fails override-mismatch gfx1030"),
+    (["HSA_OVERRIDE_GFX_VERSION_1=11.0.0", "HSA_OVERRIDE_GFX_VERSION_2=10.3.0"]
+     + missing("gfx1100") + FAILED, "fails override-mismatch gfx1100"),
 ]
 
 
@@ -191,6 +218,18 @@ class Logs(Workshop):
     def test_a_request_that_was_refused_is_not_made_again(self):
         answer = self.read(["$ HSA_XNACK=1 ./app"] + table([MI250X], ["gfx90a:xnack+"]))
         self.assert_answer(answer, "fails", "xnack-mismatch", "HSA_XNACK=1 umx info")
+
+    def test_an_override_for_one_node_is_unset_by_its_own_name(self):
+        answer = self.read(["HSA_OVERRIDE_GFX_VERSION_2=11.0.0 HSA_OVERRIDE_GFX_VERSION_1=10.3.0"]
+                           + incompatible("gfx1100")
+                           + stamped(f"Using native code object for device: {ISA}gfx1030"))
+        self.assertEqual(answer["advice"][0]["command"], "unset HSA_OVERRIDE_GFX_VERSION_2")
+
+    def test_openmp_images_are_rebuilt_as_openmp(self):
+        answer = self.read(["omptarget error: No images found compatible with the installed "
+                            "hardware. Found 1 image(s): (gfx908)", f"Name: {ISA}{MI250X}"])
+        self.assertEqual(answer["advice"][0]["command"],
+                         "amdclang -fopenmp --offload-arch=gfx90a ...")
 
     def test_a_log_can_name_the_gpu_for_a_file(self):
         path = self.write("app", forge.library(forge.bundle("gfx90a:xnack+")))
