@@ -221,6 +221,9 @@ static double copy(struct probe *probe, umx_kind kind, size_t bytes, bool to_dev
     while (timing_wants_more(probe, &timing)) {
         if (timing.count == 0 || (to_device && umx_kind_can_move(kind)))
             block_cpu_write(probe, &host);
+        /* With XNACK on, HIP 6 maps registered pages only at their first fault. */
+        if (timing.count == 0 && kind == UMX_KIND_REGISTERED)
+            block_gpu_read(probe, &host);
         block_gpu_write(probe, &device, fresh_pattern());
         timing_start(probe, &timing);
         for (size_t pass = 0; pass < passes && row_ok(probe); pass++)
