@@ -1,7 +1,7 @@
 umx_strict_warnings()
 include_directories(.)
 
-add_library(umx-options STATIC cli/options.c)
+add_library(umx-options STATIC options/options.c)
 target_link_libraries(umx-options PUBLIC umx-results)
 
 add_executable(umx-cli

@@ -1,9 +1,9 @@
 #include "base/json.h"
 #include "cli/commands.h"
-#include "cli/options.h"
 #include "doctor/answer.h"
 #include "doctor/files.h"
 #include "doctor/log.h"
+#include "options/options.h"
 
 #include <errno.h>
 #include <strings.h>

@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "cli/options.h"
+#include "options/options.h"
 #include "survey/locate.h"
 
 #include <errno.h>

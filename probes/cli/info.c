@@ -1,6 +1,6 @@
 #include "base/json.h"
 #include "cli/commands.h"
-#include "cli/options.h"
+#include "options/options.h"
 #include "results/machine.h"
 #include "survey/locate.h"
 

@@ -2,9 +2,9 @@
 
 #include "binary/target.h"
 #include "cli/commands.h"
-#include "cli/options.h"
 #include "doctor/devices.h"
 #include "doctor/text.h"
+#include "options/options.h"
 
 static bool is_whole(const json_t *listing)
 {

@@ -1,6 +1,6 @@
 #include "base/util.h"
 #include "cli/commands.h"
-#include "cli/options.h"
+#include "options/options.h"
 
 #include <umx.h>
 

@@ -1,8 +1,8 @@
 /* The main function of every probe program. */
-#include "cli/options.h"
 #include "harness/gpu.h"
 #include "harness/probe.h"
 #include "harness/stream.h"
+#include "options/options.h"
 #include "results/machine.h"
 
 #include <dlfcn.h>

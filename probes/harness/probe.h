@@ -9,10 +9,9 @@
 #include "base/json.h"
 #include "base/util.h"
 #include "emu/emulator.h"
+#include "options/limits.h"
 #include "platform/kinds.h"
 #include "results/rows.h"
-
-enum { MAX_SAMPLES = 99 };
 
 /** How much work to do. The emulator gets less, which is all that a probe knows of it. */
 struct effort {
@@ -87,9 +86,6 @@ void rows_start(struct probe *probe);
 void rows_finish(struct probe *probe);
 
 /* ---- Blocks (block.c) ------------------------------------------------------------------------ */
-
-/** Once HIP has started, a smaller malloc can come from the heap, where pages never migrate. */
-#define SYSTEM_BLOCK_BYTES (4 * UMX_MIB)
 
 /** An allocation whose first @c bytes hold the pattern that starts at @c first (see stream.h). */
 struct block {

@@ -3,7 +3,7 @@
 #include "survey/child.h"
 
 #include "base/util.h"
-#include "cli/options.h"
+#include "options/options.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 #include "survey/locate.h"
 
 #include "base/util.h"
-#include "cli/options.h"
 #include "emu/emulator.h"
+#include "options/options.h"
 #include "results/table.h"
 
 #include <stdarg.h>

@@ -2,7 +2,7 @@
 #ifndef UMX_SURVEY_SURVEY_H
 #define UMX_SURVEY_SURVEY_H
 
-#include "cli/options.h"
+#include "options/options.h"
 #include "platform/kinds.h"
 #include "survey/locate.h"
 

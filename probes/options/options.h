@@ -1,6 +1,6 @@
 /* What the command and the probes share: options from one table, exit statuses and JSON output. */
-#ifndef UMX_CLI_OPTIONS_H
-#define UMX_CLI_OPTIONS_H
+#ifndef UMX_OPTIONS_OPTIONS_H
+#define UMX_OPTIONS_OPTIONS_H
 
 #include <jansson.h>
 #include <stdbool.h>

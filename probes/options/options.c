@@ -1,9 +1,10 @@
-#include "cli/options.h"
+#include "options/options.h"
 
 #include "base/error.h"
 #include "base/output.h"
 #include "base/util.h"
-#include "harness/probe.h"
+#include "options/limits.h"
+#include "platform/kinds.h"
 #include "results/table.h"
 
 #include <errno.h>
