@@ -91,9 +91,10 @@ __global__ void trap()
     __builtin_trap();
 }
 
+/* The encoding of `ds_append v0 gds`, which newer assemblers refuse for gfx90a. */
 __global__ void use_gds()
 {
-    asm volatile("ds_append v0 gds" ::: "v0");
+    asm volatile(".long 0xd97d0000, 0" ::: "v0");
 }
 
 static unsigned blocks_for(size_t bytes)
