@@ -4,7 +4,20 @@ find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 include_directories(.)
 
-# Labels: `library` tests also run under the sanitizers, `runtime` tests also run on ROCm 6.
+# The tests, the labs and the README all call the compiler hipcc.
+set(compiler_folder ${PROJECT_BINARY_DIR}/tests/compiler)
+file(REMOVE ${compiler_folder}/hipcc)
+if(UMX_HAVE_HIP)
+  get_filename_component(UMX_HIPCC_NAME ${UMX_HIPCC} NAME)
+  get_filename_component(UMX_HIP_FOLDER ${UMX_HIP_LIBRARY} DIRECTORY)
+  list(JOIN UMX_HIP_OPTIONS "' '" UMX_HIP_WORDS)
+  if(UMX_HIP_WORDS)
+    set(UMX_HIP_WORDS "'${UMX_HIP_WORDS}'")
+  endif()
+  configure_file(support/hipcc.in ${compiler_folder}/hipcc @ONLY)
+endif()
+
+# Labels: `library` tests also run under the sanitizers, and `runtime` tests on each ROCm release.
 # Exit status 77 is a skip, and the test prints its reason.
 add_custom_target(umx-library-tests)
 
@@ -27,8 +40,11 @@ endfunction()
 function(umx_end_to_end name script)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "LABELS")
   add_test(NAME ${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+  set(environment UMX_BUILD_DIR=${PROJECT_BINARY_DIR} PYTHONPATH=${PROJECT_SOURCE_DIR}/tests
+                  UMX_HIP_LIBRARY=${UMX_HIP_LIBRARY})
   set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" SKIP_RETURN_CODE 77 TIMEOUT 900
-    ENVIRONMENT "UMX_BUILD_DIR=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests")
+    ENVIRONMENT "${environment}"
+    ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${compiler_folder})
 endfunction()
 
 # umx_skipped(<name> <reason>): stands for a test that cannot be built here.

@@ -8,7 +8,6 @@ target_link_libraries(chooser PRIVATE umx)
 
 if(UMX_HAVE_HIP)
   umx_end_to_end(advise-emulated test_emulated.py LABELS runtime)
-  set_property(TEST advise-emulated APPEND PROPERTY ENVIRONMENT UMX_HIPCC=${UMX_HIPCC})
 else()
   umx_skipped(advise-emulated "needs hipcc and the HIP runtime")
 endif()

@@ -10,7 +10,6 @@ import support
 from asking import WithFiles, advice, seconds_off_cpu, strategy
 from support import TEST_BIN, UMX, run
 
-HIPCC = os.environ.get("UMX_HIPCC", "hipcc")
 STEPS = Path(__file__).with_name("steps.hip")
 USES = {"none": 0, "read": 1, "write": 2, "readwrite": 3}
 WORKLOADS = [
@@ -78,7 +77,7 @@ class Emulated(WithFiles):
     def build(self, cases, flags):
         functions = "".join(function(*case) for case in cases)
         (self.folder / "cases.inc").write_text(f"void (*const cases[])() = {{{functions}}};\n")
-        done = run(HIPCC, "-O1", "-std=c++14", *flags, f"-I{self.folder}", STEPS, "-o",
+        done = run("hipcc", "-O1", "-std=c++14", *flags, f"-I{self.folder}", STEPS, "-o",
                    self.folder / "steps", LD_LIBRARY_PATH="")
         self.assertEqual(done.returncode, 0, done.stderr)
         return self.folder / "steps"

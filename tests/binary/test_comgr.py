@@ -2,7 +2,9 @@
 
 import ctypes
 import itertools
+import os
 import unittest
+from pathlib import Path
 
 import support
 from binary import forge
@@ -26,10 +28,11 @@ def target_ids():
 
 class Lookup(unittest.TestCase):
     def setUp(self):
-        try:
-            self.comgr = ctypes.CDLL("libamd_comgr.so.2")
-        except OSError:
+        folder = Path(os.environ.get("UMX_HIP_LIBRARY", "")).parent
+        found = sorted(folder.glob("libamd_comgr.so.?"))
+        if not found:
             self.skipTest("needs comgr")
+        self.comgr = ctypes.CDLL(str(found[-1]))
         self.umx = ctypes.CDLL(str(support.BUILD / "lib" / "libumx.so"))
 
     def comgr_finds(self, code, device):

@@ -34,9 +34,7 @@ class Workshop(unittest.TestCase):
             self.skipTest(f"needs {tool}")
         path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        # A ROCm on the library path can bring an LLVM of its own, which Debian's clang cannot use.
-        env = {"LD_LIBRARY_PATH": ""} if tool.startswith("clang-") else {}
-        done = support.run(tool, *arguments, "-o", path, **env)
+        done = support.run(tool, *arguments, "-o", path)
         self.assertEqual(done.returncode, 0, done.stderr)
         return path
 

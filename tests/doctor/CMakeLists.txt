@@ -5,8 +5,6 @@ endforeach()
 if(UMX_HAVE_HIP)
   foreach(name atomics matrix versions)
     umx_end_to_end(doctor-${name} test_${name}.py LABELS runtime)
-    set_property(TEST doctor-${name} APPEND PROPERTY ENVIRONMENT UMX_HIPCC=${UMX_HIPCC}
-                 UMX_HIP_LIBRARY=${UMX_HIP_LIBRARY})
   endforeach()
 else()
   umx_skipped(doctor-atomics "needs hipcc and comgr")

@@ -1,6 +1,5 @@
 """umx inspect --atomics on kernels whose atomics are known."""
 
-import os
 from pathlib import Path
 
 import support
@@ -8,6 +7,12 @@ from binary import forge
 from binary.workshop import HEADERLESS, Workshop, arches
 
 SUMS = {"void solver::sum<float>(float*)", "void solver::sum<double>(double*)"}
+OUT_OF_LINE = "out_of_line(double*)"  # Its atomic has system scope.
+
+
+def has_atomic_options():
+    return support.run("hipcc", "-fatomic-fine-grained-memory", "-fsyntax-only", *HEADERLESS,
+                       *arches("gfx90a"), "/dev/null").returncode == 0
 
 
 def names(listing, kind, target="gfx90a"):
@@ -17,18 +22,24 @@ def names(listing, kind, target="gfx90a"):
 
 class Atomics(Workshop):
     def compile(self, name, *flags):
-        return self.build(name, os.environ["UMX_HIPCC"], *HEADERLESS, *flags,
+        return self.build(name, "hipcc", *HEADERLESS, *flags,
                           Path(__file__).with_name("atomics.hip"))
 
-    def test_the_default_is_cas_loops(self):
-        path = self.compile("safe.o", *arches("gfx90a", "gfx1030"))
+    def test_the_default_depends_on_the_compiler(self):
+        listing = self.inspect("--atomics", self.compile("plain.o", *arches("gfx90a")))
+        doubles = {"void solver::sum<double>(double*)", OUT_OF_LINE}
+        self.assertEqual(names(listing, "hardware"), doubles if has_atomic_options() else set())
+
+    def test_cas_loops_are_found(self):
+        safe = ["-fatomic-fine-grained-memory"] if has_atomic_options() else []
+        path = self.compile("safe.o", *arches("gfx90a", "gfx1030"), *safe)
         listing = self.inspect("--atomics", path)
         for target in ("gfx90a", "gfx1030"):
             self.assertEqual(names(listing, "hardware", target), set())
-            self.assertEqual(names(listing, "cas", target), SUMS | {"out_of_line(double*)"})
+            self.assertEqual(names(listing, "cas", target), SUMS | {OUT_OF_LINE})
             self.assertEqual(names(listing, "lds", target), {"in_lds"})
         self.assertEqual({entry["name"] for entry in listing["files"][0]["atomics"]
-                          if not entry["kernel"]}, {"out_of_line(double*)"})
+                          if not entry["kernel"]}, {OUT_OF_LINE})
         only = self.inspect("--atomics", "--device", "MI250X", path)
         self.assertEqual({entry["target"] for entry in only["files"][0]["atomics"]}, {"gfx90a"})
 
@@ -41,7 +52,8 @@ class Atomics(Workshop):
         packed = self.write("packed.co", forge.compressed(plain, 3, "zlib"))
         for arguments in (["--libraries", top], [packed]):
             listing = self.inspect("--atomics", *arguments)
-            self.assertEqual(names(listing, "hardware"), SUMS)
+            self.assertEqual(names(listing, "hardware"),
+                             SUMS | ({OUT_OF_LINE} if has_atomic_options() else set()))
             self.assertEqual(names(listing, "cas") & SUMS, set())
 
     def test_what_cannot_be_searched_is_not_called_clean(self):

@@ -7,7 +7,7 @@ from pathlib import Path
 import support
 from binary.workshop import Workshop
 
-HIPCC = os.environ["UMX_HIPCC"]
+HIPCC = "hipcc"
 EMULATE = (support.UMX, "emulate", "--")
 
 

@@ -2,7 +2,7 @@ foreach(name clone configure consumers manual packages tree)
   umx_end_to_end(install-${name} test_${name}.py)
   set_property(TEST install-${name} APPEND PROPERTY ENVIRONMENT
                UMX_HIPCC=$<$<BOOL:${UMX_HAVE_HIP}>:${UMX_HIPCC}>
-               UMX_HIP_LIBRARY=${UMX_HIP_LIBRARY} UMX_HIP_INCLUDE=${UMX_HIP_INCLUDE}
+               UMX_HIP_INCLUDE=${UMX_HIP_INCLUDE}
                UMX_NVCC=$<$<BOOL:${UMX_HAVE_CUDA}>:${CUDAToolkit_NVCC_EXECUTABLE}>)
 endforeach()
 

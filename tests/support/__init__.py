@@ -1,6 +1,10 @@
 """What the end-to-end tests share."""
 
+import functools
+import json
 import os
+import re
+import resource
 import subprocess
 import sys
 import tempfile
@@ -12,6 +16,7 @@ BUILD = Path(os.environ.get("UMX_BUILD_DIR", SOURCE / "build"))
 UMX = BUILD / "bin" / "umx"
 EMULATOR = BUILD / "lib" / "libumx-emu.so"
 TEST_BIN = BUILD / "tests" / "bin"
+HIPCC = BUILD / "tests" / "compiler" / "hipcc"  # The build's compiler, whichever that is.
 
 
 def environment(**extra):
@@ -24,6 +29,29 @@ def run(*command, stdin=None, timeout=600, **env):
     """Runs a command to its end; upper-case keywords are added to its environment."""
     return subprocess.run([str(word) for word in command], env=environment(**env), input=stdin,
                           capture_output=True, text=True, timeout=timeout)
+
+
+@functools.lru_cache(maxsize=None)
+def hip_release():
+    """The HIP runtime's release, such as (6, 3)."""
+    machine = json.loads(run(UMX, "info", "--emulate", "--json").stdout)["machine"]
+    return tuple(int(number) for number in machine["runtime_version"].split(".")[:2])
+
+
+@functools.lru_cache(maxsize=None)
+def clang_release():
+    """The major version of the clang that compiles kernels."""
+    return int(re.search(r"clang version (\d+)", run(HIPCC, "--version").stdout)[1])
+
+
+def survives_gpu_faults():
+    """From HIP 7 on, a GPU fault or trap is an error code, and no longer aborts the program."""
+    return hip_release() >= (7, 0)
+
+
+def without_chatter(text):
+    """Standard error, less the line that Debian's ROCm 7 prints at every exit."""
+    return re.sub(r"(?m)^Warning: Resource leak detected by SharedSignalPool.*\n", "", text)
 
 
 def scratch(test):
@@ -41,6 +69,8 @@ def require(path, what):
 
 def main():
     """Runs the calling module's tests. Any skip makes the whole module count as skipped."""
+    # With core dumps allowed, HIP 7 aborts at a GPU fault as earlier releases do.
+    resource.setrlimit(resource.RLIMIT_CORE, (0, resource.getrlimit(resource.RLIMIT_CORE)[1]))
     result = unittest.main(exit=False, verbosity=2).result
     if not result.wasSuccessful():
         sys.exit(1)
