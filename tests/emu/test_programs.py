@@ -14,7 +14,16 @@ ROCR_FAULT = "Memory access fault by GPU node-1"
 
 
 def emulate(*command, **env):
-    return support.run(*command, timeout=120, LD_PRELOAD=support.EMULATOR, **env)
+    result = support.run(*command, timeout=120, LD_PRELOAD=support.EMULATOR, **env)
+    result.stderr = support.without_chatter(result.stderr)
+    return result
+
+
+def ended_by_fault(result):
+    """The programs exit with 2 when a call fails."""
+    if support.survives_gpu_faults():
+        return result.returncode == 2 and "umx-emu: kernel" in result.stderr
+    return result.returncode == -signal.SIGABRT and ROCR_FAULT in result.stderr
 
 
 def built(name):
@@ -41,7 +50,7 @@ def run_case(case):
 
 def ending_of(result):
     """How a run ended, in the words of expected.tsv if it ended cleanly."""
-    if result.returncode == -signal.SIGABRT and ROCR_FAULT in result.stderr:
+    if ended_by_fault(result):
         return "fault"
     return repr(result) if result.returncode or result.stderr else result.stdout.strip()
 
@@ -136,9 +145,8 @@ class Programs(unittest.TestCase):
 
 class Faults(unittest.TestCase):
     def check_fault(self, result, pattern):
-        self.assertEqual(result.returncode, -signal.SIGABRT, result.stderr)
+        self.assertTrue(ended_by_fault(result), result)
         self.assertRegex(result.stderr, f"umx-emu: kernel {pattern}")
-        self.assertIn(ROCR_FAULT, result.stderr)
 
     def test_a_fault_names_the_kernel_the_address_and_what_lies_there(self):
         for scenario, xnack, place in [
@@ -157,13 +165,19 @@ class Faults(unittest.TestCase):
                 address = result.stdout.split("=")[-1].strip().replace("(nil)", "0x0")
                 self.check_fault(result, rf"fill\(.*\) wrote to {address}, {place}")
 
-    def test_a_fault_ends_a_program_that_polls(self):
+    def test_a_fault_reaches_a_program_that_polls(self):
         result = emulate(built("scenario"), "polled")
-        self.assertEqual(result.returncode, -signal.SIGABRT, result.stderr)
+        self.assertEqual(result.returncode, 2 if support.survives_gpu_faults() else -signal.SIGABRT)
         self.assertIn("through a null pointer", result.stderr)
 
+    def test_what_a_fault_leaves_of_the_program_depends_on_the_release(self):
+        result = emulate(built("scenario"), "unchecked")
+        survived = (0, "hipErrorIllegalAddress hipErrorIllegalAddress\n")
+        self.assertEqual((result.returncode, result.stdout),
+                         survived if support.survives_gpu_faults() else (-signal.SIGABRT, ""))
+
     def test_the_runtime_tells_a_read_only_page(self):
-        result = emulate(built("scenario"), "read-only", HSA_XNACK=1)
+        result = emulate(built("scenario"), "read-only", HSA_XNACK=1, HIP_SKIP_ABORT_ON_GPU_ERROR=0)
         self.assertIn("Write access to a read-only page", result.stderr)
 
     def test_a_stale_pointer_is_traced_to_its_buffer(self):
@@ -180,7 +194,7 @@ class Faults(unittest.TestCase):
 
     def test_a_trap_reaches_the_runtime(self):
         result = emulate(built("scenario"), "trap", AMD_LOG_LEVEL=1)
-        self.assertEqual(result.returncode, -signal.SIGABRT)
+        self.assertEqual(result.returncode, 2 if support.survives_gpu_faults() else -signal.SIGABRT)
         self.assertIn("umx-emu: kernel trap() trapped", result.stderr)
         self.assertIn("HSA_STATUS_ERROR_EXCEPTION", result.stderr)
 
@@ -211,7 +225,8 @@ class Statistics(unittest.TestCase):
 
     def test_lost_atomics_are_counted_and_their_time_is_left_out(self):
         row = statistics("managed_sum-unsafe", 0)["count(float*)"]
-        self.check_row(row, lost_atomics=4096)
+        # Compilers after clang 15 merge the adds of a wave's 64 lanes into one.
+        self.check_row(row, lost_atomics=4096 if support.clang_release() == 15 else 64)
         self.assertEqual(row["time/us"], "-")
 
 

@@ -247,7 +247,7 @@ START_TEST(a_prefetch_is_one_event_and_its_location_sticks)
     set(block, 3 * GRANULE, KFD_SVM_PREFERRED, KFD_HOST);
     text = read_event_stream(stream);
     ck_assert_uint_eq(count_occurrences(text, "(200) 9a25->0 2\n"), 1);
-    ck_assert_uint_eq(count_occurrences(text, "(200) 0->9a25 0\n"), 1);
+    ck_assert_uint_eq(count_occurrences(text, "(600) 0->9a25 0\n"), 1); /* The range attempted. */
     ck_assert_uint_eq(get(block, 3 * GRANULE, KFD_SVM_PREFETCH), KFD_GPU_ID);
 }
 END_TEST
@@ -310,6 +310,31 @@ START_TEST(the_copy_engine_fills_and_the_mode_is_then_fixed)
 }
 END_TEST
 
+/* The runtime writes a packet before it rings. Running the first one early spoilt event times. */
+START_TEST(a_first_packet_waits_for_its_doorbell)
+{
+    enum { BARRIER_AND = 3, INVALID = 1 };
+    static _Atomic uint64_t read_index, write_index;
+    static uint64_t ring[2][8] = {{BARRIER_AND}, {INVALID}};
+    struct kfd_create_queue queue = {
+        .ring = (uint64_t)ring,
+        .ring_bytes = sizeof ring,
+        .read_index = (uint64_t)&read_index,
+        .write_index = (uint64_t)&write_index,
+        .type = KFD_QUEUE_AQL,
+    };
+    ck_assert_int_eq(request(CREATE_QUEUE, &queue), 0);
+    _Atomic uint64_t *doorbell =
+        mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, kfd(), (off_t)queue.doorbell_offset);
+    write_index = 1;
+    usleep(50000);
+    ck_assert_uint_eq(read_index, 0);
+    *doorbell = 0;
+    while (read_index == 0)
+        usleep(100);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     const TTest *tests[] = {
@@ -324,6 +349,7 @@ Suite *test_suite(void)
         a_prefetch_is_one_event_and_its_location_sticks,
         events_are_masked_and_dropped_but_counters_are_not,
         the_copy_engine_fills_and_the_mode_is_then_fixed,
+        a_first_packet_waits_for_its_doorbell,
         NULL,
     };
     return suite_of("requests", tests);

@@ -56,12 +56,15 @@ static void announce(struct ring *ring, uint64_t index)
     submission_announce(&ring->submissions, index, type_of(packet_at(ring, index)) != DISPATCH);
 }
 
-/** Several producers can move a doorbell backwards, so it is heeded only beside announcements. */
+/** Several producers can move a doorbell backwards, so its value is heeded only beside
+ *  announcements. The first packet waits for the first ring, by which time its announcement, if
+ *  one is coming, has been made. */
 static bool was_submitted(const struct ring *ring, uint64_t index)
 {
-    uint64_t announced = ring->submissions.announced;
-    return index < *ring->write_index &&
-           (!announced || index < announced || index <= *ring->doorbell);
+    uint64_t doorbell = *ring->doorbell, announced = ring->submissions.announced;
+    if (index >= *ring->write_index)
+        return false;
+    return index < announced || (doorbell != DOORBELL_UNRUNG && (!announced || index <= doorbell));
 }
 
 static bool ready(const struct ring *ring)

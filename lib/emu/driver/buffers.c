@@ -4,7 +4,6 @@
 #include "emu/driver/kfd.h"
 #include "emu/driver/libc.h"
 #include "emu/driver/paging.h"
-#include "emu/driver/report.h"
 #include "emu/driver/spans.h"
 #include "emu/driver/witness.h"
 
@@ -31,7 +30,7 @@ static int adopt_user_pages(struct buffer *buffer, uint64_t address)
     return 0;
 }
 
-static int back_with_file(struct buffer *buffer)
+int buffers_take_storage(struct buffer *buffer)
 {
     uint64_t bytes = interval_bytes(buffer->at);
     enum device_file file = buffer->flags & IN_RENDER_FILE ? DEVICE_RENDER : DEVICE_KFD;
@@ -52,13 +51,28 @@ static int back_with_file(struct buffer *buffer)
     return 0;
 }
 
+void buffers_return_storage(const struct buffer *buffer)
+{
+    uint64_t bytes = interval_bytes(buffer->at);
+    libc_unmap(buffer->host, bytes);
+    if (buffer->flags & IN_RENDER_FILE)
+        device_discard(buffer->offset, bytes);
+    if (buffer->flags & KFD_BUFFER_VRAM)
+        buffers.device_bytes -= bytes;
+}
+
+static void retire(const struct buffer *buffer)
+{
+    memory_invalidate();
+    buffers.freed[buffers.freed_count++ % FREED_KEPT] = *buffer;
+    intervals_erase(&buffers.live, buffer->at);
+}
+
 int buffers_allocate(void *request)
 {
     struct kfd_alloc *alloc = request;
     uint64_t end = interval_block(alloc->address + alloc->bytes - 1, KFD_PAGE_BYTES).end;
     struct buffer buffer = {.at = {alloc->address, end}, .flags = alloc->flags};
-    if (!alloc->address)
-        report_stop("a buffer without an address (the virtual memory API) is not emulated");
     if (!alloc->bytes || end <= alloc->address || alloc->address % KFD_PAGE_BYTES)
         return EINVAL;
     if (buffers_overlap(buffer.at))
@@ -68,7 +82,7 @@ int buffers_allocate(void *request)
     spans_drop(buffer.at);
     bool user_pages = alloc->flags & KFD_BUFFER_USERPTR;
     int error =
-        user_pages ? adopt_user_pages(&buffer, alloc->mmap_offset) : back_with_file(&buffer);
+        user_pages ? adopt_user_pages(&buffer, alloc->mmap_offset) : buffers_take_storage(&buffer);
     if (error)
         return error;
     intervals_insert(&buffers.live, &buffer);
@@ -81,7 +95,7 @@ int buffers_allocate(void *request)
 static struct buffer *by_handle(uint64_t handle)
 {
     struct buffer *buffer = intervals_find(&buffers.live, handle);
-    return buffer && buffer->at.start == handle ? buffer : NULL;
+    return buffer && buffer->at.start == handle && !buffer->is_view ? buffer : NULL;
 }
 
 int buffers_free(void *request)
@@ -89,17 +103,41 @@ int buffers_free(void *request)
     const struct buffer *buffer = by_handle(*(uint64_t *)request);
     if (!buffer)
         return EINVAL;
-    uint64_t bytes = interval_bytes(buffer->at);
-    memory_invalidate();
-    if (!(buffer->flags & KFD_BUFFER_USERPTR))
-        libc()->munmap(buffer->host, bytes);
-    if (buffer->flags & IN_RENDER_FILE)
-        device_discard(buffer->offset, bytes);
-    if (buffer->flags & KFD_BUFFER_VRAM)
-        buffers.device_bytes -= bytes;
-    buffers.freed[buffers.freed_count++ % FREED_KEPT] = *buffer;
-    intervals_erase(&buffers.live, buffer->at);
+    struct buffer freed = *buffer;
+    retire(buffer);
+    if (!(freed.flags & KFD_BUFFER_USERPTR))
+        buffers_return_storage(&freed);
     return 0;
+}
+
+int buffers_add_view(const struct buffer *view)
+{
+    if (buffers_overlap(view->at))
+        return EINVAL;
+    spans_drop(view->at);
+    struct buffer *added = intervals_insert(&buffers.live, view);
+    added->mapped = added->is_view = true;
+    witness_buffer(view->at);
+    return 0;
+}
+
+int buffers_remove_view(uint64_t address)
+{
+    const struct buffer *view = buffers_find(address);
+    if (!view || !view->is_view || view->at.start != address)
+        return ENOENT;
+    retire(view);
+    return 0;
+}
+
+void buffers_remove_views_of(const struct buffer *storage)
+{
+    struct interval rest = EVERYWHERE;
+    for (const struct buffer *view; (view = intervals_first(&buffers.live, rest));) {
+        rest.start = view->at.end;
+        if (view->is_view && view->offset - storage->offset < interval_bytes(storage->at))
+            retire(view);
+    }
 }
 
 static int set_mapped(struct kfd_map *map, bool mapped)

@@ -11,12 +11,22 @@ struct buffer {
     uint64_t offset; /**< In its device file, unless it is the program's own memory. */
     uint32_t flags;
     bool mapped;
+    bool is_view; /**< Of storage that an object owns (objects.h). It has no handle. */
 };
 
 int buffers_allocate(void *request);
 int buffers_free(void *request);
 int buffers_map(void *request);
 int buffers_unmap(void *request);
+
+/** Gives @p buffer memory in a device file, by its size and flags, and takes that back. */
+int buffers_take_storage(struct buffer *buffer);
+void buffers_return_storage(const struct buffer *buffer);
+
+/** Shows an object's storage to the GPU, and hides the view at @p address or all of them again. */
+int buffers_add_view(const struct buffer *view);
+int buffers_remove_view(uint64_t address);
+void buffers_remove_views_of(const struct buffer *storage);
 
 const struct buffer *buffers_find(uint64_t address);
 bool buffers_overlap(struct interval at);

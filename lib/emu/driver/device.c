@@ -65,9 +65,9 @@ bool device_is_open(void)
     return files[DEVICE_KFD].inode != 0;
 }
 
-bool device_is_kfd(int descriptor)
+bool device_is(enum device_file file, int descriptor)
 {
-    return refers_to(descriptor, &files[DEVICE_KFD]);
+    return refers_to(descriptor, &files[file]);
 }
 
 void *device_map(enum device_file file, uint64_t offset, uint64_t bytes)

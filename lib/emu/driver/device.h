@@ -18,7 +18,9 @@ enum device_file { DEVICE_KFD, DEVICE_RENDER, DEVICE_FILES };
 int device_open(enum device_file file, int flags);
 
 bool device_is_open(void);
-bool device_is_kfd(int descriptor);
+
+/** Whether @p descriptor is one of @p file. */
+bool device_is(enum device_file file, int descriptor);
 
 /** Maps part of an open file for the emulator's own use; NULL on failure. */
 void *device_map(enum device_file file, uint64_t offset, uint64_t bytes);

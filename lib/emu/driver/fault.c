@@ -12,6 +12,7 @@
 #include <inttypes.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -24,6 +25,7 @@ struct finding {
 };
 
 static _Thread_local const struct job *guarded;
+static atomic_bool thread_lost;
 
 static const char *buffer_kind(const struct buffer *buffer)
 {
@@ -136,11 +138,11 @@ void fault_stop_unsupported(const struct job *job, const char *what)
 static void on_host_fault(int number, siginfo_t *info, void *context)
 {
     static const struct finding vanished = {.text = "which the host took away while it was in use"};
-    static atomic_flag reported = ATOMIC_FLAG_INIT;
     const struct job *job = guarded;
     (void)context;
     if (job && info->si_code > 0) {
-        if (!atomic_flag_test_and_set(&reported))
+        memory_abandon();
+        if (!atomic_exchange(&thread_lost, true))
             hand_over(job, "used", (uint64_t)info->si_addr, &vanished);
         for (;;)
             pause();
@@ -149,6 +151,11 @@ static void on_host_fault(int number, siginfo_t *info, void *context)
     signal(number, SIG_DFL);
     if (info->si_code <= 0)
         raise(number);
+}
+
+bool fault_has_lost_thread(void)
+{
+    return thread_lost;
 }
 
 static const int host_faults[] = {SIGSEGV, SIGBUS};

@@ -2,7 +2,6 @@
 #include "emu/driver/device.h"
 #include "emu/driver/kfd.h"
 #include "emu/driver/libc.h"
-#include "emu/driver/report.h"
 #include "emu/driver/settings.h"
 #include "emu/timing/clock.h"
 
@@ -35,7 +34,6 @@ EXPORTED int amdgpu_device_deinitialize(struct gpu *handle);
 EXPORTED int amdgpu_device_get_fd(struct gpu *handle);
 EXPORTED const char *amdgpu_get_marketing_name(struct gpu *handle);
 EXPORTED int amdgpu_query_gpu_info(struct gpu *handle, struct gpu_info *info);
-EXPORTED int amdgpu_bo_import(void);
 
 int drmOpenRender(int minor)
 {
@@ -61,10 +59,12 @@ int amdgpu_device_deinitialize(struct gpu *handle)
     return handle == &gpu ? 0 : -EINVAL;
 }
 
-/** The thunk of ROCm 6 closes its own descriptor and keeps this one. */
+/** The thunk of ROCm 6 closes its own descriptor and keeps this one. ROCr asks for it again at each
+ *  hipMemMap, and does not close it. */
 int amdgpu_device_get_fd(struct gpu *handle)
 {
-    handle->descriptor = device_open(DEVICE_RENDER, O_CLOEXEC);
+    if (!device_is(DEVICE_RENDER, handle->descriptor))
+        handle->descriptor = device_open(DEVICE_RENDER, O_CLOEXEC);
     return handle->descriptor;
 }
 
@@ -77,10 +77,4 @@ int amdgpu_query_gpu_info(struct gpu *handle, struct gpu_info *info)
 {
     *info = (struct gpu_info){.family = FAMILY_AI, .counter_khz = 1000000 / CLOCK_TICK_NS};
     return handle == &gpu ? 0 : -EINVAL;
-}
-
-/** Every other call on a buffer object needs one from here. */
-int amdgpu_bo_import(void)
-{
-    report_stop("amdgpu_bo_import (shared buffers and the virtual memory API) is not emulated");
 }

@@ -124,7 +124,7 @@ EXPORTED int ioctl(int descriptor, unsigned long request, ...)
     va_start(rest, request);
     void *arguments = va_arg(rest, void *);
     va_end(rest);
-    if (_IOC_TYPE(request) != KFD_IOCTL_TYPE || !device_is_kfd(descriptor))
+    if (_IOC_TYPE(request) != KFD_IOCTL_TYPE || !device_is(DEVICE_KFD, descriptor))
         return libc()->ioctl(descriptor, request, arguments);
     /* Only the number counts: the SVM request adds its attributes to the size. */
     int error = requests_serve(_IOC_NR(request), arguments);

@@ -3,6 +3,7 @@
 #include "emu/driver/device.h"
 #include "emu/driver/events.h"
 #include "emu/driver/libc.h"
+#include "emu/driver/objects.h"
 #include "emu/driver/paging.h"
 #include "emu/driver/queues.h"
 #include "emu/driver/settings.h"
@@ -31,6 +32,7 @@ static void start_child(void)
         return;
     memory_after_fork();
     buffers_after_fork();
+    objects_after_fork();
     spans_after_fork();
     paging_after_fork();
     shadow_after_fork();

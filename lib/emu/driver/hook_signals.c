@@ -12,6 +12,10 @@
 
 enum { SIGNAL_KIND_DOORBELL = -1 };
 
+/* A timeout is in ticks of the system's clock, which here are nanoseconds. ROCm 7 waits 4 ms at a
+ * time, and earlier releases without a limit. */
+enum { LONG_WAIT_NS = 1000000 };
+
 /** The start of the runtime's amd_signal_t, when it is a doorbell. */
 struct doorbell_signal {
     int64_t kind;
@@ -60,9 +64,9 @@ int64_t hsa_signal_wait_scacquire(uint64_t signal, uint32_t condition, int64_t v
         next = (wait_function *)find_in_rocr(__func__, (any_function *)hsa_signal_wait_scacquire,
                                              __builtin_return_address(0));
     submission_move_on();
-    if (timeout == UINT64_MAX)
-        queues_sleep_until(&(struct signal_test){signal, value, ~INT64_C(0), condition});
-    return next(signal, condition, value, timeout, hint);
+    struct signal_test test = {signal, value, ~INT64_C(0), condition};
+    uint64_t slept = timeout >= LONG_WAIT_NS ? queues_sleep_until(&test, timeout) : 0;
+    return next(signal, condition, value, timeout == UINT64_MAX ? timeout : timeout - slept, hint);
 }
 
 /** HIP's other way to wait. */

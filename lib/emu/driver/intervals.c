@@ -75,7 +75,7 @@ static void grow(struct intervals *set)
     unsigned char *records = libc_map(capacity * set->record_bytes);
     if (set->records) {
         memcpy(records, set->records, set->count * set->record_bytes);
-        libc()->munmap(set->records, set->capacity * set->record_bytes);
+        libc_unmap(set->records, set->capacity * set->record_bytes);
     }
     set->records = records;
     set->capacity = capacity;

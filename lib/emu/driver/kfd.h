@@ -64,6 +64,11 @@ struct kfd_map {
     uint32_t gpu_count, done;
 };
 
+struct kfd_export {
+    uint64_t handle;
+    uint32_t flags, descriptor;
+};
+
 /* Events */
 
 enum { KFD_EVENT_SIGNAL = 0, KFD_EVENT_MEMORY = 8, KFD_EVENT_LIMIT = 4096 };

@@ -7,6 +7,8 @@
 #include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 static struct libc next;
 
@@ -51,4 +53,9 @@ void *libc_map(size_t bytes)
     if (memory == MAP_FAILED)
         report_stop("cannot map %zu bytes: %s", bytes, strerror(errno));
     return memory;
+}
+
+void libc_unmap(void *address, size_t bytes)
+{
+    syscall(SYS_munmap, address, bytes);
 }

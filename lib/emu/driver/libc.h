@@ -35,4 +35,8 @@ int libc_fail(int error);
  *  decide where the program's blocks go, and it never merges with the program's mappings. */
 void *libc_map(size_t bytes);
 
+/** Unmaps the emulator's own memory, unseen by any other library that hooks munmap(). Such a hook
+ *  may wait for a thread that waits for the memory lock. */
+void libc_unmap(void *address, size_t bytes);
+
 #endif

@@ -35,6 +35,12 @@ void memory_unlock(void)
     pthread_mutex_unlock(&lock);
 }
 
+void memory_abandon(void)
+{
+    while (pthread_mutex_unlock(&lock) == 0) /* A recursive mutex refuses any but its owner. */
+        continue;
+}
+
 void memory_invalidate(void)
 {
     epoch++;

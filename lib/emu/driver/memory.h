@@ -35,6 +35,9 @@ struct job {
 void memory_lock(void);
 void memory_unlock(void);
 
+/** Gives up the lock if this thread holds it, for a thread that will never run again. */
+void memory_abandon(void);
+
 /** Raises the epoch: a translation given earlier may no longer hold. */
 void memory_invalidate(void);
 

@@ -183,7 +183,7 @@ static struct span *prefetch_granule(struct span *span, struct paging *account)
     return span;
 }
 
-/** Reports a run of granules that went the same way as one migration, as the driver does. */
+/** Reports a run of granules that are bound for one side as one migration, as the driver does. */
 static void report_run(const struct span *run)
 {
     if (run->at.end)
@@ -201,21 +201,27 @@ void paging_prefetch(struct interval at)
 {
     struct paging account = {0};
     struct span run = {0};
+    bool any_moved = false;
     for (struct span *span; (span = spans_first(at));) {
         uint64_t start = span->at.start;
         const struct span *moved = prefetch_granule(span, &account);
-        at.start = spans_find(start)->at.end;
-        if (moved && moved->at.start == run.at.end && !moved->arrival == !run.arrival) {
-            run.at.end = moved->at.end;
-        } else if (moved) {
+        const struct span *done = spans_find(start);
+        at.start = done->at.end;
+        any_moved |= moved != NULL;
+        /* The event covers pages that were on the GPU already, as it does in Linux 7.2. */
+        if (!moved && !(done->arrival && done->attributes.prefetch == KFD_GPU_ID))
+            continue;
+        if (done->at.start == run.at.end && !done->arrival == !run.arrival) {
+            run.at.end = done->at.end;
+        } else {
             report_run(&run);
-            run = *moved;
+            run = *done;
         }
     }
     report_run(&run);
     spans_mark();
     spans_release(PREFETCH_BIT);
-    if (run.at.end)
+    if (any_moved)
         charge_move("(prefetch)", &account);
 }
 

@@ -6,6 +6,7 @@
 #include "emu/driver/queues.h"
 
 #include "emu/driver/device.h"
+#include "emu/driver/fault.h"
 #include "emu/driver/kfd.h"
 #include "emu/driver/report.h"
 
@@ -68,14 +69,20 @@ void queues_poke(void)
     pthread_mutex_unlock(&lock);
 }
 
-/** Waits for @p condition, but no longer than the longest poll. */
-static void pause_on(pthread_cond_t *condition, uint64_t nanoseconds)
+/** The time after @p nanoseconds, but no later than after the longest poll. */
+static struct timespec from_now(uint64_t nanoseconds)
 {
     struct timespec until;
     clock_gettime(CLOCK_MONOTONIC, &until);
     until.tv_nsec += nanoseconds < LONGEST_POLL_NS ? (long)nanoseconds : LONGEST_POLL_NS;
     until.tv_sec += until.tv_nsec / 1000000000;
     until.tv_nsec %= 1000000000;
+    return until;
+}
+
+static void pause_on(pthread_cond_t *condition, uint64_t nanoseconds)
+{
+    struct timespec until = from_now(nanoseconds);
     pthread_cond_clockwait(condition, &lock, CLOCK_MONOTONIC, &until);
 }
 
@@ -88,12 +95,16 @@ static bool any_at_work(void)
     return false;
 }
 
-void queues_sleep_until(const struct signal_test *test)
+uint64_t queues_sleep_until(const struct signal_test *test, uint64_t nanoseconds)
 {
+    uint64_t start = clock_host_ns(), slept = 0;
     pthread_mutex_lock(&lock);
-    while (!events_signal_passes(test) && any_at_work())
-        pause_on(&progress, LONGEST_POLL_NS);
+    while (slept < nanoseconds && !events_signal_passes(test) && any_at_work()) {
+        pause_on(&progress, nanoseconds - slept);
+        slept = clock_host_ns() - start;
+    }
     pthread_mutex_unlock(&lock);
+    return slept < nanoseconds ? slept : nanoseconds;
 }
 
 static void *watch(void *unused)
@@ -192,7 +203,7 @@ static int add_queue(struct kfd_create_queue *create)
         .ring.job = {.queue_bit = UINT64_C(1) << id, .cancelled = &queue->stopping},
         .wake = PTHREAD_COND_INITIALIZER,
     };
-    doorbells[id] = 0;
+    doorbells[id] = DOORBELL_UNRUNG;
     if (start_thread(&queue->thread, "umx-emu-queue", serve, queue) != 0) {
         queue->engine = NULL;
         return ENOMEM;
@@ -241,6 +252,17 @@ int queues_update(void *request)
     return queue ? 0 : EINVAL;
 }
 
+/** @return false if the thread cannot be waited for, so that its slot has to stay taken. */
+static bool join(pthread_t thread)
+{
+    while (!fault_has_lost_thread()) {
+        struct timespec until = from_now(LONGEST_POLL_NS);
+        if (pthread_clockjoin_np(thread, NULL, CLOCK_MONOTONIC, &until) != ETIMEDOUT)
+            return true;
+    }
+    return false;
+}
+
 int queues_destroy(void *request)
 {
     pthread_mutex_lock(&lock);
@@ -255,7 +277,8 @@ int queues_destroy(void *request)
         return EINVAL;
 
     memory_invalidate();
-    pthread_join(queue->thread, NULL);
+    if (!join(queue->thread))
+        return 0;
     pthread_mutex_lock(&lock);
     queue->engine = NULL;
     queue_count--;

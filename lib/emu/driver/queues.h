@@ -6,6 +6,9 @@
 #include "emu/driver/memory.h"
 #include "emu/driver/submission.h"
 
+/** What a doorbell holds until it is first rung. */
+#define DOORBELL_UNRUNG UINT64_MAX
+
 /** What an engine sees of its queue. */
 struct ring {
     unsigned char *base;
@@ -42,8 +45,9 @@ void queues_poke(void);
 /** The caller is about to ring the doorbell of its live queue @p id with @p index. */
 void queues_announce(uint32_t id, uint64_t index);
 
-/** Sleeps until @p test passes, or until no queue is at work that could make it pass. */
-void queues_sleep_until(const struct signal_test *test);
+/** Sleeps until @p test passes, or until no queue is at work that could make it pass, for at
+ *  most @p nanoseconds. @return How many of them it used. */
+uint64_t queues_sleep_until(const struct signal_test *test, uint64_t nanoseconds);
 
 void queues_after_fork(void);
 

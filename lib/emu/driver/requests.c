@@ -4,6 +4,7 @@
 #include "emu/driver/device.h"
 #include "emu/driver/events.h"
 #include "emu/driver/kfd.h"
+#include "emu/driver/objects.h"
 #include "emu/driver/queues.h"
 #include "emu/driver/report.h"
 #include "emu/driver/settings.h"
@@ -129,8 +130,8 @@ static const struct request {
     [0x13] = {"SET_TRAP_HANDLER", accept, false},
     [0x14] = {"GET_PROCESS_APERTURES_NEW", get_apertures, false},
     [0x15] = {"ACQUIRE_VM", acquire_vm, true},
-    [0x16] = {"ALLOC_MEMORY_OF_GPU", buffers_allocate, true},
-    [0x17] = {"FREE_MEMORY_OF_GPU", buffers_free, true},
+    [0x16] = {"ALLOC_MEMORY_OF_GPU", objects_allocate, true},
+    [0x17] = {"FREE_MEMORY_OF_GPU", objects_free, true},
     [0x18] = {"MAP_MEMORY_TO_GPU", buffers_map, true},
     [0x19] = {"UNMAP_MEMORY_FROM_GPU", buffers_unmap, true},
     [0x1a] = {"SET_CU_MASK", accept, false},
@@ -143,7 +144,7 @@ static const struct request {
     [0x21] = {"SET_XNACK_MODE", set_xnack_mode, false},
     [0x22] = {"CRIU_OP", NULL, false},
     [0x23] = {"AVAILABLE_MEMORY", available_memory, true},
-    [0x24] = {"EXPORT_DMABUF", NULL, false},
+    [0x24] = {"EXPORT_DMABUF", objects_export, true},
     [0x25] = {"RUNTIME_ENABLE", decline, false},
     [0x26] = {"DBG_TRAP", decline, false},
     /* From AMD's out-of-tree driver. */

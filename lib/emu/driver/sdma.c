@@ -174,7 +174,8 @@ static const struct command *current_command(const struct ring *ring)
 
 static bool ready(const struct ring *ring)
 {
-    if (*ring->doorbell <= *ring->read_index)
+    uint64_t doorbell = *ring->doorbell;
+    if (doorbell == DOORBELL_UNRUNG || doorbell <= *ring->read_index)
         return false;
     const uint32_t *packet = current_packet(ring);
     bool polls_memory = bits(packet[0], 0, 16) == POLL && bits(packet[0], 31, 1);

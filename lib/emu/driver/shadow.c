@@ -93,7 +93,7 @@ void shadow_release(const struct job *job)
         if (block->users & job->queue_bit)
             write_back(block, job->queue_bit);
         if (!block->users && blocks.count > IDLE_BLOCKS_KEPT) {
-            libc()->munmap(block->storage, sizeof *block->storage);
+            libc_unmap(block->storage, sizeof *block->storage);
             intervals_erase(&blocks, block->at);
         }
     }

@@ -31,7 +31,8 @@ static uint64_t cpu_time_ns(clockid_t clock)
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
 }
 
-static bool is_runnable(pid_t thread)
+/** Whether the thread is running, or is held up only by the kernel, as in a page fault. */
+static bool is_busy(pid_t thread)
 {
     char text[96];
     snprintf(text, sizeof text, "/proc/self/task/%d/stat", thread);
@@ -42,7 +43,7 @@ static bool is_runnable(pid_t thread)
     close(descriptor);
     text[length > 0 ? length : 0] = '\0';
     const char *name_end = strrchr(text, ')');
-    return name_end && strncmp(name_end, ") R", 3) == 0;
+    return name_end && (strncmp(name_end, ") R", 3) == 0 || strncmp(name_end, ") D", 3) == 0);
 }
 
 static void write_note(struct submission_note *note, uint64_t index)
@@ -87,7 +88,7 @@ uint64_t submission_await(const struct submissions *submissions, uint64_t index)
     pid_t thread = note->thread;
     if (!noted || note->index_plus_one != index + 1)
         return memory_returned();
-    while (note->left_plus_one <= index && cpu_time_ns(clock) < until && is_runnable(thread))
+    while (note->left_plus_one <= index && cpu_time_ns(clock) < until && is_busy(thread))
         usleep(NAP_US);
     return returned;
 }

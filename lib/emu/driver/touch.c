@@ -89,7 +89,7 @@ static struct touch_support self_test(void)
     }
     (void)*(volatile unsigned char *)middle.start;
     struct vma touched = look_at(middle);
-    libc()->munmap(scratch, BYTES);
+    libc_unmap(scratch, BYTES);
     return (struct touch_support){
         .marks = cleared.advised,
         .touches = cleared.advised && !cleared.referenced && touched.referenced,

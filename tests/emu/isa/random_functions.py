@@ -25,8 +25,9 @@ BOTH int last(u32 x) { return x ? __builtin_clz(x) : -1; }
 
 # x is an operand of the same type, i an integer and f a float of any type, t a test, n a number of
 # bits and k a small constant.
-ANY_FORMS = ["{x} + {x}", "{x} - {x}", "{x} * {x}", "-{x}", "{x} * {x} + {x}", "{t} ? {x} : {x}",
-             "{i}", "{x} * {k}", "{k} - {x}"]
+# A product is cast before it is added to, since a host compiler may keep an f16 one as f32.
+ANY_FORMS = ["{x} + {x}", "{x} - {x}", "{x} * {x}", "-{x}", "{T}({x} * {x}) + {x}",
+             "{t} ? {x} : {x}", "{i}", "{x} * {k}", "{k} - {x}"]
 INTEGER_FORMS = ANY_FORMS + [
     "{x} & {x}", "{x} | {x}", "{x} ^ {x}", "~({x} ^ {x})", "{x} & ~{x}", "{x} | ~{x}",
     "{x} << ({i} & {top})", "{x} >> ({i} & {top})", "({x} << {n}) + {x}", "{x} << {n} | {x}",

@@ -67,7 +67,7 @@ def samples(rng):
 
 
 def tool(name):
-    found = shutil.which(f"{name}-15") or shutil.which(name)
+    found = shutil.which(f"{name}-15") or shutil.which(f"{name}-22") or shutil.which(name)
     if not found:
         raise unittest.SkipTest(f"needs {name}")
     return found

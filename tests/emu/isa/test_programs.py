@@ -12,7 +12,6 @@ from pathlib import Path
 import random_functions
 import support
 
-HIPCC = os.environ.get("ISA_TEST_HIPCC", "")
 PROGRAMS = Path(__file__).parent / "programs"
 
 
@@ -49,15 +48,14 @@ class Programs(unittest.TestCase):
                 self.check_both_builds(self.built(build), 60)
 
     def test_random_functions(self):
-        if not Path(HIPCC).is_file():
-            self.skipTest("needs hipcc")
+        support.require(support.HIPCC, "hipcc")
         seed = int(os.environ.get("ISA_TEST_SEED", "1"), 0)
         with tempfile.TemporaryDirectory() as folder:
             source, program = Path(folder) / "random.hip", Path(folder) / "random"
             source.write_text(random_functions.program(seed, 90))
-            built = support.run(HIPCC, "--offload-arch=gfx90a", "-std=c++17", "-O3", "-w",
+            built = support.run(support.HIPCC, "--offload-arch=gfx90a", "-std=c++17", "-O3", "-w",
                                 "-fwrapv", "-ffp-contract=off", f"-I{PROGRAMS}", source,
-                                "-o", program, LD_LIBRARY_PATH="")
+                                "-o", program)
             self.assertEqual(built.returncode, 0, built.stderr)
             self.check_both_builds(program, 90)
 
@@ -71,7 +69,7 @@ class Programs(unittest.TestCase):
     def test_assert(self):
         result = emulate(self.built("messages"), "fail")
         self.assertIn("item != 70' failed", result.stderr)
-        self.assertEqual(result.returncode, -signal.SIGABRT)
+        self.assertEqual(result.returncode, 1 if support.survives_gpu_faults() else -signal.SIGABRT)
 
     def test_rocrand(self):
         self.check(self.built("rocrand", "rocRAND (librocrand-dev)"), 8)

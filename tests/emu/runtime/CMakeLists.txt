@@ -1,5 +1,3 @@
-find_path(UMX_HIP_INCLUDE hip/hip_runtime_api.h HINTS $ENV{ROCM_PATH}/include /opt/rocm/include)
-
 umx_hip_object(${CMAKE_CURRENT_BINARY_DIR}/kernels.o SOURCE kernels.hip TARGETS gfx90a)
 add_library(emu-gpu STATIC gpu.c ${CMAKE_CURRENT_BINARY_DIR}/kernels.o)
 target_include_directories(emu-gpu SYSTEM PUBLIC ${UMX_HIP_INCLUDE})
@@ -7,7 +5,11 @@ target_compile_definitions(emu-gpu PUBLIC __HIP_PLATFORM_AMD__)
 target_link_libraries(emu-gpu PUBLIC emu-observer ${CMAKE_DL_LIBS})
 umx_link_hip(emu-gpu)
 
-foreach(suite placement process streams timing)
+set(suites placement process streams timing)
+if(UMX_HIP_VERSION VERSION_GREATER_EQUAL 6) # Earlier runtimes have no virtual memory API.
+  list(APPEND suites virtual)
+endif()
+foreach(suite IN LISTS suites)
   umx_check_suite(emu-${suite} SOURCES test_${suite}.c LIBRARIES emu-gpu LABELS runtime)
   umx_preload(emu-${suite})
 endforeach()

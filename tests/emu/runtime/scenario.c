@@ -55,6 +55,15 @@ static void polled(void)
     launch_fill(NULL, PAGE, 1);
     while (hipStreamQuery(NULL) == hipErrorNotReady)
         continue;
+    need(hipDeviceSynchronize());
+}
+
+static void unchecked(void)
+{
+    void *block;
+    launch_fill(NULL, PAGE, 1);
+    hipError_t waited = hipDeviceSynchronize();
+    printf("%s %s\n", hipGetErrorName(waited), hipGetErrorName(hipMalloc(&block, PAGE)));
 }
 
 static void wild_pointer(void)
@@ -177,6 +186,7 @@ static const struct {
     {"stack-overflow", stack_overflow}, {"trap", trap},
     {"unsupported", unsupported},       {"exit-under-kernel", exit_under_kernel},
     {"first-touch", first_touch},       {"polled", polled},
+    {"unchecked", unchecked},
 };
 
 int main(int argc, char **argv)

@@ -4,7 +4,6 @@
 #define FQUALIFIERS __forceinline__ BOTH
 #include <rocrand/rocrand.h>
 #include <rocrand/rocrand_kernel.h>
-#include <rocrand/rocrand_sobol32_precomputed.h>
 
 constexpr u64 SEED = 1234;
 constexpr size_t ENGINES = 256 * 512; // The library takes one number from each in turn.
@@ -74,7 +73,9 @@ static void philox()
 static void sobol()
 {
     rocrand_state_sobol32 state;
-    rocrand_init(h_sobol32_direction_vectors, 0, &state);
+    // The first dimension's direction vectors are the powers of two, from the highest.
+    auto directions = series<u32>(32, [](size_t bit) { return 1u << (31 - bit); });
+    rocrand_init(directions.data(), 0, &state);
     report("sobol32", draw<u32>(ROCRAND_RNG_QUASI_SOBOL32, rocrand_generate) ==
                           series<u32>(COUNT, [&](size_t) { return rocrand(&state); }));
 }
