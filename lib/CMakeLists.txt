@@ -8,7 +8,7 @@ add_library(umx-objects OBJECT
   binary/archive.c binary/binary.c binary/bundle.c binary/code.c binary/decoder.c binary/elf_file.c
   binary/host.c binary/kpack.c binary/md5.c binary/offload.c binary/processors.c
   binary/span.c binary/target.c
-  observe/counters.c observe/events.c observe/residency.c observe/smi.c
+  observe/counters.c observe/events.c observe/moves.c observe/residency.c observe/smi.c
   platform/behaviour.c platform/binding.c platform/cpus.c platform/kinds.c
   platform/published.c platform/sysfs.c platform/topology.c platform/xnack.c
   runtime/cuda.c runtime/hip.c runtime/host.c runtime/library.c runtime/runtime.c

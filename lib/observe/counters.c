@@ -7,11 +7,16 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static bool add_one(uint64_t *sum, const char *root, uint32_t gpu_id, const char *name)
+bool umx_counter_add(uint64_t *sum, const char *root, uint32_t gpu_id, enum umx_event_type type)
 {
+    static const char *const names[UMX_EVENT_TYPES] = {
+        [UMX_EVENT_FAULT] = "faults",
+        [UMX_EVENT_TO_DEVICE] = "page_in",
+        [UMX_EVENT_TO_HOST] = "page_out",
+    };
     struct umx_sysfs_file file;
     if (!umx_sysfs_read(&file, root, "/sys/class/kfd/kfd/proc/%ld/counters_%u/%s", (long)getpid(),
-                        gpu_id, name))
+                        gpu_id, names[type]))
         return false;
     *sum += strtoull(file.text, NULL, 10);
     return true;
@@ -19,9 +24,9 @@ static bool add_one(uint64_t *sum, const char *root, uint32_t gpu_id, const char
 
 bool umx_counters_add(umx_counters *sum, const char *root, uint32_t gpu_id)
 {
-    return add_one(&sum->faults, root, gpu_id, "faults") &&
-           add_one(&sum->pages_to_device, root, gpu_id, "page_in") &&
-           add_one(&sum->pages_to_host, root, gpu_id, "page_out");
+    return umx_counter_add(&sum->faults, root, gpu_id, UMX_EVENT_FAULT) &&
+           umx_counter_add(&sum->pages_to_device, root, gpu_id, UMX_EVENT_TO_DEVICE) &&
+           umx_counter_add(&sum->pages_to_host, root, gpu_id, UMX_EVENT_TO_HOST);
 }
 
 umx_status umx_counters_query(umx_counters *counters)

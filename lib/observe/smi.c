@@ -3,6 +3,8 @@
 #include <umx.h>
 
 #include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
 
 static bool set_pages(struct umx_event *event, uintptr_t first, uintptr_t count)
 {
@@ -37,6 +39,15 @@ static bool parse_migration(const char *line, struct umx_event *event)
     return error == 0 && set_pages(event, page, pages);
 }
 
+/* The line has been parsed, so the first " -" is followed by its pid. */
+static bool is_own(struct umx_smi_stream *stream)
+{
+    const char *mark = strstr(stream->line, " -");
+    bool named = mark && strtol(mark + 2, NULL, 10) == stream->pid;
+    stream->knows_pid |= named;
+    return named || !stream->knows_pid;
+}
+
 void umx_smi_feed(struct umx_smi_stream *stream, const char *text, size_t length,
                   umx_event_sink *sink, void *context)
 {
@@ -49,7 +60,8 @@ void umx_smi_feed(struct umx_smi_stream *stream, const char *text, size_t length
         stream->line[stream->length] = '\0';
         struct umx_event event;
         if (stream->length > 1 && stream->line[1] == ' ' &&
-            (parse_fault(stream->line, &event) || parse_migration(stream->line, &event)))
+            (parse_fault(stream->line, &event) || parse_migration(stream->line, &event)) &&
+            is_own(stream))
             sink(&event, context);
         stream->length = 0;
     }

@@ -24,14 +24,19 @@ struct umx_event {
 
 typedef void umx_event_sink(const struct umx_event *event, void *context);
 
-/** Holds the line in which a read ended. Zero it to start. */
+/** One descriptor's text. Start it zeroed, apart from @c pid and @c knows_pid. */
 struct umx_smi_stream {
-    char line[160];
+    /** The listener's own. Newer kernels send a privileged listener every process's events. */
+    int pid;
+    /** The driver is known to call this process by @c pid, so events with another are skipped. The
+     *  first event with that pid sets it. In a container, older kernels use the host's number. */
+    bool knows_pid;
+    char line[160]; /**< The one in which a read ended. */
     size_t length;
 };
 
-/** Passes each fault and finished migration in @p text to @p sink. Other events, failed
- *  migrations, extra fields and lines that do not parse are skipped. */
+/** Passes each fault and finished migration in @p text to @p sink. Other events, other
+ *  processes' events, failed migrations, extra fields and lines that do not parse are skipped. */
 void umx_smi_feed(struct umx_smi_stream *stream, const char *text, size_t length,
                   umx_event_sink *sink, void *context);
 

@@ -12,7 +12,7 @@ add_library(umx-trace SHARED
   preload/launches.c preload/metadata.c preload/stack.c preload/system.c preload/unwinding.c
   preload/watch.c
   ../base/error.c ../base/job.c ../journal/writer.c ../observe/counters.c ../observe/events.c
-  ../observe/smi.c ../platform/sysfs.c ../platform/topology.c
+  ../observe/moves.c ../observe/smi.c ../platform/sysfs.c ../platform/topology.c
 )
 target_link_libraries(umx-trace PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(umx-trace PRIVATE LINKER:-z,defs,-z,now

@@ -114,6 +114,31 @@ START_TEST(counts_moves_that_others_cause)
 }
 END_TEST
 
+START_TEST(a_repeated_prefetch_moves_nothing)
+{
+    char *block = allocated(BLOCK, UMX_KIND_MANAGED, "");
+    memset(block, 1, BLOCK);
+    assert_ok(umx_prefetch(block, BLOCK / 2, 0));
+    for (int i = 0; i < 3; i++)
+        assert_ok(umx_prefetch(block, 0, 0));
+    assert_ok(umx_advise(block, 0, UMX_ADVISE_COARSE_GRAIN, 0)); /* This repeats the prefetch. */
+    umx_info info = observed(block);
+    ck_assert_int_eq(info.events, UMX_EVENTS_COMPLETE);
+    ck_assert_uint_eq(info.bytes_to_device, BLOCK);
+}
+END_TEST
+
+START_TEST(knows_the_grain_of_a_stream_ordered_block)
+{
+    void *block;
+    ck_assert_int_eq(hipMallocAsync(&block, BLOCK, NULL), hipSuccess);
+    assert_ok(umx_adopt(block, BLOCK, ""));
+    ck_assert_int_eq(observed(block).kind, UMX_KIND_DEVICE);
+    ck_assert_int_eq(observed(block).grain, UMX_GRAIN_COARSE);
+    ck_assert_int_eq(atomics_at(block), UMX_ATOMICS_SAFE);
+}
+END_TEST
+
 START_TEST(partial_advice_mixes_the_grain)
 {
     char *block = allocated(BLOCK, UMX_KIND_MANAGED, "");
@@ -241,5 +266,6 @@ Suite *test_suite(void)
                                     a_heap_block_stays_on_the_host, counts_moves_that_others_cause,
                                     partial_advice_mixes_the_grain, knows_what_xnack_off_forbids,
                                     records_what_raw_flags_do, names_a_full_device,
-                                    adopts_what_the_runtime_made, NULL});
+                                    adopts_what_the_runtime_made, a_repeated_prefetch_moves_nothing,
+                                    knows_the_grain_of_a_stream_ordered_block, NULL});
 }

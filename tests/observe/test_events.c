@@ -110,10 +110,109 @@ static void attach(bool with_counters)
     umx_events_add(ends[1], root, 9, umx_watch_credit);
 }
 
+static void send_move(int pid, const void *address, size_t pages, bool to_gpu,
+                      enum umx_event_cause cause)
+{
+    dprintf(driver, "6 1 -%d @%zx(%zx) %s %d 0\n", pid, (size_t)address / UMX_PAGE_BYTES, pages,
+            to_gpu ? "0->9" : "9->0", (int)cause);
+}
+
 static void migrate(const void *address, unsigned pages)
 {
-    dprintf(driver, "6 1 -1 @%zx(%x) 0->9 1\n", (size_t)address / UMX_PAGE_BYTES, pages);
+    send_move(getpid(), address, pages, true, UMX_BY_GPU_FAULT);
 }
+
+static void prefetch(const void *address, unsigned pages)
+{
+    send_move(getpid(), address, pages, true, UMX_BY_PREFETCH);
+}
+
+static _Alignas(4096) char arena[4][16][4096];
+
+static size_t pages_in(const void *block)
+{
+    umx_info info = observed(block);
+    ck_assert_int_ne(info.events, UMX_EVENTS_DROPPED);
+    return info.bytes_to_device / UMX_PAGE_BYTES;
+}
+
+static void adopt_arena(void)
+{
+    for (size_t i = 0; i < UMX_COUNT(arena); i++)
+        assert_ok(umx_adopt(arena[i], sizeof arena[i], ""));
+}
+
+START_TEST(skips_other_processes_events)
+{
+    attach(true);
+    adopt_arena();
+    send_move(getpid() + 1, arena[0], 16, true, UMX_BY_GPU_FAULT);
+    dprintf(driver, "7 1 -%d @%zx(9) R\n", getpid() + 1, (size_t)arena[0] / UMX_PAGE_BYTES);
+    ck_assert_uint_eq(pages_in(arena[0]), 0);
+    ck_assert_uint_eq(observed(arena[0]).faults, 0);
+}
+END_TEST
+
+/* In a container there are no counters under the pid, and older kernels use the host's pid. */
+START_TEST(takes_any_pid_until_the_driver_has_used_its_own)
+{
+    attach(false);
+    adopt_arena();
+    send_move(getpid() + 1, arena[0], 16, true, UMX_BY_GPU_FAULT);
+    migrate(arena[1], 16);
+    send_move(getpid() + 1, arena[2], 16, true, UMX_BY_GPU_FAULT);
+    ck_assert(pages_in(arena[0]) == 16 && pages_in(arena[1]) == 16 && pages_in(arena[2]) == 0);
+}
+END_TEST
+
+START_TEST(a_prefetch_counts_only_what_moved)
+{
+    attach(true);
+    adopt_arena();
+    prefetch(arena[0], 16); /* Its pages cannot move. */
+    ck_assert_uint_eq(pages_in(arena[0]), 0);
+
+    set_counter("page_in", 116);
+    prefetch(arena[1], 16);
+    ck_assert_uint_eq(pages_in(arena[1]), 16);
+
+    set_counter("page_in", 132);
+    prefetch(arena[1], 16); /* They are there already. */
+    prefetch(arena[2], 16);
+    ck_assert(pages_in(arena[1]) == 16 && pages_in(arena[2]) == 16);
+
+    set_counter("page_in", 148); /* Freed and allocated again, at the same address. */
+    prefetch(arena[1], 16);
+    ck_assert_uint_eq(pages_in(arena[1]), 32);
+}
+END_TEST
+
+/* A model of the driver, whose prefetch events name the whole range that was asked for. */
+START_TEST(any_prefetches_add_up_to_the_pages_that_moved)
+{
+    enum { PAGES = sizeof arena / UMX_PAGE_BYTES, EACH = PAGES / UMX_COUNT(arena) };
+    bool on_gpu[PAGES] = {false};
+    size_t arrived[UMX_COUNT(arena)] = {0};
+    unsigned counters[2] = {0, 100};
+    uint64_t random = 11;
+    attach(true);
+    adopt_arena();
+    for (int round = 0; round < 600; round++) {
+        size_t first = random_below(&random, PAGES),
+               pages = 1 + random_below(&random, PAGES - first);
+        bool to_gpu = random_below(&random, 2);
+        for (size_t page = first; page < first + pages; page++) {
+            counters[to_gpu] += on_gpu[page] != to_gpu;
+            arrived[page / EACH] += to_gpu && !on_gpu[page];
+            on_gpu[page] = to_gpu;
+        }
+        send_move(getpid(), (char *)arena + first * UMX_PAGE_BYTES, pages, to_gpu, UMX_BY_PREFETCH);
+        set_counter(to_gpu ? "page_in" : "page_out", counters[to_gpu]);
+        for (size_t i = 0; round % 7 == 0 && i < UMX_COUNT(arena); i++)
+            ck_assert_uint_eq(pages_in(arena[i]), arrived[i]);
+    }
+}
+END_TEST
 
 START_TEST(credits_each_block_with_its_share)
 {
@@ -122,7 +221,7 @@ START_TEST(credits_each_block_with_its_share)
     assert_ok(umx_adopt(pages[0] + 96, 5000, "first"));
     assert_ok(umx_adopt(pages[1] + 2000, 3000, "second"));
     migrate(pages[1], 1);
-    dprintf(driver, "7 1 -1 @%zx(9) R\n", (size_t)pages[2] / UMX_PAGE_BYTES);
+    dprintf(driver, "7 1 -%d @%zx(9) R\n", getpid(), (size_t)pages[2] / UMX_PAGE_BYTES);
     set_counter("page_in", 101);
     umx_info first = observed(pages[0] + 96), second = observed(pages[1] + 2000);
     ck_assert_int_eq(first.events, UMX_EVENTS_COMPLETE);
@@ -163,5 +262,8 @@ Suite *test_suite(void)
     return suite_of("events", (const TTest *[]){
                                   reads_lines_wherever_a_read_ends, recovers_after_damaged_lines,
                                   credits_each_block_with_its_share, says_when_events_were_dropped,
-                                  says_when_drops_would_not_show, NULL});
+                                  says_when_drops_would_not_show, skips_other_processes_events,
+                                  takes_any_pid_until_the_driver_has_used_its_own,
+                                  a_prefetch_counts_only_what_moved,
+                                  any_prefetches_add_up_to_the_pages_that_moved, NULL});
 }
