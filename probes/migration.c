@@ -81,8 +81,8 @@ static const struct story {
 
 enum count { FAULTS, TO_DEVICE, TO_HOST, COUNTS };
 
-/* The block's own events and the process's counters at one moment. */
-struct snapshot {
+/* The block's own events and the process's counters, at one moment. */
+struct counts {
     uint64_t of_block[COUNTS], of_process[COUNTS];
     bool has_counters;
 };
@@ -90,18 +90,19 @@ struct snapshot {
 /* All samples of one step. */
 struct tally {
     struct timing timing;
-    double counts[COUNTS][MAX_SAMPLES];
-    const char *counted_by;
+    double of_block[COUNTS][MAX_SAMPLES], of_process[COUNTS][MAX_SAMPLES];
+    umx_events events; /* At the last sample that did not have them complete, if there was one. */
+    bool lacks_counters;
     umx_place place;
 };
 
-static struct snapshot take_snapshot(struct probe *probe, struct block *block)
+static struct counts take_counts(struct probe *probe, struct block *block)
 {
     umx_counters counters = UMX_COUNTERS_INIT;
     bool has_counters = umx_counters_query(&counters) == UMX_OK;
     block_observe(probe, block);
     const umx_info *info = &block->info;
-    return (struct snapshot){
+    return (struct counts){
         {info->faults, info->bytes_to_device / UMX_PAGE_BYTES,
          info->bytes_to_host / UMX_PAGE_BYTES},
         {counters.faults, counters.pages_to_device, counters.pages_to_host},
@@ -109,32 +110,30 @@ static struct snapshot take_snapshot(struct probe *probe, struct block *block)
     };
 }
 
-/* Events belong to the block, but a large migration overflows their queue. The counters lose
- * nothing, but also count the runtime's own pages. */
 static void count_step(struct probe *probe, struct tally *tally, const struct block *block,
-                       const struct snapshot *before, const struct snapshot *after)
+                       const struct counts *before, const struct counts *after)
 {
-    bool by_events = block->info.events == UMX_EVENTS_COMPLETE || !after->has_counters;
-    if (by_events && block->info.events == UMX_EVENTS_UNAVAILABLE)
-        return;
-    if (!by_events || !tally->counted_by)
-        tally->counted_by = by_events ? "events" : "counters";
     int sample = tally->timing.count - 1 - probe->effort.warm_ups;
-    for (int i = 0; i < COUNTS && sample >= 0; i++)
-        tally->counts[i][sample] =
-            (double)(by_events ? after->of_block[i] - before->of_block[i]
-                               : after->of_process[i] - before->of_process[i]);
+    if (sample < 0)
+        return;
+    if (sample == 0 || block->info.events != UMX_EVENTS_COMPLETE)
+        tally->events = block->info.events;
+    tally->lacks_counters |= !after->has_counters;
+    for (int i = 0; i < COUNTS; i++) {
+        tally->of_block[i][sample] = (double)(after->of_block[i] - before->of_block[i]);
+        tally->of_process[i][sample] = (double)(after->of_process[i] - before->of_process[i]);
+    }
 }
 
 static void take_step(struct probe *probe, const struct step *step, struct block *block,
                       struct tally *tally)
 {
-    struct snapshot before = take_snapshot(probe, block);
+    struct counts before = take_counts(probe, block);
     timing_start(probe, &tally->timing);
     if (row_ok(probe))
         step->act(probe, block);
     timing_stop(probe, &tally->timing);
-    struct snapshot after = take_snapshot(probe, block);
+    struct counts after = take_counts(probe, block);
     count_step(probe, tally, block, &before, &after);
     tally->place = block_place(block);
     block_gpu_verify(probe);
@@ -159,22 +158,42 @@ static int tell(struct probe *probe, const struct story *story, int steps, umx_k
     return done == steps && !row_ok(probe) ? done - 1 : done;
 }
 
+static uint64_t median_count(const struct probe *probe, double *samples)
+{
+    return (uint64_t)median_of(samples, probe->effort.samples);
+}
+
+/* Events belong to the block, but a large migration overflows their queue. The counters lose
+ * nothing, but also count the runtime's own pages. The fault counter even counts each retry of one
+ * fault, so it never stands in for `faults`. @return Whether the pages were counted at all. */
+static bool report_counts(struct probe *probe, struct tally *tally, uint64_t *moved)
+{
+    bool by_events = tally->events == UMX_EVENTS_COMPLETE || tally->lacks_counters;
+    if (by_events && tally->events == UMX_EVENTS_UNAVAILABLE)
+        return false;
+    double(*counts)[MAX_SAMPLES] = by_events ? tally->of_block : tally->of_process;
+    uint64_t to_device = median_count(probe, counts[TO_DEVICE]);
+    uint64_t to_host = median_count(probe, counts[TO_HOST]);
+    *moved = to_device + to_host;
+    if (by_events)
+        umx_json_set_count(probe->row, "faults", median_count(probe, counts[FAULTS]));
+    if (!tally->lacks_counters)
+        umx_json_set_count(probe->row, "faults_with_retries",
+                           median_count(probe, tally->of_process[FAULTS]));
+    umx_json_set_count(probe->row, "pages_moved", *moved);
+    umx_json_set_count(probe->row, "pages_to_device", to_device);
+    umx_json_set_count(probe->row, "pages_to_host", to_host);
+    umx_json_set_text(probe->row, "counted_by", by_events ? "events" : "counters");
+    return true;
+}
+
 static void report(struct probe *probe, const struct step *step, size_t bytes, struct tally *tally)
 {
-    uint64_t counts[COUNTS];
-    for (int i = 0; i < COUNTS; i++)
-        counts[i] = (uint64_t)median_of(tally->counts[i], probe->effort.samples);
-    uint64_t moved = counts[TO_DEVICE] + counts[TO_HOST];
-    if (tally->counted_by) {
-        umx_json_set_count(probe->row, "faults", counts[FAULTS]);
-        umx_json_set_count(probe->row, "pages_moved", moved);
-        umx_json_set_count(probe->row, "pages_to_device", counts[TO_DEVICE]);
-        umx_json_set_count(probe->row, "pages_to_host", counts[TO_HOST]);
-        umx_json_set_text(probe->row, "counted_by", tally->counted_by);
-    }
+    uint64_t moved = 0;
+    bool counted = report_counts(probe, tally, &moved);
     if (tally->place != UMX_PLACE_UNKNOWN)
         umx_json_set_text(probe->row, "pages_on", umx_place_name(tally->place));
-    if (step->timed == TIMED_IF_MOVED && tally->counted_by && moved == 0)
+    if (step->timed == TIMED_IF_MOVED && counted && moved == 0)
         umx_json_set_text(probe->row, "note", "no rate: no page moved");
     else
         timing_report_rate(probe, &tally->timing, step->passes * bytes);

@@ -27,7 +27,7 @@ static size_t largest_size(const struct probe *probe, umx_kind kind)
  * next would find it in the cache. */
 static size_t passes_over(const struct probe *probe, size_t bytes)
 {
-    return bytes > 4 * probe->device.cache_bytes ? (size_t)probe->effort.passes : 1;
+    return bytes > CACHES_IN_A_BLOCK * probe->cache_bytes ? (size_t)probe->effort.passes : 1;
 }
 
 static struct block block_for_gpu(struct probe *probe, umx_kind kind, size_t bytes)

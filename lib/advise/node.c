@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/util.h"
+#include "runtime/runtime.h"
 
 #include <strings.h>
 #include <unistd.h>
@@ -98,13 +99,17 @@ static umx_status node_here(struct umx_node *node)
     umx_machine machine = UMX_MACHINE_INIT;
     umx_device device = UMX_DEVICE_INIT;
     umx_status status = umx_machine_query(&machine);
+    int number = UMX_CURRENT_DEVICE;
     if (!status)
-        status = umx_device_query(UMX_CURRENT_DEVICE, &device);
+        status = umx_runtime_resolve_device(&number);
+    if (!status)
+        status = umx_device_query(number, &device);
     if (!status)
         status = umx_node_documented(device, machine.xnack == UMX_XNACK_ON, node);
     if (status)
         return status;
     node->hip_5 = machine.runtime_major == 5;
+    node->ignores_prefetch = umx_runtime()->devices[number].ignores_prefetch;
     node->host_bytes = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)getpagesize();
     for (umx_kind kind = 0; kind < UMX_KIND_COUNT; kind++) {
         status = umx_kind_check(kind);

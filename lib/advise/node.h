@@ -25,6 +25,7 @@ struct umx_node {
     bool has_xnack, xnack;
     bool xnack_refused;     /**< It was asked for, and the GPU has no such mode. */
     bool svm;               /**< Pages can move. */
+    bool ignores_prefetch;  /**< It is known that a prefetch to this GPU moves nothing. */
     bool hip_5;             /**< The runtime is known to be HIP 5. */
     bool limited_atomics;   /**< The host link carries only integer add, exchange and CAS. */
     bool private_fp_adds;   /**< On host memory they are atomic only among the GPU's threads. */

@@ -99,6 +99,9 @@ static void take_row(const json_t *row, struct umx_node *node, struct umx_curve 
         take_atomics(row, &node->kinds[kind]);
     else if (says(row, "probe", "coherence"))
         node->kinds[kind].incoherent |= json_is_false(json_object_get(row, "coherent"));
+    else if (kind == UMX_KIND_MANAGED && says(row, "case", "prefetch-to-device") &&
+             says(row, "pages_on", "host") && !umx_node_is_apu(node))
+        node->ignores_prefetch = true;
     else
         take_time(row, kind, curves);
 }

@@ -201,6 +201,10 @@ static json_t *caveats_of(const struct umx_route *route)
          "The CPU uses hipMalloc memory directly, which crashes on most other GPUs."},
         {(fp & ~node->hardware_adds) != 0,
          "This GPU has no hardware FP64 add, so those atomics are CAS loops: safe, but slow."},
+        {work->atomics != fp && node->kinds[kind].grain == UMX_GRAIN_FINE &&
+             node->platform->fine_fp_atomics == UMX_ATOMICS_LOST,
+         "If any of these atomics are floating-point CAS loops, they have to stay so: build "
+         "without -munsafe-fp-atomics, and with clang 22 add -fatomic-fine-grained-memory."},
         {work->shared && route->on_host && node->limited_atomics && work->atomics,
          "The link has to support PCIe atomics, or even CAS does nothing on host memory."},
     };

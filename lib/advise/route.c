@@ -32,7 +32,8 @@ static void plan_prefetches(struct umx_route *route)
     const umx_workload *work = route->work;
     route->to_device = work->cpu ? UMX_EACH_STEP : UMX_ONCE;
     route->to_host = work->cpu ? UMX_EACH_STEP : UMX_NEVER;
-    route->on_host = !route->node->svm || (work->shared && !route->migrates);
+    route->on_host =
+        !route->node->svm || route->node->ignores_prefetch || (work->shared && !route->migrates);
 }
 
 static void place_in_one_block(struct umx_route *route)

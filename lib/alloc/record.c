@@ -95,6 +95,8 @@ static void describe_behaviour(const struct umx_detail *detail, const struct umx
             info->traps |= UMX_TRAP_XNACK_REFUSED;
         if (!gpu->device.svm && umx_kinds[detail->kind].family == UMX_FAMILY_MANAGED)
             info->traps |= UMX_TRAP_NO_SVM;
+        else if (gpu->ignores_prefetch && umx_kinds[detail->kind].family == UMX_FAMILY_MANAGED)
+            info->traps |= UMX_TRAP_PREFETCH_IGNORED;
     }
     info->initial = does.initial;
     info->gpu_access = does.gpu;

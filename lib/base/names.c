@@ -108,7 +108,8 @@ static int trap_index(umx_trap trap)
 
 const char *umx_trap_name(umx_trap trap)
 {
-    static const char *const names[] = {"grain-differs", "in-heap", "xnack-refused", "no-svm"};
+    static const char *const names[] = {"grain-differs", "in-heap", "xnack-refused", "no-svm",
+                                        "prefetch-ignored"};
     return NAME_IN(names, trap_index(trap));
 }
 
@@ -122,6 +123,8 @@ const char *umx_trap_advice(umx_trap trap)
         "HSA_XNACK=1 is set but XNACK is off, so no page migrates on a fault. `umx info` says why.",
         "The driver has no shared virtual memory, so managed memory is pinned on the host, and "
         "advice and prefetch do nothing.",
+        "With XNACK off, a prefetch moves nothing while the process sees GPUs that xGMI does not "
+        "join. Show it one GPU with ROCR_VISIBLE_DEVICES, or set HSA_XNACK=1.",
     };
     return NAME_IN(advice, trap_index(trap));
 }

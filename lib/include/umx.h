@@ -96,7 +96,7 @@ typedef enum umx_access {
     UMX_ACCESS_LOCAL,     /**< The page is in the accessor's own memory. */
     UMX_ACCESS_ZERO_COPY, /**< The page stays, and the access crosses the link. */
     UMX_ACCESS_MIGRATE,   /**< The page moves to the accessor. */
-    UMX_ACCESS_FAULT,     /**< The process dies. */
+    UMX_ACCESS_FAULT,     /**< The process dies, or from ROCm 7 on can no longer use the GPU. */
 } umx_access;
 
 typedef enum umx_place { UMX_PLACE_UNKNOWN, UMX_PLACE_HOST, UMX_PLACE_DEVICE } umx_place;
@@ -131,6 +131,9 @@ typedef enum umx_trap {
     UMX_TRAP_IN_HEAP = 1 << 1,       /**< In the brk heap or main stack, where no fault moves it. */
     UMX_TRAP_XNACK_REFUSED = 1 << 2, /**< HSA_XNACK=1 is set, yet XNACK is off. */
     UMX_TRAP_NO_SVM = 1 << 3,        /**< Managed, but the driver can only pin it on the host. */
+    /** Managed, but a prefetch to its GPU succeeds and moves nothing: XNACK is off, and the process
+     *  sees another GPU that no xGMI link joins to that one. */
+    UMX_TRAP_PREFETCH_IGNORED = 1 << 4,
 } umx_trap;
 
 /** The words that JSON and the tools use, such as "managed-coarse" and "zero-copy". A value that
@@ -228,7 +231,8 @@ typedef enum umx_advice {
 umx_status umx_advise(const void *address, size_t bytes, umx_advice advice, int device);
 
 /** Moves a range inside one system or managed block to a GPU or to UMX_HOST, on the default
- *  stream, and waits for it. 0 bytes mean the rest of the block. Fails as umx_advise() does. */
+ *  stream, and waits for it. 0 bytes mean the rest of the block. Fails as umx_advise() does.
+ *  The driver can leave the pages where they are and still succeed; umx_observe() tells. */
 umx_status umx_prefetch(const void *address, size_t bytes, int device);
 
 /* ---- Records --------------------------------------------------------------------------------- */
@@ -354,7 +358,7 @@ typedef struct umx_device {
     int compute_units;
     int threads_per_unit;
     int wave_lanes;
-    double peak_gb_per_s; /**< From the memory's clock and width; 0 if not reported. */
+    double peak_gb_per_s; /**< From the memory's clock and width; 0 if not known. */
     bool svm;             /**< Managed memory can move. */
     bool pageable_access; /**< The GPU can reach plain malloc memory. */
     bool cpu_access;      /**< The CPU can reach device memory. */
@@ -368,7 +372,7 @@ umx_status umx_device_query(int number, umx_device *device);
 
 typedef struct umx_counters {
     size_t size;
-    uint64_t faults; /**< On hardware this includes duplicates and failures. */
+    uint64_t faults; /**< On hardware this includes retries and failures, unlike umx_info's. */
     uint64_t pages_to_device;
     uint64_t pages_to_host;
 } umx_counters;

@@ -16,6 +16,11 @@ struct umx_platform {
     enum umx_memory_model model;
     umx_atomics fine_fp_atomics; /**< Hardware FP atomics on fine-grained memory. */
     const char *source;
+    /** Transfers of its memory for each tick of the clock that the runtime reports, or 0 if that
+     *  is not known: GDDR6 and an APU's DDR differ from part to part. */
+    int transfers_per_clock;
+    /** The family's largest cache beyond L2, or 0. The runtime reports only L2. */
+    unsigned outer_cache_mib;
 };
 
 /** The platform of a processor such as "gfx90a" or "sm_90"; never NULL. Only the host link tells
@@ -24,6 +29,9 @@ const struct umx_platform *umx_platform_find(const char *processor, bool coheren
 
 /** The platform of that name, in either letter case, or NULL. */
 const struct umx_platform *umx_platform_named(const char *name);
+
+/** The size of a GPU's largest cache: its L2, or the documented one beyond that. */
+size_t umx_largest_cache(const umx_device *device);
 
 struct umx_behaviour {
     umx_place initial;

@@ -61,6 +61,7 @@ static void describe(struct umx_gpu *gpu, const struct umx_sysfs_file *propertie
     uint64_t per_unit = umx_sysfs_property(properties, "simd_per_cu");
     if (per_unit)
         gpu->compute_units = (int)(umx_sysfs_property(properties, "simd_count") / per_unit);
+    gpu->hive = umx_sysfs_property(properties, "hive_id");
     uint64_t capability = umx_sysfs_property(properties, "capability");
     gpu->svm = capability & CAPABILITY_SVM;
     gpu->sramecc = capability & CAPABILITY_SRAM_ECC;
@@ -103,6 +104,17 @@ const struct umx_topology *umx_topology(void)
     return &here;
 }
 
+/* Partitions differ only in the function number, which follows the dot. */
+static bool is_same_device(const struct umx_gpu *gpu, const char *pci)
+{
+    return strncasecmp(gpu->pci, pci, strcspn(gpu->pci, ".")) == 0;
+}
+
+bool umx_gpus_share_hive(const struct umx_gpu *a, const struct umx_gpu *b)
+{
+    return is_same_device(a, b->pci) || (a->hive && a->hive == b->hive);
+}
+
 const struct umx_gpu *umx_topology_find(const struct umx_topology *topology, const char *pci)
 {
     const struct umx_gpu *sibling = NULL;
@@ -110,7 +122,7 @@ const struct umx_gpu *umx_topology_find(const struct umx_topology *topology, con
          gpu++) {
         if (strcasecmp(gpu->pci, pci) == 0)
             return gpu;
-        if (!sibling && strncasecmp(gpu->pci, pci, strcspn(gpu->pci, ".")) == 0)
+        if (!sibling && is_same_device(gpu, pci))
             sibling = gpu;
     }
     return sibling;

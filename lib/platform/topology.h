@@ -13,6 +13,7 @@ struct umx_gpu {
     uint32_t gfx_version; /**< Major x 10000 + minor x 100 + stepping. */
     int compute_units;
     uint64_t memory_bytes;
+    uint64_t hive;      /**< The group of GPUs that xGMI joins, or 0 for none. */
     int numa_node;      /**< Or UMX_ANY_NODE. */
     bool coherent_link; /**< xGMI to the CPU, not PCIe. */
     bool svm;
@@ -36,5 +37,8 @@ const struct umx_topology *umx_topology(void);
 
 /** The GPU at a PCI address, or else a partition of the same device, or NULL. */
 const struct umx_gpu *umx_topology_find(const struct umx_topology *topology, const char *pci);
+
+/** Whether two GPUs are in one hive, or are partitions of one device. */
+bool umx_gpus_share_hive(const struct umx_gpu *a, const struct umx_gpu *b);
 
 #endif

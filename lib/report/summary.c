@@ -101,7 +101,8 @@ static void add_machine_card(struct umx_page *page, const struct umx_shown *mach
         const char *text = json_string_value(sentence);
         json_t *item = umx_card_add(card, NULL, text);
         if (strstr(text, "silently lost") || strstr(text, "kills the process") ||
-            strstr(text, "NO BINARY") || strstr(text, "FAILED") || strstr(text, "FINDING"))
+            strstr(text, "fatal fault") || strstr(text, "NO BINARY") || strstr(text, "FAILED") ||
+            strstr(text, "FINDING"))
             umx_page_set(item, "tone", "bad");
     }
     add_unknown_rows(card, json_object_get(machine->survey, "results"));

@@ -221,7 +221,7 @@ void umx_page_allocators(struct umx_page *page)
     static const struct matrix placement = {
         "Allocator × XNACK: what a GPU touch does / what a CPU touch then does. Local stays on its "
         "own side, zero-copy crosses the link each time, migrate moves the pages, and a fault "
-        "kills the process.",
+        "kills the process or, from ROCm 7 on, makes all its later GPU calls fail.",
         "kind",
         {{"start, grain", "probe=placement", false, home_cell},
          {"", "probe=placement", true, access_cell}}};

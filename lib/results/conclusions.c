@@ -4,6 +4,7 @@
 #include "platform/kinds.h"
 #include "results/screen.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_PROBLEMS = 6 };
@@ -77,8 +78,15 @@ static json_t *on_faults(const struct umx_view *view)
     struct umx_words kinds = kinds_with(view->rows, "xnack=false gpu_access=fault");
     if (!kinds.text[0])
         return NULL;
-    return json_sprintf("%s GPU access to these kinds kills the process: %s.",
-                        view->has_xnack ? "With XNACK off, a" : "A", kinds.text);
+    const char *lead = view->has_xnack ? "With XNACK off, a" : "A";
+    const json_t *row = umx_rows_last(view->rows, "xnack=false gpu_access=fault");
+    if (!json_object_get(row, "error"))
+        return json_sprintf("%s GPU access to these kinds kills the process: %s.", lead,
+                            kinds.text);
+    return json_sprintf("%s GPU access to these kinds is a fatal fault: %s. The process goes on, "
+                        "and its later GPU calls return %s, so a program that does not check them "
+                        "can exit with status 0.",
+                        lead, kinds.text, umx_json_get_text(row, "error"));
 }
 
 static bool has_one_memory(const struct umx_view *view)
@@ -87,16 +95,35 @@ static bool has_one_memory(const struct umx_view *view)
     return umx_row_matches(gpu, "shared_memory=true");
 }
 
+static bool prefetch_moved_nothing(const struct umx_view *view)
+{
+    return !has_one_memory(view) &&
+           umx_row_matches(umx_rows_last(view->rows, "case=prefetch-to-device kind=managed "
+                                                     "xnack=false status=ok"),
+                           "pages_on=host");
+}
+
 static json_t *on_managed_staying(const struct umx_view *view)
 {
     const json_t *managed =
         with_rate(umx_rows_last(view->rows, "case=read kind=managed xnack=false pages_on=host"));
     if (!managed || has_one_memory(view))
         return NULL;
-    return json_sprintf("%s memory stays on the host unless prefetched, and every pass crosses the "
+    return json_sprintf("%s memory stays on the host %s prefetched, and every pass crosses the "
                         "link at %s GB/s.",
                         view->has_xnack ? "With XNACK off, managed" : "Managed",
-                        rate_of(managed).text);
+                        prefetch_moved_nothing(view) ? "even if" : "unless", rate_of(managed).text);
+}
+
+static json_t *on_ignored_prefetch(const struct umx_view *view)
+{
+    if (!prefetch_moved_nothing(view))
+        return NULL;
+    const json_t *gpu = json_object_get(json_object_get(view->survey, "machine"), "gpu");
+    return json_sprintf("A prefetch of managed memory succeeded and moved nothing. %s",
+                        umx_trap_advice(umx_row_matches(gpu, "svm=false")
+                                            ? UMX_TRAP_NO_SVM
+                                            : UMX_TRAP_PREFETCH_IGNORED));
 }
 
 static json_t *on_migration(const struct umx_view *view)
@@ -155,6 +182,13 @@ static json_t *on_break_even(const struct umx_view *view)
                         reuses);
 }
 
+static bool is_hip_7(const struct umx_view *view)
+{
+    const json_t *machine = json_object_get(view->survey, "machine");
+    return umx_row_matches(machine, "backend=hip") &&
+           strtol(umx_json_get_text(machine, "runtime_version"), NULL, 10) >= 7;
+}
+
 static json_t *on_lost_atomics(const struct umx_view *view)
 {
     const json_t *rows = json_object_get(view->survey, "results"); /* Of every build. */
@@ -178,6 +212,16 @@ static json_t *on_lost_atomics(const struct umx_view *view)
     if (umx_rows_count(rows, "probe=atomics correct=true"))
         return json_string("No atomic update was lost on any kind surveyed.");
     return NULL;
+}
+
+/* The probe's atomicAdd does not show this, since HIP 7's headers keep it a CAS loop. */
+static json_t *on_builtin_atomics(const struct umx_view *view)
+{
+    if (!is_hip_7(view) || !umx_rows_count(view->rows, "method=hardware correct=false"))
+        return NULL;
+    return json_string("With clang 22, __hip_atomic_fetch_add and its relatives become hardware FP "
+                       "atomics with no flag [documented]. -fatomic-fine-grained-memory makes them "
+                       "CAS loops.");
 }
 
 static json_t *on_atomic_speed(const struct umx_view *view)
@@ -228,6 +272,16 @@ static json_t *on_no_binary(const struct umx_view *view)
     return json_sprintf("NO BINARY suits this GPU. Build again after `cmake -B build "
                         "-DUMX_GPU_TARGETS=%.*s`.",
                         (int)strcspn(target, ":"), target);
+}
+
+static json_t *on_crashing_launch(const struct umx_view *view)
+{
+    const json_t *results = json_object_get(view->survey, "results");
+    if (!is_hip_7(view) || !umx_rows_count(results, "status=no-binary"))
+        return NULL;
+    return json_string("On ROCm 7.2, a launch that finds no binary ends in a segmentation fault "
+                       "[documented]. hipFuncGetAttributes returns an error instead, so the probes "
+                       "call it first.");
 }
 
 static json_t *on_cuda(const struct umx_view *view)
@@ -318,9 +372,21 @@ static void add_absent_kinds(json_t *sentences, const json_t *rows)
 void umx_survey_conclude(json_t *survey)
 {
     static json_t *(*const rules[])(const struct umx_view *) = {
-        on_faults,    on_managed_staying, on_migration,    on_oversubscription,
-        on_coherence, on_break_even,      on_lost_atomics, on_atomic_speed,
-        on_builds,    on_no_binary,       on_cuda,         on_modes,
+        on_faults,
+        on_managed_staying,
+        on_ignored_prefetch,
+        on_migration,
+        on_oversubscription,
+        on_coherence,
+        on_break_even,
+        on_lost_atomics,
+        on_builtin_atomics,
+        on_atomic_speed,
+        on_builds,
+        on_no_binary,
+        on_crashing_launch,
+        on_cuda,
+        on_modes,
     };
     const json_t *results = json_object_get(survey, "results");
     json_object_set_new(survey, "builds", compare_builds(results));

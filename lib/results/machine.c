@@ -131,7 +131,7 @@ static json_t *binding_json(void)
     return binding;
 }
 
-/* Up to release 6, HIP's version starts with ROCm's. Later only the installation tells. */
+/* Up to release 7.14, HIP's version starts with ROCm's. Later only the installation tells. */
 void umx_machine_add_versions(json_t *machine, const umx_machine *here)
 {
     json_object_set_new(
@@ -141,7 +141,7 @@ void umx_machine_add_versions(json_t *machine, const umx_machine *here)
         return;
     const char *home = getenv("ROCM_PATH");
     struct umx_sysfs_file file;
-    if (here->runtime_major <= 6)
+    if (here->runtime_major * 100 + here->runtime_minor <= 714)
         json_object_set_new(machine, "rocm_version",
                             json_sprintf("%d.%d", here->runtime_major, here->runtime_minor));
     else if (umx_sysfs_read(&file, home ? home : "/opt/rocm", "/.info/version"))

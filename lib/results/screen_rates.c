@@ -26,6 +26,14 @@ static const json_t *migration_example(const json_t *rows)
     return row ? row : umx_rows_last(rows, "probe=migration status=ok");
 }
 
+/* Where events were dropped, only the driver's counter is left, which also counts retries. */
+static struct umx_words faults_of(const json_t *row)
+{
+    if (json_object_get(row, "faults") || !json_object_get(row, "faults_with_retries"))
+        return umx_figure(row, "faults");
+    return umx_words("<=%s", umx_figure(row, "faults_with_retries").text);
+}
+
 static void add_migration_case(struct umx_table *table, const json_t *rows, const char *name)
 {
     const json_t *with_source = NULL;
@@ -34,7 +42,7 @@ static void add_migration_case(struct umx_table *table, const json_t *rows, cons
         const json_t *row = umx_rows_last(rows, "case=%s xnack=%s", name, umx_mode_filters[mode]);
         const json_t *ok = umx_row_matches(row, "status=ok") ? row : NULL;
         umx_table_cell(table, umx_figure(row, "gb_per_s").text);
-        umx_table_cell(table, umx_figure(ok, "faults").text);
+        umx_table_cell(table, faults_of(ok).text);
         umx_table_cell(table, umx_figure(ok, "pages_moved").text);
         with_source = json_object_get(row, "documented") ? row : with_source;
     }
@@ -45,7 +53,7 @@ void umx_screen_migration(const struct umx_view *view)
 {
     const json_t *example = migration_example(view->rows);
     const char *kind = umx_json_get_text(example, "kind");
-    if (!example || (!view->has_xnack && !json_object_get(example, "faults") &&
+    if (!example || (!view->has_xnack && !json_object_get(example, "pages_moved") &&
                      strncmp(kind, "managed", strlen("managed")) != 0))
         return;
     json_t *rows = umx_rows_select(view->rows, "probe=migration kind=%s bytes=%.0f", kind,

@@ -50,6 +50,7 @@ static umx_status describe_devices(const struct umx_backend *backend, int count)
         entry->platform = platform_of(&entry->device);
         entry->device.platform = entry->platform->name;
         entry->device.source = entry->platform->source;
+        entry->device.peak_gb_per_s *= entry->platform->transfers_per_clock;
     }
     return UMX_OK;
 }
@@ -70,6 +71,24 @@ static void note_mode(umx_machine *machine, const struct umx_backend *backend)
     machine->emulated = backend->uses_kfd && is_on_emulator();
 }
 
+/* HIP lets every GPU of the process reach managed memory. Without XNACK the driver then has to keep
+ * it mapped for all of them, so it moves pages only to a GPU that all the others can reach. */
+static void note_ignored_prefetches(const umx_machine *machine)
+{
+    const struct umx_topology *topology = umx_topology();
+    for (int i = 0; i < machine->devices && machine->xnack != UMX_XNACK_ON; i++) {
+        struct umx_runtime_device *entry = &runtime.devices[i];
+        const struct umx_gpu *gpu = umx_topology_find(topology, entry->device.pci);
+        if (!gpu || entry->platform->model != UMX_MODEL_DISCRETE)
+            continue;
+        for (int j = 0; j < machine->devices; j++) {
+            const struct umx_gpu *other =
+                umx_topology_find(topology, runtime.devices[j].device.pci);
+            entry->ignores_prefetch |= other && !umx_gpus_share_hive(gpu, other);
+        }
+    }
+}
+
 static bool try_backend(const struct umx_backend *backend)
 {
     umx_machine machine = {.size = sizeof machine, .backend = backend->name, .why_host = ""};
@@ -80,6 +99,7 @@ static bool try_backend(const struct umx_backend *backend)
         return false;
     }
     note_mode(&machine, backend);
+    note_ignored_prefetches(&machine);
     runtime.backend = backend;
     runtime.machine = machine;
     runtime.basis = machine.emulated ? UMX_BASIS_MODELLED : UMX_BASIS_MEASURED;

@@ -43,7 +43,8 @@ struct umx_backend {
     umx_grain (*grain)(const void *address, size_t bytes);
     struct umx_pointer (*identify)(const void *address);
 
-    /** Fills in everything but the platform and its source. */
+    /** Fills in everything but the platform and its source. The peak is for one transfer a clock.
+     */
     umx_status (*describe)(int number, umx_device *device);
     umx_status (*get_device)(int *number);
     umx_status (*set_device)(int number);
@@ -63,6 +64,7 @@ extern const struct umx_backend umx_backend_hip, umx_backend_cuda, umx_backend_h
 struct umx_runtime_device {
     umx_device device;
     const struct umx_platform *platform;
+    bool ignores_prefetch; /**< As UMX_TRAP_PREFETCH_IGNORED describes. */
 };
 
 /** It never changes once started. */

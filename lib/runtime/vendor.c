@@ -92,10 +92,8 @@ umx_status umx_vendor_describe(int number, const struct umx_attribute_numbers *w
     device->wave_lanes = umx_vendor_attribute(which->wave_lanes, number);
     device->svm = umx_vendor_attribute(which->svm, number);
     device->pageable_access = umx_vendor_attribute(which->pageable, number);
-    double transfers_per_s =
-        2e3 * umx_vendor_attribute(which->memory_khz, number); /* Two a clock. */
-    device->peak_gb_per_s =
-        transfers_per_s * umx_vendor_attribute(which->bus_bits, number) / 8 / 1e9;
+    double ticks_per_s = 1e3 * umx_vendor_attribute(which->memory_khz, number);
+    device->peak_gb_per_s = ticks_per_s * umx_vendor_attribute(which->bus_bits, number) / 8 / 1e9;
     return UMX_CALL(umx_vendor, DeviceGetPCIBusId, device->pci, sizeof device->pci, number);
 }
 

@@ -142,8 +142,7 @@ void block_fill(struct probe *probe, struct block *block)
 void block_self_test(struct probe *probe)
 {
     struct block scratch = {.info = UMX_INFO_INIT, .bytes = STREAM_SCRATCH_BYTES};
-    stream_read(NULL, 0, 0, probe->groups);
-    row_check_launch(probe);
+    row_check_gpu(probe, stream_loads(), "loading a kernel");
     if (row_ok(probe))
         row_check_gpu(probe, stream_scratch(&scratch.info.device_pointer), "finding a variable");
     block_gpu_write(probe, &scratch, fresh_pattern());

@@ -3,6 +3,7 @@
 #include "harness/probe.h"
 #include "harness/stream.h"
 #include "options/options.h"
+#include "platform/behaviour.h"
 #include "results/machine.h"
 
 #include <dlfcn.h>
@@ -81,14 +82,25 @@ static size_t within(size_t bytes, size_t limit)
     return bytes;
 }
 
+/* A block that the cache holds much of would show the cache's rate, not the memory's. */
+static size_t past_cache(size_t bytes, const struct probe *probe)
+{
+    while (bytes <= CACHES_IN_A_BLOCK * probe->cache_bytes)
+        bytes *= 2;
+    return bytes;
+}
+
 static void choose_effort(struct probe *probe, const struct settings *settings)
 {
     struct effort *effort = &probe->effort;
     *effort = probe->machine.emulated ? on_emulator : on_hardware;
     size_t *sizes[] = {&effort->device_bytes, &effort->host_bytes, &effort->migrate_bytes};
-    for (size_t i = 0; i < UMX_COUNT(sizes); i++) /* A triad needs three, on a shared GPU. */
+    for (size_t i = 0; i < UMX_COUNT(sizes); i++) {
+        size_t bytes = probe->machine.emulated ? *sizes[i] : past_cache(*sizes[i], probe);
+        /* A triad needs three, on a shared GPU. */
         *sizes[i] =
-            settings->bytes ? settings->bytes : within(*sizes[i], probe->device.memory_bytes / 8);
+            settings->bytes ? settings->bytes : within(bytes, probe->device.memory_bytes / 8);
+    }
     if (settings->samples)
         effort->samples = settings->samples;
 }
@@ -102,6 +114,7 @@ static void find_gpu(struct probe *probe, int number)
                   strcmp(gpu_build, "cuda") ? "; run this under `umx emulate --`" : "");
     if (umx_device_query(number, &probe->device))
         exit_with(EXIT_USAGE, "%s", umx_last_error());
+    probe->cache_bytes = umx_largest_cache(&probe->device);
     int groups = probe->device.compute_units * (probe->device.threads_per_unit / GROUP_THREADS);
     probe->groups = groups > 0 ? (unsigned)groups : 1;
     if (probe->machine.emulated)

@@ -13,6 +13,9 @@
 #include "platform/kinds.h"
 #include "results/rows.h"
 
+/** A block counts as too large for the cache when it is over this many times the cache's size. */
+enum { CACHES_IN_A_BLOCK = 4 };
+
 /** How much work to do. The emulator gets less, which is all that a probe knows of it. */
 struct effort {
     int samples;
@@ -38,7 +41,8 @@ struct probe {
     int numa_node; /**< For host memory, or UMX_ANY_NODE. */
     umx_machine machine;
     umx_device device;
-    unsigned groups; /**< Workgroups that the GPU holds at once. */
+    size_t cache_bytes; /**< Of the GPU's largest cache. */
+    unsigned groups;    /**< Workgroups that the GPU holds at once. */
     const struct umx_emulator *emulator;
 
     json_t *row;

@@ -81,6 +81,8 @@ void row_check_gpu(struct probe *probe, int code, const char *doing)
     else if (gpu_error_is_fault(code))
         status = UMX_ROW_FAULT;
     probe->fatal |= status != UMX_ROW_FAILED;
+    if (status == UMX_ROW_FAULT && row_ok(probe))
+        umx_json_set_text(probe->row, "error", gpu_error_name(code));
     row_stop(probe, status, "%s gave %s", doing, gpu_error_name(code));
 }
 

@@ -14,6 +14,10 @@ extern "C" {
 /** Threads in every workgroup: a multiple of any GPU's wave. */
 enum { GROUP_THREADS = 256 };
 
+/** Asks whether a code object suits the GPU. Call it before any launch, since on ROCm 7.2 a launch
+ *  that finds none crashes. @return the runtime's error code. */
+int stream_loads(void);
+
 /** Writes the pattern. @p groups is how many workgroups the GPU can hold at once. */
 void stream_write(void *block, size_t bytes, uint64_t first, unsigned groups);
 

@@ -53,6 +53,12 @@ int stream_mismatches(unsigned long long *count)
     return GPU(MemcpyFromSymbol)(count, mismatches, sizeof mismatches);
 }
 
+int stream_loads(void)
+{
+    GPU(FuncAttributes) attributes;
+    return GPU(FuncGetAttributes)(&attributes, reinterpret_cast<const void *>(read_kernel));
+}
+
 int stream_scratch(void **block)
 {
     return GPU(GetSymbolAddress)(block, scratch);

@@ -50,6 +50,7 @@ static umx_status describe(int number, umx_device *device)
 {
     snprintf(device->target, sizeof device->target, "%s", fake.target);
     snprintf(device->pci, sizeof device->pci, "ffff:0%d:00.0", number);
+    device->peak_gb_per_s = 1300e6 * 8192 / 8 / 1e9; /* An MI300X's clock and width. */
     device->svm = fake.svm;
     device->pageable_access = strstr(fake.target, "xnack+");
     return UMX_OK;

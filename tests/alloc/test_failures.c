@@ -4,6 +4,8 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 START_TEST(any_failing_call_leaks_nothing)
 {
@@ -115,6 +117,59 @@ START_TEST(records_a_refused_mode_and_missing_svm)
 }
 END_TEST
 
+/* Gives the fake's two GPUs a place in the driver's topology. */
+static void list_gpus(const char *processor, uint64_t first_hive, uint64_t second_hive)
+{
+    struct umx_topology *topology = (struct umx_topology *)umx_topology();
+    topology->count = 2;
+    topology->gpus[0] = (struct umx_gpu){.pci = "ffff:00:00.0", .hive = first_hive};
+    topology->gpus[1] = (struct umx_gpu){.pci = "ffff:01:00.0", .hive = second_hive};
+    for (int i = 0; i < topology->count; i++)
+        snprintf(topology->gpus[i].processor, sizeof topology->gpus[i].processor, "%s", processor);
+}
+
+static const struct {
+    const char *target;
+    uint64_t hives[2];
+    bool ignored;
+} prefetch_cases[] = {
+    {"gfx90a:sramecc+:xnack-", {0, 0}, true},
+    {"gfx90a:sramecc+:xnack-", {5, 6}, true},
+    {"gfx90a:sramecc+:xnack-", {5, 5}, false},
+    {"gfx90a:sramecc+:xnack+", {0, 0}, false},
+};
+
+static void check_prefetch_case(size_t which)
+{
+    fake.target = prefetch_cases[which].target;
+    list_gpus("gfx90a", prefetch_cases[which].hives[0], prefetch_cases[which].hives[1]);
+    unsigned traps = queried(allocated(64, UMX_KIND_MANAGED, "")).traps;
+    _exit(!(traps & UMX_TRAP_PREFETCH_IGNORED) == prefetch_cases[which].ignored);
+}
+
+/* A process starts its runtime once, so each case has its own. */
+START_TEST(knows_when_the_driver_ignores_a_prefetch)
+{
+    for (size_t i = 0; i < UMX_COUNT(prefetch_cases); i++) {
+        int status;
+        if (fork() == 0)
+            check_prefetch_case(i);
+        wait(&status);
+        ck_assert_msg(status == 0, "case %zu", i);
+    }
+}
+END_TEST
+
+START_TEST(knows_the_peak_and_the_cache_of_an_mi300x)
+{
+    umx_device device = UMX_DEVICE_INIT;
+    fake.target = "gfx942:sramecc+:xnack-";
+    assert_ok(umx_device_query(0, &device));
+    ck_assert_double_eq_tol(device.peak_gb_per_s, 5325, 1);
+    ck_assert_uint_eq(umx_largest_cache(&device), 256 * UMX_MIB);
+}
+END_TEST
+
 START_TEST(checks_steering)
 {
     char *managed = allocated(8192, UMX_KIND_MANAGED, "m");
@@ -193,11 +248,12 @@ Suite *test_suite(void)
 {
     unsetenv("UMX_KINDS");
     fake_install();
-    return suite_of("failures",
-                    (const TTest *[]){any_failing_call_leaks_nothing,
-                                      a_refused_release_keeps_the_block, names_out_of_memory,
-                                      plain_blocks_cost_no_call, passes_options_on,
-                                      records_a_fine_request_that_came_back_coarse,
-                                      records_a_refused_mode_and_missing_svm, checks_steering,
-                                      threads_share_the_registry, NULL});
+    return suite_of(
+        "failures",
+        (const TTest *[]){
+            any_failing_call_leaks_nothing, a_refused_release_keeps_the_block, names_out_of_memory,
+            plain_blocks_cost_no_call, passes_options_on,
+            records_a_fine_request_that_came_back_coarse, records_a_refused_mode_and_missing_svm,
+            checks_steering, knows_when_the_driver_ignores_a_prefetch,
+            knows_the_peak_and_the_cache_of_an_mi300x, threads_share_the_registry, NULL});
 }

@@ -15,7 +15,7 @@ def sessions():
                             re.MULTILINE | re.DOTALL):
         for part in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
             command, *shown = part.splitlines()
-            yield command, [line for line in shown if line]
+            yield command, [line for line in shown if line.strip(" .")]
 
 
 class Readme(unittest.TestCase):

@@ -50,6 +50,14 @@ class DefaultSurvey(unittest.TestCase):
         self.assertTrue(machine["kernel_version"] and machine["binding"]["cpus"])
         self.assertEqual(machine["gpu"]["platform"], "mi250x")
 
+    def test_the_conclusions_say_how_this_release_fails(self):
+        said = " ".join(self.survey["conclusions"])
+        new = support.hip_release() >= (7, 0)
+        self.assertEqual("kills the process" in said, not new)
+        for words in ("return hipErrorIllegalAddress", "segmentation fault",
+                      "-fatomic-fine-grained-memory"):
+            self.assertEqual(words in said, new, words)
+
     def test_the_table_of_kinds(self):
         for (kind, (grain, start, on, off)), build, xnack in itertools.product(
                 PLACEMENT.items(), RUNS, (False, True)):

@@ -96,8 +96,12 @@ class Options(unittest.TestCase):
                           for row in json.loads(done.stdout)["results"]],
                          [("system", "skipped", None), ("managed", "ok", "zero-copy")])
         done = run(UMX, "emulate", probe("placement"), "--kinds", "system", "--faults")
-        self.assertEqual(done.returncode, -signal.SIGABRT)
-        self.assertIn("Memory access fault", done.stderr)
+        if support.survives_gpu_faults():
+            self.assertEqual(done.returncode, 1)
+            self.assertIn("error=hipErrorIllegalAddress", done.stdout)
+        else:
+            self.assertEqual(done.returncode, -signal.SIGABRT)
+            self.assertIn("Memory access fault", done.stderr)
 
     def test_a_probe_alone_prints_its_rows(self):
         done = run(UMX, "emulate", probe("placement", "xnack+"), "--kinds", "managed", HSA_XNACK=1)
