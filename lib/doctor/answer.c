@@ -258,6 +258,8 @@ static void note_consequences(struct umx_case *matter, const struct umx_finding 
                                       "program, even if it is never used."
                                     : "From ROCm 5.7 on only these kernels are lost: the "
                                       "program runs until it launches one.");
+    if (holding->container != UMX_CONTAINER_OFFLOAD && release >= UMX_FIRST_CRASHING_RELEASE)
+        umx_case_note(matter, UMX_LAUNCH_CRASHES);
 }
 
 static void describe_setting(json_t *answer, const struct umx_case *matter)

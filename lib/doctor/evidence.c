@@ -386,6 +386,15 @@ static void call_returned(const struct hit *hit)
             umx_starts_with(hit->after, "Success") ? UMX_SAW_LAUNCH : UMX_SAW_CRASH;
 }
 
+/* CUDA has the same words, and no XNACK. */
+static void illegal_access(const struct hit *hit)
+{
+    if (!strcasestr(hit->line->text, "cuda error"))
+        hit->evidence->seen |= UMX_SAW_FAULT;
+}
+
+enum { GPU_FAULT = UMX_SAW_CRASH | UMX_SAW_OTHER_CAUSE | UMX_SAW_FAULT };
+
 /* The first rule whose marker a line holds is the only one that reads it. */
 static const struct rule {
     const char *marker;
@@ -439,21 +448,24 @@ static const struct rule {
     {"nvalid kernel file", NULL, UMX_SAW_ERROR},
     {"hared object initialization failed", NULL, UMX_SAW_ERROR},
     {"omptarget fatal error", NULL, UMX_SAW_ERROR},
+    {"hipErrorIllegalAddress", NULL, GPU_FAULT},
+    {"Memory Fault Error", NULL, GPU_FAULT},
     {"ErrorIllegalAddress", NULL, UMX_SAW_CRASH | UMX_SAW_OTHER_CAUSE},
-    {"illegal memory access", NULL, UMX_SAW_CRASH | UMX_SAW_OTHER_CAUSE},
+    {"illegal memory access", illegal_access, UMX_SAW_CRASH | UMX_SAW_OTHER_CAUSE},
     {"ErrorLaunchFailure", NULL, UMX_SAW_CRASH | UMX_SAW_OTHER_CAUSE},
     {"unspecified launch failure", NULL, UMX_SAW_CRASH | UMX_SAW_OTHER_CAUSE},
     {": Returned hip", call_returned, 0},
-    {"Memory access fault", NULL, UMX_SAW_CRASH | UMX_SAW_OTHER_CAUSE | UMX_SAW_FAULT},
+    {"Memory access fault", NULL, GPU_FAULT},
     {"out of memory", NULL, UMX_SAW_CRASH | UMX_SAW_OTHER_CAUSE},
     {"no error", NULL, 0},
     {"HIP error", NULL, UMX_SAW_CRASH},
     {"hip error", NULL, UMX_SAW_CRASH},
     {"CUDA error", NULL, UMX_SAW_CRASH},
     {"ROCm error", NULL, UMX_SAW_CRASH},
-    {"SIGSEGV", NULL, UMX_SAW_CRASH},
+    {"SIGSEGV", NULL, UMX_SAW_CRASH | UMX_SAW_SEGFAULT},
+    {"egmentation fault", NULL, UMX_SAW_CRASH | UMX_SAW_SEGFAULT},
+    {"segfault at", NULL, UMX_SAW_CRASH | UMX_SAW_SEGFAULT},
     {"SIGABRT", NULL, UMX_SAW_CRASH},
-    {"Segmentation fault", NULL, UMX_SAW_CRASH},
     {"core dumped", NULL, UMX_SAW_CRASH},
     {"Aborted", NULL, UMX_SAW_CRASH},
     {"Exited with exit code", NULL, UMX_SAW_CRASH},

@@ -23,6 +23,7 @@ enum {
     UMX_SAW_UNDEFINED = 1 << 14,   /**< A symbol that a code object needs and lacks. */
     UMX_SAW_BAD_OVERRIDE = 1 << 15,
     UMX_SAW_ROCM_7 = 1 << 16, /**< A miss in the words of ROCm 7. */
+    UMX_SAW_SEGFAULT = 1 << 17,
 };
 
 enum umx_report_form {

@@ -227,16 +227,43 @@ static void add_remarks(struct umx_case *matter, const struct umx_evidence *evid
         {UMX_SAW_UNDEFINED,
          "The HSA loader names a symbol that a code object uses and nothing defines.",
          "Define it, or compile and link with -fgpu-rdc if it is in another file", NULL},
-        {UMX_SAW_FAULT,
-         "A memory access fault comes from a kernel that did load. With XNACK off, memory from "
-         "malloc gives one.",
-         "If kernels are given memory from malloc or new, turn XNACK on", "export HSA_XNACK=1"},
     };
     for (size_t i = 0; i < UMX_COUNT(remarks); i++)
         if (evidence->seen & remarks[i].sign) {
             umx_case_note(matter, "%s", remarks[i].note);
             umx_advice_add(matter->requests, remarks[i].command, "%s", remarks[i].what);
         }
+}
+
+/* Unless the log shows that XNACK is on already, or that the GPUs have none. */
+static bool may_turn_xnack_on(const struct umx_devices *devices)
+{
+    bool off = devices->count == 0;
+    for (size_t i = 0; i < devices->count; i++)
+        off |= devices->kinds[i].target.xnack == '-';
+    return off;
+}
+
+static void remark_on_fault(struct umx_case *matter)
+{
+    umx_case_note(matter, "A GPU memory fault comes from a kernel that did load. Up to ROCm 6 it "
+                          "aborts the program. From ROCm 7 on, later calls return "
+                          "hipErrorIllegalAddress, and the program may still exit with status 0.");
+    if (may_turn_xnack_on(&matter->devices))
+        umx_advice_add(matter->requests, "export HSA_XNACK=1",
+                       "If kernels are given memory from malloc or new, turn XNACK on");
+    umx_advice_add(matter->requests, "umx trace -- ./app",
+                   "Find the allocation that the kernel's bad address belongs to");
+}
+
+static void remark_on_segfault(struct umx_case *matter, unsigned seen)
+{
+    if (seen & UMX_SAW_ROCM_7)
+        umx_case_note(matter, "The segmentation fault fits this: " UMX_LAUNCH_CRASHES);
+    else if (!(seen & (UMX_SAW_OTHER_CAUSE | UMX_SAW_ERROR | UMX_SAW_MISS)) &&
+             umx_release_assumed(&matter->release) >= UMX_FIRST_CRASHING_RELEASE)
+        umx_case_note(matter, "A missing code object may still be the cause: " UMX_LAUNCH_CRASHES
+                              " AMD_LOG_LEVEL=1 makes it say so first.");
 }
 
 static void conclude(const struct inquest *inquest)
@@ -258,11 +285,17 @@ static void conclude(const struct inquest *inquest)
                                    "why; often it is newer than the runtime."
         : seen & (UMX_SAW_ERROR | UMX_SAW_MISS)
             ? "The log shows a failure, but not both what the GPU needs and what the program holds."
+        : seen & UMX_SAW_SEGFAULT && !(seen & UMX_SAW_OTHER_CAUSE)
+            ? "The log shows a segmentation fault, but not its cause."
             : "The log shows a failure, but nothing in it points to a missing code object.");
     if (inquest->verdict == UMX_UNSETTLED && matter->finding_count)
         umx_case_note(matter, "The log shows no launch that failed. The runtime reports this for "
                               "every library, used or not.");
     add_remarks(matter, inquest->evidence);
+    if (seen & UMX_SAW_FAULT)
+        remark_on_fault(matter);
+    if (seen & UMX_SAW_SEGFAULT)
+        remark_on_segfault(matter, seen);
 }
 
 static void note_unused_misses(struct umx_case *matter, const struct umx_evidence *evidence)

@@ -9,6 +9,11 @@
 /** What an unknown release is taken for. */
 enum { UMX_NEWEST_RELEASE = 9999 };
 
+/** From this release on, a launch that finds no code object does not return an error. */
+enum { UMX_FIRST_CRASHING_RELEASE = 702 };
+#define UMX_LAUNCH_CRASHES \
+    "ROCm 7.2 ends a launch that finds no code object with a segmentation fault, not an error."
+
 struct umx_release {
     unsigned number;        /**< 0 if it is unknown. */
     struct umx_text source; /**< Where that was read. */

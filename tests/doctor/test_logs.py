@@ -219,6 +219,42 @@ class Logs(Workshop):
         answer = self.read(["$ HSA_XNACK=1 ./app"] + table([MI250X], ["gfx90a:xnack+"]))
         self.assert_answer(answer, "fails", "xnack-mismatch", "HSA_XNACK=1 umx info")
 
+    def test_a_gpu_fault_in_the_words_of_each_release(self):
+        for line in ("Memory access fault by GPU node-4 (Agent handle: 0x1) on address 0x2000.",
+                     "app.hip:30: hipDeviceSynchronize(): hipErrorIllegalAddress",
+                     "RuntimeError: HIP error: an illegal memory access was encountered",
+                     *stamped("Memory Fault Error")):
+            with self.subTest(line):
+                answer = self.read([line])
+                self.assert_answer(answer, "fails", "not-enough-information", "export HSA_XNACK=1")
+                self.assertIn("umx trace", answer["fixes"][1])
+
+    def test_xnack_is_not_offered_where_it_cannot_cure_a_fault(self):
+        logs = [stamped(f"Using native code object for device: {ISA}{device}", "Memory Fault Error")
+                for device in ("gfx90a:sramecc+:xnack+", "gfx1100")]
+        for log in (*logs, ["CUDA error: an illegal memory access was encountered"]):
+            with self.subTest(log):
+                answer = self.read(log)
+                self.assertEqual(answer["verdict"], "fails")
+                self.assertNotIn("HSA_XNACK", " ".join(answer["fixes"]))
+
+    def test_a_segmentation_fault_may_be_a_missing_code_object(self):
+        crash = "Segmentation fault (core dumped)"
+        for log, suspected in [
+                ([crash], True), (incompatible("gfx1100") + [crash], True),
+                (["app[9]: segfault at 18 ip 7f0 sp 7ff error 4 in libamdhip64.so.7.2.53211"], True),
+                (["HIP version: 6.3.42134", crash], False), (["out of memory", crash], False)]:
+            with self.subTest(log):
+                answer = self.read(log)
+                self.assertEqual(answer["verdict"], "fails")
+                self.assertEqual("ROCm 7.2 ends a launch" in " ".join(answer["notes"]), suspected)
+
+    def test_the_answer_for_a_file_names_the_crash_to_expect(self):
+        path = self.write("app", forge.library(forge.bundle("gfx90a:xnack+")))
+        for release, crashes in (("6.3", False), ("7.2", True)):
+            notes = self.doctor("--device", MI250X, "--rocm", release, path)["notes"]
+            self.assertEqual("segmentation fault" in " ".join(notes), crashes)
+
     def test_an_override_for_one_node_is_unset_by_its_own_name(self):
         answer = self.read(["HSA_OVERRIDE_GFX_VERSION_2=11.0.0 HSA_OVERRIDE_GFX_VERSION_1=10.3.0"]
                            + incompatible("gfx1100")
