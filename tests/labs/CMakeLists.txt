@@ -1,2 +1,2 @@
-umx_end_to_end(labs test_labs.py)
+umx_end_to_end(labs test_labs.py LABELS runtime)
 umx_end_to_end(labs-kit test_kit.py)

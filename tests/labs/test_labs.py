@@ -8,6 +8,9 @@ import coursework
 import support
 from coursework import LABS, blocks, commands, patched, replaced
 
+# The solutions show the output of ROCm 5.2, and say what later releases print in place of these.
+ONLY_ON_ROCM_5 = "hipErrorNoBinaryForGpu|^Memory access fault"
+
 
 def steady(line):
     """A line of output without what changes from run to run."""
@@ -76,13 +79,12 @@ class Lab:
         self.assertEqual([step for step in self.answer_steps if step[1] != 0], [])
 
     def test_the_output_shown_is_real(self):
-        if '"rocm_version": "5.2"' not in support.run(support.UMX, "info", "--emulate",
-                                                      "--json").stdout:
-            self.skipTest("the pages show the output of ROCm 5.2")
         seen = {steady(line) for _, _, output in self.sheet_steps + self.answer_steps
                 for line in output.splitlines()}
         shown = "".join(blocks(self.answers, "text")).splitlines()
         self.assertTrue(shown)
+        if support.hip_release() != (5, 2):
+            shown = [line for line in shown if not re.search(ONLY_ON_ROCM_5, line)]
         self.assertEqual([line for line in shown if steady(line) not in seen | {"..."}], [])
 
     def test_the_starter_fails_for_the_intended_reason(self):
@@ -114,7 +116,7 @@ IDLE = "kernels touched .* the GPU has to do the work"
 class Allocators(Lab, unittest.TestCase):
     name, starter = "1-allocators", "grow.hip"
     failing = ["HSA_XNACK=0 gpu ./grow"]
-    complaint = "pageable host memory.* FAIL XNACK off.* aborted Hint: .*cannot reach"
+    complaint = "pageable host memory.* FAIL XNACK off.* Hint: .*cannot reach"
     non_fixes = {
         "no prefetch": ["FAIL XNACK off: traffic on the link",
                         ("OK(hipMemPrefetchAsync(field, bytes, 0));", "")],

@@ -71,9 +71,10 @@ build() {
         -o "$program") || give_up 2 "$file does not compile."
 }
 
-# The first lines of the last run, less the statistics and the shell's word on a crash.
+# The first lines of the last run, less the statistics, the shell's word on a crash and the warning
+# that Debian's ROCm 7 prints at every exit.
 show_output() {
-    grep -Ev '^umx-emu: +([0-9]+ |calls |modelled )|ulimit -c 0' "$scratch/output" |
+    grep -Ev '^umx-emu: +([0-9]+ |calls |modelled )|ulimit -c 0|SharedSignalPool' "$scratch/output" |
         sed -n '1,5s/^/    | /p'
 }
 
@@ -110,7 +111,7 @@ read_statistics() {
                      linked, moved_in, moved_out, faults, lost, time }' "$scratch/output")
 }
 
-# judge WHERE EXPECTED: fails unless the last run ended well. Each check defines `hint`, which
+# judge WHERE EXPECTED TARGET_ID: fails unless the last run ended well. Each check defines `hint`, which
 # prints advice for a run that did not.
 judge() {
     local saw
@@ -120,11 +121,19 @@ judge() {
     0:*) saw="the result should be $2" ;;
     124:*) saw="still running after $seconds s (LAB_TIMEOUT)" ;;
     134:*) saw="the program was aborted" ;;
+    139:*) saw="the program ended with a segmentation fault" ;;
     *) saw="the program ended with status $status" ;;
     esac
     show_output
-    said 'NoBinaryForGpu|InvalidDeviceFunction' && fail "$1: $saw" "$no_binary_hint"
+    found_no_binary "$3" && fail "$1: $saw" "$no_binary_hint"
     fail "$1: $saw" "$(hint)"
+}
+
+# found_no_binary TARGET_ID: whether the last run failed for lack of code for that GPU. ROCm 7.2
+# only crashes, so then the program's files have to tell.
+found_no_binary() {
+    said 'NoBinaryForGpu|Invalid(DeviceFunction|KernelFile|Image)' ||
+        { ((status == 139)) && umx doctor --device "$1" "$program" | grep -q '^Verdict: fails'; }
 }
 
 said() {
@@ -133,21 +142,21 @@ said() {
 
 # try_on_gpu XNACK EXPECTED ARGUMENT...
 try_on_gpu() {
-    local mode=(off on)
+    local mode=(off on) sign=(- +)
     local where="XNACK ${mode[$1]}, on this $GPU_ARCH"
     if ! HSA_XNACK=$1 umx info --json | grep -q "\"xnack\": *\"${mode[$1]}\""; then
         echo "skip  $where: the machine does not grant that mode"
         return
     fi
     HSA_XNACK=$1 capture lab_run timeout "$seconds" "$program" "${@:3}"
-    judge "$where, arguments ${*:3}" "$2"
+    judge "$where, arguments ${*:3}" "$2" "$GPU_ARCH:xnack${sign[$1]}"
     ok "$where: the right result [measured]"
 }
 
 # try XNACK EXPECTED LEAST_BYTES ARGUMENT...: the program has to print result=EXPECTED in that
 # XNACK mode (0 or 1), and its kernels have to touch LEAST_BYTES. Leaves the statistics set.
 try() {
-    local mode=(off on) other_sign=('[+]' -)
+    local mode=(off on) sign=(- +) other_sign=('[+]' -)
     local where="XNACK ${mode[$1]}"
     capture_emulated "$1" \
         umx emulate --stats ${emulator_options[@]+"${emulator_options[@]}"} -- "$program" "${@:4}"
@@ -156,7 +165,7 @@ try() {
         [ "$LAB_BASIS" = measured ] && try_on_gpu "$1" "$2" "${@:4}"
         give_up 3 "No verdict: the emulator does not start here. See \`umx info --emulate\`."
     fi
-    judge "$where, arguments ${*:4}" "$2"
+    judge "$where, arguments ${*:4}" "$2" "gfx90a:xnack${sign[$1]}"
     if said "^\[modelled\].*xnack${other_sign[$1]}" || (($1 == 0 && faults > 0)); then
         fail "$where: the program changed the mode" \
             "A site can refuse a mode, so the program has to work in the one that it is given."
