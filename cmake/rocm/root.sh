@@ -3,6 +3,7 @@
 # makes and bubblewrap enters. `run` sources this file, and provides say().
 
 rocm_root=${UMX_ROCM7_ROOT:-${XDG_CACHE_HOME:-${HOME:-/var/tmp}/.cache}/umx/rocm7}
+debian_keyring=/usr/share/keyrings/debian-archive-keyring.gpg
 
 rocm_packages=(
     hipcc libamdhip64-dev libhsa-runtime-dev libamd-comgr-dev rocminfo librocprim-dev librocrand-dev
@@ -43,13 +44,13 @@ apt_network_settings() {
 # Writes a Debian root folder with rocm_packages to standard output, as a tar file. ROCm is chosen
 # by its version, so it is found whether Debian keeps it in experimental or in unstable.
 bootstrap_rocm() {
-    local mirror=$1 work=$2 keyring=/usr/share/keyrings/debian-archive-keyring.gpg
+    local mirror=$1 work=$2
     apt_network_settings >"$work/apt.conf"
     printf '%s\n' 'Package: src:roc* src:hip*' 'Pin: version 7.*' 'Pin-Priority: 900' >"$work/pins"
     mmdebstrap --variant=apt --format=tar --include="${rocm_packages[*]}" \
         --aptopt="$work/apt.conf" --setup-hook="upload ${work@Q}/pins /etc/apt/preferences.d/rocm" \
-        unstable - "deb [signed-by=$keyring] $mirror unstable main" \
-        "deb [signed-by=$keyring] $mirror experimental main"
+        unstable - "deb [signed-by=$debian_keyring] $mirror unstable main" \
+        "deb [signed-by=$debian_keyring] $mirror experimental main"
 }
 
 has_rocm_root() {

@@ -40,7 +40,7 @@ endfunction()
 function(write_page name summary body)
   string(TOUPPER ${name} title)
   literal(names "${name}${ARGN}")
-  string(CONCAT page ".TH ${title} ${SECTION} \"\" \"umx ${VERSION}\" \"umx manual\"\n"
+  string(CONCAT page ".nr HY 0\n.ds AD l\n.TH ${title} ${SECTION} \"\" \"umx ${VERSION}\" \"umx manual\"\n"
                      ".nh\n.ad l\n.SH NAME\n${names} \\- ${summary}\n${body}")
   string(REPLACE ${BACKSLASH} "\\e" page "${page}")
   string(REPLACE ${SEMICOLON} ";" page "${page}")
