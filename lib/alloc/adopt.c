@@ -28,8 +28,9 @@ static umx_status identify(struct umx_detail *detail, void *pointer, size_t byte
     detail->grain = backend->grain(pointer, bytes);
     detail->grain_reported = detail->grain != UMX_GRAIN_UNKNOWN;
     detail->kind = umx_kind_of(first.family, detail->grain);
-    if (detail->grain_reported)
-        detail->grain_requested = UMX_GRAIN_UNKNOWN;
+    /* HIP 7.2 does not report the grain of hipMallocAsync memory. */
+    detail->grain_requested =
+        detail->grain_reported ? UMX_GRAIN_UNKNOWN : umx_kinds[detail->kind].grain;
     return UMX_OK;
 }
 

@@ -135,7 +135,8 @@ START_TEST(knows_the_grain_of_a_stream_ordered_block)
     assert_ok(umx_adopt(block, BLOCK, ""));
     ck_assert_int_eq(observed(block).kind, UMX_KIND_DEVICE);
     ck_assert_int_eq(observed(block).grain, UMX_GRAIN_COARSE);
-    ck_assert_int_eq(atomics_at(block), UMX_ATOMICS_SAFE);
+    bool reported = observed(block).grain_basis != UMX_BASIS_DOCUMENTED;
+    ck_assert_int_eq(atomics_at(block), reported ? UMX_ATOMICS_SAFE : UMX_ATOMICS_UNKNOWN);
 }
 END_TEST
 

@@ -31,8 +31,9 @@ static int decline(void *request)
 static int get_version(void *request)
 {
     /* From 1.14 events have ages, which lets several threads of ROCm 6 sleep on one signal. From
-     * 1.15 ROCr offers the virtual memory API, with which ROCm 7 reserves managed memory. */
-    *(struct kfd_version *)request = (struct kfd_version){1, 15};
+     * 1.15 ROCr offers the virtual memory API, with which ROCm 7 reserves managed memory, and
+     * from 1.16 hipDeviceMallocContiguous works. */
+    *(struct kfd_version *)request = (struct kfd_version){1, 16};
     return 0;
 }
 
