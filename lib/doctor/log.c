@@ -266,6 +266,30 @@ static void remark_on_segfault(struct umx_case *matter, unsigned seen)
                               " AMD_LOG_LEVEL=1 makes it say so first.");
 }
 
+/* For a failure whose cause the log does not show. */
+static const char *describe_failure(unsigned seen)
+{
+    static const char unrelated[] =
+        "The log shows a failure, but nothing in it points to a missing code object.";
+    static const struct {
+        unsigned signs;
+        const char *summary;
+    } failures[] = {
+        {UMX_SAW_REFUSAL, "A code object was found and then refused. The log does not say why; "
+                          "often it is newer than the runtime."},
+        {UMX_SAW_ERROR | UMX_SAW_MISS,
+         "The log shows a failure, but not both what the GPU needs and what the program holds."},
+        {UMX_SAW_FAULT,
+         "The log shows a kernel that used a bad address, not a missing code object."},
+        {UMX_SAW_OTHER_CAUSE, unrelated},
+        {UMX_SAW_SEGFAULT, "The log shows a segmentation fault, but not its cause."},
+    };
+    for (size_t i = 0; i < UMX_COUNT(failures); i++)
+        if (seen & failures[i].signs)
+            return failures[i].summary;
+    return unrelated;
+}
+
 static void conclude(const struct inquest *inquest)
 {
     struct umx_case *matter = inquest->matter;
@@ -278,16 +302,10 @@ static void conclude(const struct inquest *inquest)
     if (seen & UMX_SAW_BAD_OVERRIDE)
         umx_case_conclude(matter, UMX_FAILS, UMX_CAUSE_OVERRIDE,
                           "HSA_OVERRIDE_GFX_VERSION is malformed, so the runtime finds no GPU.");
-    umx_case_conclude(
-        matter, inquest->verdict, UMX_CAUSE_UNKNOWN,
-        inquest->verdict != UMX_FAILS ? "The log shows neither a launch nor a failure to load code."
-        : seen & UMX_SAW_REFUSAL ? "A code object was found and then refused. The log does not say "
-                                   "why; often it is newer than the runtime."
-        : seen & (UMX_SAW_ERROR | UMX_SAW_MISS)
-            ? "The log shows a failure, but not both what the GPU needs and what the program holds."
-        : seen & UMX_SAW_SEGFAULT && !(seen & UMX_SAW_OTHER_CAUSE)
-            ? "The log shows a segmentation fault, but not its cause."
-            : "The log shows a failure, but nothing in it points to a missing code object.");
+    umx_case_conclude(matter, inquest->verdict, UMX_CAUSE_UNKNOWN,
+                      inquest->verdict == UMX_FAILS
+                          ? describe_failure(seen)
+                          : "The log shows neither a launch nor a failure to load code.");
     if (inquest->verdict == UMX_UNSETTLED && matter->finding_count)
         umx_case_note(matter, "The log shows no launch that failed. The runtime reports this for "
                               "every library, used or not.");

@@ -76,6 +76,25 @@ class Flags(Workshop):
         rebuilt = self.build("k.o", *shlex.split(command)[:-1], *HEADERLESS, "-DNAME=k", KERNEL)
         self.assert_answer(self.doctor(*device, rebuilt), "runs", "none")
 
+    def test_the_manuals_table_of_atomics(self):
+        page = (SOURCE / "docs/rocm.md").read_text().split("| Written as ")[1]
+        heading, _, *rows = [[cell.strip(" `*") for cell in line.strip("|").split("|")]
+                             for line in f"|{page}".split("\n\n")[0].splitlines()]
+        ours = f"clang {support.clang_release()}, HIP {support.hip_release()[0]}."
+        columns = [number for number, name in enumerate(heading) if name.startswith(ours)]
+        if not columns:
+            self.skipTest(f"the table has no column for {ours}x")
+        for call, flags, cell in ((row[0], row[1], row[columns[0]]) for row in rows):
+            order = ", __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT" if call[0] == "_" else ""
+            source = self.write("add.hip", "#include <hip/hip_runtime.h>\n__global__ void "
+                                f"add(double *p) {{ {call}(p + threadIdx.x, 1.0{order}); }}\n")
+            done = run("hipcc", *arches("gfx90a"), *flags.split(), "--cuda-device-only", "-S",
+                       source, "-o", self.folder / "add.s")
+            built = "no such flag" if "unknown argument" in done.stderr else {
+                "add": "hardware", "cmpswap": "CAS"}[
+                    re.search("_atomic_([a-z]+)", (self.folder / "add.s").read_text())[1]]
+            self.assertEqual(built, cell, (call, flags))
+
     def test_the_advice_for_nvidia(self):
         if not shutil.which("nvcc"):
             raise unittest.SkipTest("needs a CUDA toolkit")

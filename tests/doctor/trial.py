@@ -13,8 +13,9 @@ EMULATE = (support.UMX, "emulate", "--")
 
 class Trial(Workshop):
     def link(self, *parts):
+        runtime = Path(os.environ["UMX_HIP_LIBRARY"])
         return self.build("app", "cc", "-fPIC", Path(__file__).with_name("launcher.c"), *parts,
-                          os.environ["UMX_HIP_LIBRARY"], "-Wl,-rpath,$ORIGIN")
+                          runtime, f"-Wl,-rpath,$ORIGIN:{runtime.parent}")
 
     def compare(self, program, **env):
         """Returns the answer, having checked it against the run and against the run's log."""
