@@ -4,7 +4,8 @@ add_library(umx-objects OBJECT
   alloc/adopt.c alloc/alloc.c alloc/backing.c alloc/dump.c alloc/index.c alloc/leaks.c alloc/list.c
   alloc/process.c alloc/query.c alloc/record.c alloc/registry.c alloc/steer.c alloc/totals.c
   alloc/watch.c
-  base/error.c base/job.c base/json.c base/list.c base/names.c base/output.c base/shape.c
+  base/controls.c base/error.c base/job.c base/json.c base/json_packed.c base/json_read.c
+  base/json_write.c base/list.c base/names.c base/output.c base/shape.c
   binary/archive.c binary/binary.c binary/bundle.c binary/code.c binary/decoder.c binary/elf_file.c
   binary/host.c binary/kpack.c binary/md5.c binary/offload.c binary/processors.c
   binary/span.c binary/target.c

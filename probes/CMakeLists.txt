@@ -16,15 +16,21 @@ if(UMX_HAVE_CUDA)
   umx_remember_folder(${CUDA_cudart_LIBRARY})
 endif()
 
-add_library(umx-options STATIC options/help.c options/options.c options/output.c options/values.c)
+add_library(umx-options STATIC
+  options/help.c options/memory.c options/options.c options/output.c options/protect.c
+  options/values.c
+)
 target_link_libraries(umx-options PUBLIC umx-results)
 
 add_executable(umx-cli
-  cli/advise.c cli/doctor.c cli/emulate.c cli/info.c cli/inspect.c cli/main.c cli/report.c
-  cli/survey.c cli/trace.c
+  cli/advise.c cli/binaries.c cli/doctor.c cli/emulate.c cli/info.c cli/inspect.c cli/main.c
+  cli/report.c cli/survey.c cli/trace.c
   survey/child.c survey/gpu.c survey/locate.c survey/machine.c survey/no_binary.c survey/plan.c
   survey/rank.c survey/run.c survey/survey.c trace/recorder.c trace/supervise.c
 )
+if(NOT UMX_SANITIZE) # A sanitizer has to be the first to see each allocation.
+  target_sources(umx-cli PRIVATE cli/heap.c)
+endif()
 target_link_libraries(umx-cli PRIVATE umx-advisor umx-doctor umx-findings umx-options umx-report)
 set_target_properties(umx-cli PROPERTIES OUTPUT_NAME umx EXPORT_NAME cli)
 add_executable(umx::cli ALIAS umx-cli)

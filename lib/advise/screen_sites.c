@@ -2,6 +2,7 @@
 #include "advise/answer.h"
 #include "advise/screen.h"
 #include "advise/words.h"
+#include "base/error.h"
 #include "results/rows.h"
 
 #include <math.h>
@@ -55,9 +56,18 @@ static double urgency(const json_t *site)
                          : fmax(now - umx_json_get_number(strategy_at(site, "best"), "seconds"), 0);
 }
 
+/* What is kept of a site that has advice. */
 struct place {
     double urgency;
     size_t index;
+    bool detailed;
+    json_t *cells; /* Of its line in the overview. */
+};
+
+struct overview {
+    struct place *places;
+    size_t count;
+    json_t *skipped; /* A sentence for each site that has no advice. */
 };
 
 static int more_urgent_first(const void *left, const void *right)
@@ -68,26 +78,6 @@ static int more_urgent_first(const void *left, const void *right)
     return a->index < b->index ? -1 : 1;
 }
 
-/* A new array of the sites that have advice. */
-static json_t *by_urgency(const json_t *sites)
-{
-    json_t *advised = umx_rows_select(sites, "skipped="), *sorted = json_array();
-    size_t count = json_array_size(advised);
-    struct place *places = calloc(count + 1, sizeof *places);
-    if (!places) {
-        json_decref(sorted);
-        return advised;
-    }
-    for (size_t i = 0; i < count; i++)
-        places[i] = (struct place){urgency(json_array_get(advised, i)), i};
-    qsort(places, count, sizeof *places, more_urgent_first);
-    for (size_t i = 0; i < count; i++)
-        json_array_append(sorted, json_array_get(advised, places[i].index));
-    free(places);
-    json_decref(advised);
-    return sorted;
-}
-
 static struct umx_words now_words(const json_t *site)
 {
     return json_object_get(site, "current")
@@ -95,28 +85,43 @@ static struct umx_words now_words(const json_t *site)
                : umx_words("%s memory", umx_json_get_text(site, "kind"));
 }
 
-static void print_overview(const json_t *sites, FILE *stream)
+static json_t *cells_of(const json_t *site)
+{
+    const json_t *work = json_object_get(site, "workload");
+    const char *best =
+        json_object_get(site, "conflict") ? "none is valid" : umx_json_get_text(site, "best");
+    return json_pack("[ssssss]", site_name(site),
+                     umx_words_size(umx_json_get_number(work, "bytes")).text, now_words(site).text,
+                     is_wrong_now(site) ? "not valid"
+                                        : umx_words_time_of(strategy_at(site, "current")).text,
+                     is_kept(site) ? "keep it" : best,
+                     is_kept(site) ? "" : umx_words_time_of(strategy_at(site, "best")).text);
+}
+
+static void fill_overview(struct overview *overview, struct umx_sites *sites,
+                          struct umx_adviser_detail detail)
+{
+    for (size_t i = 0; i < sites->series.count; i++) {
+        json_t *site = umx_sites_advise(sites, i);
+        const char *why = json_string_value(json_object_get(site, "skipped"));
+        if (why)
+            json_array_append_new(
+                overview->skipped,
+                umx_json_text(umx_words("%s: %s", site_title(site).text, why).text));
+        else
+            overview->places[overview->count++] =
+                (struct place){urgency(site), i, is_detailed(site, detail), cells_of(site)};
+        json_decref(site);
+    }
+    qsort(overview->places, overview->count, sizeof *overview->places, more_urgent_first);
+}
+
+static void print_overview(const struct overview *overview, FILE *stream)
 {
     struct umx_table table = {0};
-    size_t i;
-    const json_t *site;
     umx_table_head(&table, "site\t>size\tnow\t>time\tadvice\t>time");
-    json_array_foreach (sites, i, site) {
-        umx_table_row(&table, site_name(site));
-        umx_table_cell(
-            &table,
-            umx_words_size(umx_json_get_number(json_object_get(site, "workload"), "bytes")).text);
-        umx_table_cell(&table, now_words(site).text);
-        umx_table_cell(&table, is_wrong_now(site)
-                                   ? "not valid"
-                                   : umx_words_time_of(strategy_at(site, "current")).text);
-        umx_table_cell(&table, is_kept(site) ? "keep it"
-                               : json_object_get(site, "conflict")
-                                   ? "none is valid"
-                                   : umx_json_get_text(site, "best"));
-        umx_table_cell(&table,
-                       is_kept(site) ? "" : umx_words_time_of(strategy_at(site, "best")).text);
-    }
+    for (size_t i = 0; i < overview->count; i++)
+        json_array_append_new(table.rows, overview->places[i].cells);
     umx_table_print(&table, "Call sites, the most to gain first [modelled]", stream);
 }
 
@@ -152,24 +157,34 @@ static void print_site(const json_t *site, struct umx_adviser_detail detail, FIL
 }
 
 /* Sites often get the same calls, so each set of them is shown once. */
-static void print_recipes(const json_t *sites, struct umx_adviser_detail detail, FILE *stream)
+static void add_recipe(json_t *by_recipe, const json_t *site, struct umx_adviser_detail detail)
+{
+    const json_t *shown = umx_adviser_shown(site, detail);
+    if (!json_object_get(shown, "calls"))
+        return;
+    json_t *recipe =
+        json_pack("[OOOO]", json_object_get(shown, "name"), json_object_get(shown, "calls"),
+                  json_object_get(shown, "compiler_flags"), json_object_get(shown, "caveats"));
+    char *key = json_dumps(recipe, 0);
+    if (!json_object_get(by_recipe, key))
+        json_object_set_new(by_recipe, key, json_pack("{sO}", "strategy", shown));
+    umx_adviser_say(json_object_get(by_recipe, key), "sites", site_name(site));
+    free(key);
+    json_decref(recipe);
+}
+
+static void print_details(const struct overview *overview, struct umx_sites *sites,
+                          struct umx_adviser_detail detail, FILE *stream)
 {
     json_t *by_recipe = json_object(), *group;
-    size_t i;
-    const json_t *site;
-    json_array_foreach (sites, i, site) {
-        const json_t *shown = umx_adviser_shown(site, detail);
-        if (!json_object_get(shown, "calls") || !is_detailed(site, detail))
+    for (size_t i = 0; i < overview->count; i++) {
+        if (!overview->places[i].detailed)
             continue;
-        json_t *recipe =
-            json_pack("[OOOO]", json_object_get(shown, "name"), json_object_get(shown, "calls"),
-                      json_object_get(shown, "compiler_flags"), json_object_get(shown, "caveats"));
-        char *key = json_dumps(recipe, 0);
-        if (!json_object_get(by_recipe, key))
-            json_object_set_new(by_recipe, key, json_pack("{sO}", "strategy", shown));
-        umx_adviser_say(json_object_get(by_recipe, key), "sites", site_name(site));
-        free(key);
-        json_decref(recipe);
+        json_t *site = umx_sites_advise(sites, overview->places[i].index);
+        print_site(site, detail, stream);
+        if (!detail.all)
+            add_recipe(by_recipe, site, detail);
+        json_decref(site);
     }
     const char *key;
     json_object_foreach (by_recipe, key, group) {
@@ -180,36 +195,33 @@ static void print_recipes(const json_t *sites, struct umx_adviser_detail detail,
     json_decref(by_recipe);
 }
 
-static void print_skipped(const json_t *sites, FILE *stream)
+static void print_skipped(const json_t *sentences, FILE *stream)
 {
-    size_t i, skipped = 0;
-    const json_t *site;
-    json_array_foreach (sites, i, site) {
-        if (!json_object_get(site, "skipped"))
-            continue;
-        fputs(skipped++ ? "" : "\nNo advice\n", stream);
-        umx_paragraph(
-            stream, "  - ",
-            umx_words("%s: %s", site_title(site).text, umx_json_get_text(site, "skipped")).text);
+    size_t i;
+    const json_t *sentence;
+    json_array_foreach (sentences, i, sentence) {
+        fputs(i ? "" : "\nNo advice\n", stream);
+        umx_paragraph(stream, "  - ", json_string_value(sentence));
     }
 }
 
-void umx_adviser_print_sites(const json_t *document, struct umx_adviser_detail detail, FILE *stream)
+umx_status umx_adviser_print_sites(struct umx_sites *sites, struct umx_adviser_detail detail,
+                                   FILE *stream)
 {
-    const json_t *sites = json_object_get(document, "sites"), *site;
-    json_t *advised = by_urgency(sites);
-    size_t i;
-    umx_adviser_print_target(document, stream);
-    print_overview(advised, stream);
-    json_array_foreach (advised, i, site)
-        if (is_detailed(site, detail))
-            print_site(site, detail, stream);
-    if (!detail.all)
-        print_recipes(advised, detail, stream);
-    print_skipped(sites, stream);
-    if (json_array_size(sites) == 0)
+    struct overview overview = {.places = calloc(sites->series.count + 1, sizeof(struct place))};
+    if (!overview.places)
+        return umx_fail(UMX_ERR_NO_MEMORY, "no memory to sort the call sites");
+    overview.skipped = json_array();
+    fill_overview(&overview, sites, detail);
+    umx_adviser_print_target(sites->document, stream);
+    print_overview(&overview, stream);
+    print_details(&overview, sites, detail, stream);
+    print_skipped(overview.skipped, stream);
+    if (sites->series.count == 0)
         fputs("\nThe trace has no allocations.\n", stream);
-    else if (!detail.all && json_array_size(advised) > 0)
+    else if (!detail.all && overview.count > 0)
         fputs("\n--all adds every site's assumptions, ranking and arithmetic.\n", stream);
-    json_decref(advised);
+    json_decref(overview.skipped);
+    free(overview.places);
+    return UMX_OK;
 }

@@ -87,20 +87,15 @@ static umx_status node_of_trace(const json_t *trace, const char *path, umx_workl
     return UMX_OK;
 }
 
-static json_t *advise_sites(const json_t *trace, const char *path, json_t *groups,
-                            const struct umx_node *node, const umx_workload *given, unsigned stated)
+static json_t *new_document(const json_t *trace, const char *path, const struct umx_node *node,
+                            const umx_workload *given)
 {
-    json_t *document = umx_adviser_new(node, given), *sites = json_array(), *entries;
+    json_t *document = umx_adviser_new(node, given), *source = json_object();
     bool measured = strcmp(umx_json_get_text(trace, "basis"), "measured") == 0;
-    struct umx_traced traced = {.node = node, .given = given, .stated = stated};
-    umx_traced_read(&traced, trace);
-    const char *key;
-    json_object_foreach (groups, key, entries)
-        json_array_append_new(sites, umx_site_advice(entries, &traced));
-    json_decref(traced.findings);
-    json_object_update_new(document,
-                           json_pack("{s{so ss} so}", "trace", "file", umx_json_text(path), "basis",
-                                     measured ? "measured" : "modelled", "sites", sites));
+    umx_json_set_text(source, "file", path);
+    umx_json_set_text(source, "basis", measured ? "measured" : "modelled");
+    json_object_set_new(document, "trace", source);
+    json_object_set_new(document, "sites", json_array());
     if (!given->xnack && node->has_xnack && !node->xnack)
         umx_adviser_say(document, "notes", "The trace has no XNACK mode, so off is assumed.");
     if (!given->shared)
@@ -111,22 +106,60 @@ static json_t *advise_sites(const json_t *trace, const char *path, json_t *group
     return document;
 }
 
-umx_status umx_adviser_of_trace(const char *path, umx_workload given, unsigned stated,
-                                json_t **document)
+json_t *umx_sites_advise(struct umx_sites *sites, size_t index)
+{
+    json_t *site = umx_site_advice(json_array_get(sites->groups, index), &sites->traced);
+    sites->has_conflict |= json_object_get(site, "conflict") != NULL;
+    return site;
+}
+
+static json_t *make_entry(void *sites, size_t index)
+{
+    return umx_sites_advise(sites, index);
+}
+
+static umx_status take_trace(struct umx_sites *sites, json_t *trace, const char *path)
+{
+    json_t *by_site = json_object(), *entries;
+    const char *key;
+    umx_status status = umx_shape_check(trace, trace_keys, path);
+    if (!status)
+        status = group(trace, path, by_site);
+    json_object_foreach (by_site, key, entries)
+        json_array_append(sites->groups, entries);
+    json_decref(by_site);
+    if (!status)
+        status = node_of_trace(trace, path, &sites->given, &sites->node);
+    if (status)
+        return status;
+    umx_traced_read(&sites->traced, trace);
+    sites->document = new_document(trace, path, &sites->node, &sites->given);
+    sites->given.target = NULL; /* It may point into the trace. */
+    sites->series = (struct umx_json_series){json_object_get(sites->document, "sites"),
+                                             json_array_size(sites->groups), make_entry, sites};
+    return UMX_OK;
+}
+
+umx_status umx_sites_read(struct umx_sites *sites, const char *path, umx_workload given,
+                          unsigned stated)
 {
     static const struct umx_schema schemas[] = {{"umx-trace", 1}, {0}};
-    struct umx_node node;
-    json_t *trace, *groups = json_object();
-    umx_status status = umx_json_read(path, schemas, &trace);
+    *sites = (struct umx_sites){
+        .groups = json_array(),
+        .given = given,
+        .traced = {.node = &sites->node, .given = &sites->given, .stated = stated},
+    };
+    json_t *trace;
+    umx_status status = umx_json_read_packed(path, schemas, &trace);
     if (!status)
-        status = umx_shape_check(trace, trace_keys, path);
-    if (!status)
-        status = group(trace, path, groups);
-    if (!status)
-        status = node_of_trace(trace, path, &given, &node);
-    if (!status)
-        *document = advise_sites(trace, path, groups, &node, &given, stated);
-    json_decref(groups);
+        status = take_trace(sites, trace, path);
     json_decref(trace);
     return status;
+}
+
+void umx_sites_free(struct umx_sites *sites)
+{
+    json_decref(sites->document);
+    json_decref(sites->groups);
+    json_decref(sites->traced.findings);
 }

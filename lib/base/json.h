@@ -35,13 +35,18 @@ struct umx_schema {
 
 enum { UMX_JSON_LIMIT_MIB = 256 };
 
-/** Reads a file or pipe of UTF-8 JSON, with or without a byte order mark, of up to
- *  UMX_JSON_LIMIT_MIB. Only `schema` and `version` are checked: any other value can be absent or
- *  of any type.
+/** Reads a file or pipe, or standard input for "-". It holds UTF-8 JSON, with or without a byte
+ *  order mark, of up to UMX_JSON_LIMIT_MIB. Only `schema` and `version` are checked: any other
+ * value can be absent or of any type.
  *  @param schemas   Those accepted, up to one with no name.
  *  @param document  The caller releases it. NULL on failure.
  *  @retval UMX_ERR_IO, UMX_ERR_INVALID  umx_last_error() names the file, and the line and column or
- *          the key. It can quote the file, so escape it for a terminal. */
+ *          the key. It can quote the file, so escape it for a terminal.
+ *  @retval UMX_ERR_NO_MEMORY  Nothing is known of the file. */
 umx_status umx_json_read(const char *path, const struct umx_schema *schemas, json_t **document);
+
+/** The same for a document that may be a trace, with its stacks packed (base/json_packed.h). */
+umx_status umx_json_read_packed(const char *path, const struct umx_schema *schemas,
+                                json_t **document);
 
 #endif

@@ -2,8 +2,10 @@
 
 #include "base/error.h"
 #include "base/job.h"
+#include "base/util.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -51,7 +53,13 @@ static bool expand(const char *pattern, char path[PATH_MAX])
 
 static umx_status cannot_write(const char *path)
 {
-    return umx_fail(UMX_ERR_IO, "cannot write %.400s: %s", path, strerror(errno));
+    umx_status status = errno == ENOMEM ? UMX_ERR_NO_MEMORY : UMX_ERR_IO;
+    return umx_fail(status, "cannot write %.400s: %s", path, strerror(errno));
+}
+
+umx_status umx_output_name(const char *pattern, char path[PATH_MAX])
+{
+    return expand(pattern, path) ? UMX_OK : cannot_write(pattern);
 }
 
 /* The standard stream that goes to a file, or -1. */
@@ -94,10 +102,10 @@ umx_status umx_output_open(struct umx_output *output, const char *pattern)
     /* What is already in a redirected stream, a pipe or a device is not ours to replace. */
     struct stat old;
     bool exists = stat(path, &old) == 0;
-    int standard = exists ? standard_stream_to(&old) : -1;
+    int standard = umx_is_standard(path) ? STDOUT_FILENO : exists ? standard_stream_to(&old) : -1;
     if (standard >= 0) {
         fflush(NULL);
-        output->stream = fdopen(dup(standard), "w");
+        output->stream = fdopen(fcntl(standard, F_DUPFD_CLOEXEC, 0), "w");
     } else if (exists && (!S_ISREG(old.st_mode) || names_a_descriptor(path))) {
         output->stream = fopen(path, "ae");
     } else {

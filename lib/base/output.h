@@ -12,9 +12,12 @@ struct umx_output {
     char draft[PATH_MAX + 32]; /**< Empty when writing in place, as to a pipe. */
 };
 
-/** Opens a draft of the file that @p pattern names. In it, %h is the host, %r the MPI or Slurm
- *  rank (0 outside a job), %p the process id and %% a percent sign. An existing file stays as it
- *  is until umx_output_commit(). */
+/** The file that @p pattern names. In it, %h is the host, %r the MPI or Slurm rank (0 outside a
+ *  job), %p the process id and %% a percent sign. */
+umx_status umx_output_name(const char *pattern, char path[PATH_MAX]);
+
+/** Opens a draft of that file, or standard output for "-". An existing file stays as it is until
+ *  umx_output_commit(). */
 umx_status umx_output_open(struct umx_output *output, const char *pattern);
 
 /** Closes the draft and gives it the file's name. On failure the draft is removed. */

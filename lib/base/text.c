@@ -1,8 +1,8 @@
 #include "base/text.h"
 
-#include <jansson.h>
+#include "base/controls.h"
+
 #include <stdarg.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -36,36 +36,10 @@ void umx_text_list(struct umx_text *text, const char *separator, const char *ite
     umx_text_add(text, "%s%s", text->text[0] ? separator : "", item);
 }
 
-/* How many bytes a terminal would act on: C0 and C1 controls, and the bidirectional controls. */
-static size_t control_length(const unsigned char *at)
-{
-    if (at[0] < ' ' || at[0] == 0x7f)
-        return 1;
-    if (at[0] == 0xc2 && at[1] < 0xa0)
-        return 2;
-    bool reorders = at[0] == 0xe2 && ((at[1] == 0x80 && at[2] >= 0xa8 && at[2] <= 0xae) ||
-                                      (at[1] == 0x81 && at[2] >= 0xa6 && at[2] <= 0xa9));
-    return reorders ? 3 : 0;
-}
-
 static struct umx_text escape(const char *name, const char *also)
 {
     struct umx_text text;
-    json_t *utf8 = json_string(name);
-    size_t used = 0, owed = 0;
-    for (const unsigned char *at = (const unsigned char *)name; *at && used + 5 < sizeof text.text;
-         at++) {
-        if (!owed)
-            owed = (*at > 127 && !utf8) || strchr(also, *at) ? 1 : control_length(at);
-        if (owed) {
-            used += (size_t)snprintf(text.text + used, 5, "\\x%02x", *at);
-            owed--;
-        } else {
-            text.text[used++] = (char)*at;
-        }
-    }
-    text.text[used] = '\0';
-    json_decref(utf8);
+    umx_controls_spell(text.text, sizeof text.text, name, also);
     return text;
 }
 

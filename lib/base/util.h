@@ -2,6 +2,7 @@
 #ifndef UMX_BASE_UTIL_H
 #define UMX_BASE_UTIL_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <time.h>
 
@@ -10,6 +11,12 @@
 #define UMX_KIB ((size_t)1 << 10)
 #define UMX_MIB ((size_t)1 << 20)
 #define UMX_GIB ((size_t)1 << 30)
+
+/** Whether a file's name is "-", which stands for standard input or standard output. */
+static inline bool umx_is_standard(const char *path)
+{
+    return path[0] == '-' && !path[1];
+}
 
 /** @p unit is a power of two. */
 static inline uintptr_t umx_round_down(uintptr_t value, uintptr_t unit)

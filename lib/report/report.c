@@ -69,7 +69,8 @@ static bool holds(const char *path, const struct umx_schema *schemas)
 {
     struct stat file;
     json_t *document;
-    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode) || umx_json_read(path, schemas, &document))
+    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode) ||
+        umx_json_read_packed(path, schemas, &document))
         return false;
     json_decref(document);
     return true;
@@ -86,12 +87,15 @@ bool umx_report_is_input(const char *path)
 static void read_file(struct reading *reading, const char *path, bool in_folder)
 {
     struct stat file;
-    bool exists = stat(path, &file) == 0;
+    bool exists = (umx_is_standard(path) ? fstat(STDIN_FILENO, &file) : stat(path, &file)) == 0;
     if (reading->status ||
         (exists && ((in_folder && is_stray(reading, &file)) || !is_new(reading, &file))))
         return;
     json_t *document;
-    if (umx_json_read(path, inputs, &document) || umx_check_document(document, path)) {
+    umx_status status = umx_json_read_packed(path, inputs, &document);
+    if (status == UMX_ERR_NO_MEMORY) {
+        reading->status = status;
+    } else if (status || umx_check_document(document, path)) {
         struct umx_text message = umx_text("%s", umx_last_error());
         if (!in_folder || !holds(path, reports)) /* An earlier report may lie among its inputs. */
             add_error(reading, path, message.text);
@@ -179,7 +183,7 @@ static void read_folder(struct reading *reading, const char *path)
 static bool is_folder(const char *path)
 {
     struct stat file;
-    return stat(path, &file) == 0 && S_ISDIR(file.st_mode);
+    return !umx_is_standard(path) && stat(path, &file) == 0 && S_ISDIR(file.st_mode);
 }
 
 /* A few files that are named one by one are there to be compared. */

@@ -4,13 +4,20 @@
 #include "advise/sites.h"
 #include "base/error.h"
 #include "base/json.h"
+#include "base/output.h"
+#include "base/util.h"
 #include "cli/commands.h"
+#include "options/memory.h"
 #include "options/options.h"
+#include "report/report.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 #define ACCESS "none|read|write|readwrite"
+
+/* The screen keeps less than this of each site. */
+enum { SCREEN_BYTES_PER_SITE = 1024 };
 
 /* What is not stated is 0 or NULL. */
 struct request {
@@ -84,7 +91,7 @@ static void parse(struct request *request, int argc, char **argv)
     const struct option_spec options[] = {
         {"target", "NAME", parse_target, &work->target,
          "mi100, mi210, mi250x, mi300a, mi300x or rdna3"},
-        {"profile", "FILE", parse_text, &work->profile,
+        {"profile", "FILE", parse_input, &work->profile,
          "instead, a survey of your own machine, from `umx survey -o FILE`"},
         {"xnack", "on|off", parse_choice, &request->xnack, "the XNACK mode (default: off)"},
         {"size", "BYTES", parse_size, &work->bytes, "the buffer, such as 64MB, 1.5GiB or 1e9"},
@@ -105,7 +112,7 @@ static void parse(struct request *request, int argc, char **argv)
          "it comes from malloc or new, and that cannot be changed"},
         {"device-memory", "BYTES", parse_size, &work->device_memory,
          "what the GPU has for it (default: all of its memory)"},
-        {"trace", "FILE", parse_text, &request->trace,
+        {"trace", "FILE", parse_input, &request->trace,
          "advise for each call site in a trace; the options above override what it says"},
         {"strategy", "NAME", parse_strategy, &request->detail.strategy,
          "show this one's arithmetic and calls, and not the winner's"},
@@ -155,14 +162,51 @@ static umx_workload workload_of(const struct request *request)
     return work;
 }
 
-static bool has_conflict(const json_t *document)
+static void exit_if_failed(umx_status status)
 {
-    size_t i;
-    const json_t *site;
-    json_array_foreach (json_object_get(document, "sites"), i, site)
-        if (json_object_get(site, "conflict"))
-            return true;
-    return json_object_get(document, "conflict");
+    if (status == UMX_ERR_NO_MEMORY)
+        exit_out_of_memory();
+    if (status)
+        exit_with(EXIT_USAGE, "%s", umx_last_error());
+}
+
+static int advise_buffer(const struct request *request)
+{
+    json_t *document;
+    exit_if_failed(umx_adviser_of_buffer(workload_of(request), &document));
+    if (!request->report.json)
+        umx_adviser_print_buffer(document, request->detail, stdout);
+    report_write(&request->report, document);
+    int status = json_object_get(document, "conflict") ? EXIT_PROBLEM : EXIT_FINE;
+    json_decref(document);
+    return status;
+}
+
+static int advise_sites(const struct request *request)
+{
+    struct umx_sites sites;
+    struct report_target report = request->report;
+    exit_if_failed(
+        umx_sites_read(&sites, request->trace, workload_of(request), stated_in(request)));
+    memory_check_room(sites.series.count * SCREEN_BYTES_PER_SITE);
+    if (!report.json)
+        exit_if_failed(umx_adviser_print_sites(&sites, request->detail, stdout));
+    report.series = &sites.series;
+    report_write(&report, sites.document);
+    int status = sites.has_conflict ? EXIT_PROBLEM : EXIT_FINE;
+    umx_sites_free(&sites);
+    return status;
+}
+
+/* After `cat trace.json | umx advise --trace -`, only its contents tell which file was read. */
+static void protect_piped_input(const struct request *request)
+{
+    char path[PATH_MAX];
+    bool piped = (request->trace && umx_is_standard(request->trace)) ||
+                 (request->work.profile && umx_is_standard(request->work.profile));
+    if (piped && request->report.path && !umx_output_name(request->report.path, path) &&
+        umx_report_is_input(path))
+        exit_with(EXIT_USAGE, "-o %.400s would overwrite a survey, a trace or an input", path);
 }
 
 int command_advise(int argc, char **argv)
@@ -170,17 +214,6 @@ int command_advise(int argc, char **argv)
     struct request request = {0};
     parse(&request, argc, argv);
     report_check(&request.report);
-
-    json_t *document;
-    umx_workload work = workload_of(&request);
-    if (request.trace ? umx_adviser_of_trace(request.trace, work, stated_in(&request), &document)
-                      : umx_adviser_of_buffer(work, &document))
-        exit_with(EXIT_USAGE, "%s", umx_last_error());
-    if (!request.report.json)
-        (request.trace ? umx_adviser_print_sites
-                       : umx_adviser_print_buffer)(document, request.detail, stdout);
-    report_write(&request.report, document);
-    int status = has_conflict(document) ? EXIT_PROBLEM : EXIT_FINE;
-    json_decref(document);
-    return status;
+    protect_piped_input(&request);
+    return request.trace ? advise_sites(&request) : advise_buffer(&request);
 }

@@ -1,9 +1,13 @@
 #include "base/json.h"
+#include "base/util.h"
+#include "cli/binaries.h"
 #include "cli/commands.h"
 #include "doctor/answer.h"
 #include "doctor/files.h"
 #include "doctor/log.h"
+#include "options/memory.h"
 #include "options/options.h"
+#include "options/protect.h"
 
 #include <errno.h>
 #include <strings.h>
@@ -23,7 +27,7 @@ static const char *parse_devices(const struct option_spec *option, const char *t
     for (char *rest = list.text, *word; (word = strsep(&rest, ","));) {
         struct umx_target target;
         if (umx_device_parse(word, &target))
-            exit_with(EXIT_USAGE, "--device %s", umx_text_escape(umx_last_error()).text);
+            exit_with(EXIT_USAGE, "--device %s", umx_last_error());
         if (umx_devices_add(devices, &target) < 0)
             return "more different devices than the limit of 64";
     }
@@ -44,7 +48,7 @@ static const char *parse_release(const struct option_spec *option, const char *t
 static int parse(struct request *request, int argc, char **argv)
 {
     const struct option_spec options[] = {
-        {"log", "FILE", parse_text, &request->log,
+        {"log", "FILE", parse_input, &request->log,
          "read a log, or standard input for -; with files, take the GPUs from it"},
         {"device", "GPU", parse_devices, &request->matter->devices,
          "a target id, or a product such as mi250x; may be repeated (default: this machine's)"},
@@ -79,26 +83,27 @@ static int parse(struct request *request, int argc, char **argv)
 
 static void read_log(const struct request *request, bool with_files)
 {
-    FILE *log = strcmp(request->log, "-") == 0 ? stdin : fopen(request->log, "re");
+    FILE *log = umx_is_standard(request->log) ? stdin : fopen(request->log, "re");
     if (!log)
-        exit_with(EXIT_USAGE, "%.300s: %s", umx_text_escape(request->log).text, strerror(errno));
+        exit_with(EXIT_USAGE, "%.300s: %s", request->log, strerror(errno));
     if ((with_files ? umx_case_setting_of_log : umx_case_of_log)(request->matter, log))
-        exit_with(EXIT_USAGE, "%.300s: %s", umx_text_escape(request->log).text, umx_last_error());
+        exit_with(EXIT_USAGE, "%.300s: %s", request->log, umx_last_error());
     fclose(log);
 }
 
 int command_doctor(int argc, char **argv)
 {
-    struct request request = {.matter = umx_case_new()};
-    if (!request.matter)
-        exit_with(EXIT_CANNOT_TELL, "no memory");
+    struct request request = {.matter = or_out_of_memory(umx_case_new())};
     int first = parse(&request, argc, argv);
+    binaries_take(argv + first, (size_t)(argc - first));
+    if (request.root)
+        protect_folder(umx_text("%s/sys", request.root).text);
     report_check(&request.report);
     if (request.log)
         read_log(&request, first < argc);
     if (first < argc && umx_case_of_files(request.matter, argv + first, (size_t)(argc - first),
                                           request.root ? request.root : ""))
-        exit_with(EXIT_USAGE, "%s", umx_text_escape(umx_last_error()).text);
+        exit_with(EXIT_USAGE, "%s", umx_last_error());
 
     json_t *answer = umx_answer(request.matter, request.spellings);
     if (!request.report.json)

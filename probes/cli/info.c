@@ -1,6 +1,8 @@
 #include "base/json.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "options/options.h"
+#include "options/protect.h"
 #include "results/machine.h"
 #include "survey/locate.h"
 
@@ -56,6 +58,8 @@ int command_info(int argc, char **argv)
         restart_on_emulator(&report);
     if (!root && umx_machine_query(&here))
         exit_with(EXIT_USAGE, "%s", umx_last_error());
+    if (root)
+        protect_folder(umx_text("%s/sys", root).text);
     report_check(&report);
 
     json_t *document = umx_json_document("umx-info", INFO_VERSION);

@@ -1,7 +1,7 @@
 #include "doctor/inspect.h"
 
-#include "base/text.h"
 #include "binary/target.h"
+#include "cli/binaries.h"
 #include "cli/commands.h"
 #include "doctor/devices.h"
 #include "options/options.h"
@@ -48,13 +48,14 @@ int command_inspect(int argc, char **argv)
         exit_with(EXIT_USAGE,
                   "--device goes with --atomics; `umx doctor` compares files with a GPU");
     if (settings.device && umx_device_parse(settings.device, &device))
-        exit_with(EXIT_USAGE, "--device %s", umx_text_escape(umx_last_error()).text);
+        exit_with(EXIT_USAGE, "--device %s", umx_last_error());
     settings.device = settings.device ? device.processor : NULL;
+    binaries_take(argv + first, (size_t)(argc - first));
     report_check(&report);
 
     json_t *listing;
     if (umx_inspect(argv + first, (size_t)(argc - first), &settings, &listing))
-        exit_with(EXIT_USAGE, "%s", umx_text_escape(umx_last_error()).text);
+        exit_with(EXIT_USAGE, "%s", umx_last_error());
     if (!report.json)
         umx_inspect_print(listing, all, stdout);
     report_write(&report, listing);

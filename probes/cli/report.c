@@ -5,11 +5,10 @@
 #include "base/util.h"
 #include "cli/commands.h"
 #include "options/options.h"
+#include "options/protect.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 /* JSON has no writer here, since every command writes it in one way. */
 static const struct format {
@@ -41,7 +40,8 @@ static int parse(struct request *request, int argc, char **argv)
 {
     const struct option_spec options[] = {
         {"output", "FILE", parse_text, &request->path,
-         "write the report to FILE; its ending chooses the format, or else it is HTML"},
+         "write the report to FILE, or to standard output for -; its ending chooses the format, or "
+         "else it is HTML"},
         {"format", "FORMAT", parse_text, &request->format,
          "html, csv, markdown, text or json; with no -o, it goes to standard output"},
         {"json", NULL, parse_flag, &request->json, "write JSON to standard output"},
@@ -63,6 +63,7 @@ static int parse(struct request *request, int argc, char **argv)
         "  umx report survey.json trace.json -o report.html\n"
         "  umx report h200.json mi250x.json -o port.html\n"
         "  umx report out/\n"
+        "  umx survey --json | umx report -\n"
         "  umx report out/ --format csv > nodes.csv\n",
         options};
     int first = parse_options(&command, argc, argv, false);
@@ -93,55 +94,43 @@ static const struct format *choose_format(const struct request *request)
                   request->format);
     if (!format)
         format = find_format(request->json ? "json" : request->path ? "html" : "text", "");
-    if (request->json && format->write && !request->path)
-        exit_with(EXIT_USAGE, "--json and --format %s both go to standard output; add -o FILE",
-                  format->name);
     return format;
 }
 
-/* `umx report -o *.json` is an easy slip, and a survey can have cost a job to make. Damaged inputs
- * count too, since they may yet be mended. */
-static void protect_inputs(const char *pattern, const json_t *errors)
+/* `umx report -o *.json` is an easy slip, and a survey can have cost a job to make. */
+static void check_output(const char *pattern)
 {
-    struct umx_output output;
-    struct stat target, input;
-    if (!pattern || (stat(pattern, &target) == 0 && !S_ISREG(target.st_mode)) ||
-        umx_output_open(&output, pattern))
-        return;
-    umx_output_discard(&output); /* That was to expand %h and the like. */
-    bool exists = stat(output.path, &target) == 0, is_input = umx_report_is_input(output.path);
-    for (size_t i = 0; exists && i < json_array_size(errors); i++)
-        is_input |= stat(umx_json_get_text(json_array_get(errors, i), "file"), &input) == 0 &&
-                    input.st_dev == target.st_dev && input.st_ino == target.st_ino;
-    if (is_input)
-        exit_with(EXIT_USAGE, "-o %.400s would overwrite a survey, a trace or an input",
-                  output.path);
+    char path[PATH_MAX];
+    if (umx_output_name(pattern, path) == UMX_OK && umx_report_is_input(path))
+        exit_with(EXIT_USAGE, "-o %.400s would overwrite a survey, a trace or an input", path);
+    output_check("-o", pattern);
 }
 
-static void write_file(const char *path, const struct format *format, const json_t *report)
+/* A damaged file that was found in a folder may yet be mended, so it is protected too. */
+static void name_unusable_files(const json_t *errors)
 {
-    struct umx_output output;
-    umx_status status = umx_output_open(&output, path);
-    if (!status) {
-        format->write(report, output.stream);
-        status = umx_output_commit(&output);
+    size_t i;
+    const json_t *error;
+    json_array_foreach (errors, i, error) {
+        warn_that("%s", umx_json_get_text(error, "message"));
+        protect_input(umx_json_get_text(error, "file"));
     }
-    if (status)
-        exit_with(EXIT_USAGE, "%s", umx_last_error());
 }
 
 static void deliver(const struct request *request, const struct format *format,
                     const json_t *report)
 {
-    if (format->write && request->path)
-        write_file(request->path, format, report);
-    else if (format->write)
+    char path[PATH_MAX];
+    if (request->path && !umx_output_name(request->path, path) && protected_input(path))
+        exit_with(EXIT_USAGE, "-o %.400s would overwrite a survey, a trace or an input", path);
+    if (!request->path && format->write)
         format->write(report, stdout);
     if (request->path && !request->json && strcmp(request->path, "/dev/stdout") != 0)
         umx_report_print(report, stdout);
-    struct report_target json = {request->json || (!format->write && !request->path),
-                                 format->write ? NULL : request->path};
-    report_write(&json, report);
+    struct report_target target = {.json = request->json || (!format->write && !request->path),
+                                   .path = request->path,
+                                   .write = format->write};
+    report_write(&target, report);
 }
 
 static size_t count_of(const json_t *report, const char *key)
@@ -154,18 +143,20 @@ int command_report(int argc, char **argv)
     struct request request = {0};
     int first = parse(&request, argc, argv);
     const struct format *format = choose_format(&request);
-    protect_inputs(request.path, NULL);
-    report_check(&(struct report_target){.path = request.path});
+    for (int i = first; i < argc; i++)
+        take_input(argv[i]);
+    if (request.path && umx_is_standard(request.path))
+        request.path = NULL;
+    if (request.json && format->write && !request.path)
+        exit_with(EXIT_USAGE, "--json and --format %s both go to standard output; add -o FILE",
+                  format->name);
+    if (request.path)
+        check_output(request.path);
 
     json_t *report = umx_report_build(argv + first, (size_t)(argc - first), &request.options);
     if (!report)
         exit_with(EXIT_CANNOT_TELL, "%s", umx_last_error());
-    protect_inputs(request.path, json_object_get(report, "errors"));
-    size_t i;
-    json_t *error;
-    json_array_foreach (json_object_get(report, "errors"), i, error)
-        fprintf(stderr, "%s: %s\n", program_invocation_short_name,
-                umx_text_escape(umx_json_get_text(error, "message")).text);
+    name_unusable_files(json_object_get(report, "errors"));
 
     /* With nothing to report, an earlier page is left as it is. */
     if (count_of(report, "gpus") + count_of(report, "traces") > 0)

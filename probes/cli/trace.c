@@ -1,6 +1,7 @@
-#include "base/text.h"
+#include "base/util.h"
 #include "cli/commands.h"
 #include "journal/records.h"
+#include "options/protect.h"
 #include "survey/locate.h"
 #include "survey/rank.h"
 #include "trace/filter.h"
@@ -17,20 +18,40 @@ struct request {
 static const char *parse_rules(const struct option_spec *option, const char *text)
 {
     if (filter_add_list(option->target, text))
-        exit_with(EXIT_USAGE, "--%s: %s", option->name, umx_text_escape(umx_last_error()).text);
+        exit_with(EXIT_USAGE, "--%s: %s", option->name, umx_last_error());
     return NULL;
 }
 
 static const char *parse_rule_file(const struct option_spec *option, const char *text)
 {
-    if (filter_add_file(option->target, text))
-        exit_with(EXIT_USAGE, "--%s: %s", option->name, umx_text_escape(umx_last_error()).text);
+    take_input(text);
+    if (filter_add_file(option->target, umx_is_standard(text) ? "/dev/stdin" : text))
+        exit_with(EXIT_USAGE, "--%s: %s", option->name, umx_last_error());
     return NULL;
 }
 
 static int record(struct supervisor supervisor, void *context)
 {
     return recorder_run(&((const struct request *)context)->recording, supervisor);
+}
+
+static bool uses_standard_output(const struct recording *recording)
+{
+    return recording->report.json || (recording->timeline && umx_is_standard(recording->timeline));
+}
+
+static void check_outputs(const struct recording *recording)
+{
+    const char *programs_report = getenv("UMX_REPORT");
+    protect_command(recording->command);
+    if (recording->report.json && recording->timeline)
+        protect_output("-");
+    if (programs_report && *programs_report)
+        protect_output(programs_report);
+    if (recording->report.path)
+        output_check("-o", rank_prepare_file(recording->report.path));
+    if (recording->timeline)
+        output_check("--timeline", rank_prepare_file(recording->timeline));
 }
 
 static void prepare(const char *journal, void *context)
@@ -42,7 +63,7 @@ static void prepare(const char *journal, void *context)
         emulation_enter(&request->emulation);
         setenv(JOURNAL_FOR_EMULATOR, journal, 1);
     }
-    if (request->recording.report.json)
+    if (uses_standard_output(&request->recording))
         dup2(STDERR_FILENO, STDOUT_FILENO);
 }
 
@@ -82,10 +103,7 @@ int command_trace(int argc, char **argv)
         exit_with(EXIT_USAGE, "name a program to run; see `umx trace --help`");
     if (!recording->witnessed && emulation_is_customised(&request.emulation))
         exit_with(EXIT_USAGE, "options for the emulator need --emulate");
-    if (recording->report.path)
-        report_check(&(struct report_target){.path = rank_prepare_file(recording->report.path)});
-    if (recording->timeline)
-        recording->timeline = rank_prepare_file(recording->timeline);
     recording->command = argv + first;
+    check_outputs(recording);
     supervise(&(struct supervision){recording->command, record, prepare, &request});
 }

@@ -1,6 +1,8 @@
 #include "options/options.h"
 
+#include "base/text.h"
 #include "options/help.h"
+#include "options/memory.h"
 #include "results/table.h"
 
 #include <errno.h>
@@ -11,17 +13,28 @@
 
 enum { MAX_OPTIONS = 32, FIRST_OPTION = 256 };
 
-void exit_with(int status, const char *format, ...)
+static void say(const char *format, va_list arguments)
 {
-    char message[1024];
+    struct umx_text message = umx_text_of(format, arguments);
+    fflush(stdout);
+    fprintf(stderr, "%s: %s\n", umx_text_escape(program_invocation_short_name).text,
+            umx_text_escape(message.text).text);
+}
+
+void warn_that(const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    say(format, arguments);
     va_end(arguments);
-    for (char *c = message; *c; c++)
-        if ((unsigned char)*c < ' ')
-            *c = '?';
-    fprintf(stderr, "%s: %s\n", program_invocation_short_name, message);
+}
+
+void exit_with(int status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say(format, arguments);
+    va_end(arguments);
     exit(status);
 }
 
@@ -43,6 +56,7 @@ static int describe(const struct option_spec *options, struct option *table)
 int parse_options(const struct command_spec *command, int argc, char **argv, bool stop_early)
 {
     struct option table[MAX_OPTIONS + 2] = {{0}};
+    memory_guard();
     int output = describe(command->options, table);
     struct umx_words letters = umx_words("%s:h%s", stop_early ? "+" : "", output ? "o:" : "");
     for (int found; (found = getopt_long(argc, argv, letters.text, table, NULL)) != -1;) {

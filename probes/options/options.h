@@ -7,7 +7,10 @@
 
 enum { EXIT_FINE, EXIT_PROBLEM, EXIT_USAGE, EXIT_CANNOT_TELL };
 
-/** Prints "program: message" on standard error, and exits. */
+/** Prints "program: message" on standard error, with its control characters spelt out. */
+void warn_that(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/** The same, and exits. */
 _Noreturn void exit_with(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 struct option_spec {
@@ -28,7 +31,7 @@ struct command_spec {
 };
 
 /** Parses the options and returns the index of the first operand, having moved the operands to the
- *  end. It exits after --help and after a mistake.
+ *  end. It exits after --help and after a mistake. It also sets up options/memory.h.
  *  @param stop_early  The first operand ends the options, as a program to run does. */
 int parse_options(const struct command_spec *command, int argc, char **argv, bool stop_early);
 
@@ -45,6 +48,12 @@ const char *parse_size(const struct option_spec *option, const char *text);     
 const char *parse_block_size(const struct option_spec *option, const char *text); /* size_t */
 const char *parse_kinds(const struct option_spec *option, const char *text);      /* umx_kind_set */
 
+/** A file to read, or "-" for standard input; a char *. No output may then replace it. */
+const char *parse_input(const struct option_spec *option, const char *text);
+
+/** Notes such a file that is an operand. It exits if standard input is named twice. */
+void take_input(const char *path);
+
 /** The target of parse_names(): bit i of @c chosen stands for @c names[i]. */
 struct name_set {
     const char *const *names; /**< Up to a NULL. */
@@ -52,23 +61,32 @@ struct name_set {
 };
 const char *parse_names(const struct option_spec *option, const char *text);
 
-/** Where a command's JSON document goes. */
+/** Where a command's document goes. */
 struct report_target {
-    bool json;
-    const char *path;
+    bool json;        /**< As JSON, to standard output. */
+    const char *path; /**< A pattern as in base/output.h, or NULL. */
+    void (*write)(const json_t *document, FILE *stream); /**< For the file; NULL writes JSON. */
+    const struct umx_json_series *series;                /**< A part of it, or NULL. */
 };
+
+/** Its target is a struct report_target. "-" is the same as --json. */
+const char *parse_output(const struct option_spec *option, const char *text);
 
 /* clang-format off */
 #define REPORT_OPTIONS(target)                                                                     \
     {"json", NULL, parse_flag, &(target)->json, "write JSON to standard output"},                  \
-    {"output", "FILE", parse_text, &(target)->path,                                                \
-     "write JSON to FILE; %h, %r, %p are the host, rank and process id"}
+    {"output", "FILE", parse_output, (target),                                                     \
+     "write JSON to FILE, or to standard output for -; %h, %r, %p are the host, rank and "         \
+     "process id"}
 /* clang-format on */
 
-/** Exits now if the file could not be written later. */
+/** Exits now if the file could not be written later, or must not be (options/protect.h). Call it
+ *  once for each output, after the inputs are known. */
+void output_check(const char *option, const char *pattern);
 void report_check(const struct report_target *target);
 
-/** Writes the document wherever it was asked for, and exits if that fails. */
+/** Writes the document wherever it was asked for, and exits if that fails. An earlier file is then
+ *  left as it was. */
 void report_write(const struct report_target *target, const json_t *document);
 
 #endif

@@ -1,40 +1,103 @@
-/* Writing a command's JSON document where its options say. */
+/* Writing a command's document where its options say. */
 #include "base/output.h"
 
+#include "base/error.h"
+#include "base/json_write.h"
+#include "base/util.h"
+#include "options/memory.h"
 #include "options/options.h"
+#include "options/protect.h"
 
 #include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-void report_check(const struct report_target *target)
+static struct umx_output output;
+
+static void remove_draft(void)
 {
-    struct umx_output output;
+    if (output.draft[0])
+        unlink(output.draft);
+}
+
+static umx_status open_output(const char *pattern)
+{
+    static bool registered;
+    if (!registered)
+        registered = at_quick_exit(remove_draft) == 0;
+    umx_status status = umx_output_open(&output, pattern);
+    if (status == UMX_ERR_NO_MEMORY)
+        exit_out_of_memory();
+    return status;
+}
+
+const char *parse_output(const struct option_spec *option, const char *text)
+{
+    struct report_target *target = option->target;
+    target->json |= umx_is_standard(text);
+    target->path = umx_is_standard(text) ? NULL : text;
+    return text[0] ? NULL : "must not be empty";
+}
+
+void output_check(const char *option, const char *pattern)
+{
     struct stat pipe;
+    protect_from_output(option, pattern);
     /* Opening and closing a named pipe would tell its reader that there is no more to come. */
-    if (!target->path || (stat(target->path, &pipe) == 0 && S_ISFIFO(pipe.st_mode)))
+    if (stat(pattern, &pipe) == 0 && S_ISFIFO(pipe.st_mode))
         return;
-    if (umx_output_open(&output, target->path))
+    if (open_output(pattern))
         exit_with(EXIT_USAGE, "%s", umx_last_error());
     umx_output_discard(&output);
 }
 
-static void dump(const json_t *document, FILE *stream)
+void report_check(const struct report_target *target)
 {
-    json_dumpf(document, stream, JSON_INDENT(1) | JSON_REAL_PRECISION(6));
-    fputc('\n', stream);
+    if (target->path)
+        output_check("-o", target->path);
 }
 
+static void write_json(const struct report_target *target, const json_t *document, FILE *stream)
+{
+    if (!umx_json_write(document, target->series, stream) && !ferror(stream))
+        exit_out_of_memory();
+}
+
+/* A trace's %r and %p are known only when its program has run, so the name is checked again. */
+static umx_status write_draft(const struct report_target *target, const json_t *document)
+{
+    umx_status status = open_output(target->path);
+    if (status)
+        return status;
+    if (protected_input(output.path)) {
+        umx_output_discard(&output);
+        return umx_fail(UMX_ERR_INVALID, "%.400s would overwrite an input", output.path);
+    }
+    if (target->write)
+        target->write(document, output.stream);
+    else
+        write_json(target, document, output.stream);
+    fflush(output.stream);
+    return UMX_OK;
+}
+
+/* The earlier file is replaced last, when nothing else can fail for want of memory. */
 void report_write(const struct report_target *target, const json_t *document)
 {
-    struct umx_output output;
-    umx_status status = target->path ? umx_output_open(&output, target->path) : UMX_OK;
-    if (target->path && !status) {
-        dump(document, output.stream);
+    signal(SIGXFSZ, SIG_IGN); /* Past `ulimit -f`, a write fails as on a full disk. */
+    memory_check_room(0);
+    umx_status status = target->path ? write_draft(target, document) : UMX_OK;
+    if (target->json)
+        write_json(target, document, stdout);
+    if (target->path && !status)
         status = umx_output_commit(&output);
-    }
-    if (target->json || status) /* The results are not to be lost with the file. */
-        dump(document, stdout);
+    if (status && target->write)
+        exit_with(EXIT_USAGE, "%s", umx_last_error());
+    if (status && !target->json) /* The results are not to be lost with the file. */
+        write_json(target, document, stdout);
     if (status)
         exit_with(EXIT_USAGE, "%s; the JSON is on standard output instead", umx_last_error());
     if (fflush(stdout) != 0 || ferror(stdout))

@@ -3,6 +3,7 @@
 #include "base/util.h"
 #include "options/limits.h"
 #include "options/options.h"
+#include "options/protect.h"
 #include "platform/kinds.h"
 
 #include <limits.h>
@@ -21,6 +22,21 @@ const char *parse_text(const struct option_spec *option, const char *text)
 {
     *(const char **)option->target = text;
     return text[0] ? NULL : "must not be empty";
+}
+
+void take_input(const char *path)
+{
+    static bool standard_is_taken;
+    if (umx_is_standard(path) && standard_is_taken)
+        exit_with(EXIT_USAGE, "- is given twice, and standard input can be read only once");
+    standard_is_taken |= umx_is_standard(path);
+    protect_input(path);
+}
+
+const char *parse_input(const struct option_spec *option, const char *text)
+{
+    take_input(text);
+    return parse_text(option, text);
 }
 
 const char *parse_choice(const struct option_spec *option, const char *text)

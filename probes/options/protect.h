@@ -1,0 +1,28 @@
+/* Keeps a command's outputs off its inputs and off each other. Files are compared by device and
+ * inode, so links and other spellings count. A clash ends the command with status 2. */
+#ifndef UMX_OPTIONS_PROTECT_H
+#define UMX_OPTIONS_PROTECT_H
+
+/** Notes a file that the command reads, or standard input for "-". */
+void protect_input(const char *path);
+
+/** Notes each file below a folder. */
+void protect_folder(const char *path);
+
+/** Notes what a program may read: itself, as found on PATH; standard input; and each argument, or
+ *  what follows its first =. */
+void protect_command(char *const *command);
+
+/** Notes a file that something else will write. @p pattern is as in base/output.h. */
+void protect_output(const char *pattern);
+
+/** Notes a file that the command will write, or standard output for "-", and checks it. Call it
+ *  after the inputs are noted. A binary is never overwritten, since it may be an input that is
+ * found only later, in a folder or as a library of a program.
+ *  @param option  For the message, such as "-o". */
+void protect_from_output(const char *option, const char *pattern);
+
+/** The input that the file at @p path is, or NULL. */
+const char *protected_input(const char *path);
+
+#endif
