@@ -1,8 +1,8 @@
 #include "results/table.h"
 
+#include "base/controls.h"
 #include "base/json.h"
 
-#include <ctype.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -85,8 +85,11 @@ void umx_table_head(struct umx_table *table, const char *headings)
 
 static void put_text(FILE *stream, const char *text, size_t length)
 {
-    for (size_t i = 0; i < length; i++)
-        fputc(iscntrl((unsigned char)text[i]) ? '?' : text[i], stream);
+    for (const char *end = text + length; text < end;) {
+        struct umx_character next = umx_character_at(text);
+        fwrite(next.safe ? text : "?", 1, next.safe ? next.length : 1, stream);
+        text += next.length;
+    }
 }
 
 struct column {
@@ -158,7 +161,7 @@ bool umx_table_print(struct umx_table *table, const char *title, FILE *stream)
 void umx_paragraph(FILE *stream, const char *lead, const char *text)
 {
     size_t indent = strlen(lead), used = indent;
-    fputs(lead, stream);
+    put_text(stream, lead, indent);
     while (*(text += strspn(text, " "))) {
         size_t length = strcspn(text, " ");
         if (used > indent && used + 1 + length > UMX_SCREEN_COLUMNS) {
