@@ -5,10 +5,10 @@ add_library(umx-objects OBJECT
   alloc/process.c alloc/query.c alloc/record.c alloc/registry.c alloc/steer.c alloc/totals.c
   alloc/watch.c
   base/controls.c base/error.c base/job.c base/json.c base/json_packed.c base/json_read.c
-  base/json_write.c base/list.c base/names.c base/output.c base/shape.c
+  base/json_write.c base/list.c base/names.c base/output.c base/shape.c base/spelling.c
   binary/archive.c binary/binary.c binary/bundle.c binary/code.c binary/decoder.c binary/elf_file.c
-  binary/host.c binary/kpack.c binary/md5.c binary/offload.c binary/processors.c
-  binary/span.c binary/target.c
+  binary/gpu_name.c binary/host.c binary/kpack.c binary/match.c binary/md5.c binary/offload.c
+  binary/processors.c binary/span.c binary/target.c
   observe/counters.c observe/events.c observe/moves.c observe/residency.c observe/smi.c
   platform/behaviour.c platform/binding.c platform/cpus.c platform/kinds.c
   platform/published.c platform/sysfs.c platform/topology.c platform/xnack.c

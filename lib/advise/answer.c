@@ -47,6 +47,16 @@ const json_t *umx_adviser_strategy(const json_t *object, const char *name)
     return NULL;
 }
 
+static void mention_choice(json_t *document, const char *name)
+{
+    struct umx_gpu_choice choice;
+    if (name && umx_target_choose(name, &choice) == UMX_OK && !choice.exact)
+        umx_adviser_say(document, "notes",
+                        umx_words("'%.100s' is taken as %s. The targets are %s.", name,
+                                  choice.chosen, UMX_TARGET_NAMES)
+                            .text);
+}
+
 json_t *umx_adviser_new(const struct umx_node *node, const umx_workload *work)
 {
     umx_xnack xnack = !node->has_xnack ? UMX_XNACK_UNSUPPORTED
@@ -64,6 +74,7 @@ json_t *umx_adviser_new(const struct umx_node *node, const umx_workload *work)
     json_t *document = umx_json_document("umx-advice", 1);
     json_object_update_new(
         document, json_pack("{ss so s[]}", "basis", "modelled", "target", target, "notes"));
+    mention_choice(document, work->target);
     if (node->xnack_refused)
         umx_adviser_say(document, "notes",
                         "XNACK on conflicts with this GPU, which has no XNACK and ignores "
@@ -194,7 +205,10 @@ static void mention_other_mode(json_t *document, const struct umx_node *node, um
     struct umx_node other;
     struct umx_ranking here, there;
     work.xnack = node->xnack ? UMX_XNACK_OFF : UMX_XNACK_ON;
-    if (!work.target || !node->has_xnack || umx_node_of(&work, &other))
+    if (!work.target || !node->has_xnack)
+        return;
+    work.target = node->platform->name; /* Without the mode that its name may have had. */
+    if (umx_node_of(&work, &other))
         return;
     umx_rank_strategies(node, &work, &here);
     umx_rank_strategies(&other, &work, &there);

@@ -79,13 +79,46 @@ umx_status umx_node_documented(umx_device device, bool xnack, struct umx_node *n
     return UMX_OK;
 }
 
-/* Over PCIe the CPU reaches device memory only with a large BAR, which a name does not tell. */
-static umx_status node_named(const char *name, bool xnack, struct umx_node *node)
+umx_status umx_target_choose(const char *name, struct umx_gpu_choice *choice)
 {
-    const struct target *target = find_target(name);
-    if (!target)
-        return umx_fail(UMX_ERR_INVALID, "no target is called '%.60s'; expected %s", name,
-                        UMX_TARGET_NAMES);
+    *choice = (struct umx_gpu_choice){0};
+    if (!umx_gpu_name_parse(name, &choice->wanted))
+        return umx_fail(UMX_ERR_INVALID, "no target is called '%.60s'; expected %s, or %s", name,
+                        UMX_TARGET_NAMES, UMX_GPU_NAME_FORMS);
+    for (size_t i = 0; i < UMX_COUNT(targets); i++)
+        umx_gpu_choice_offer(choice, targets[i].name);
+    const char *processor = choice->wanted.target.processor;
+    const struct target *relative = find_target(umx_platform_find(processor, false)->name);
+    if (!choice->chosen && relative)
+        choice->chosen = relative->name;
+    if (!choice->chosen)
+        return umx_fail(UMX_ERR_INVALID,
+                        "there are no figures for %s; expected %s, or a survey as the profile",
+                        processor, UMX_TARGET_NAMES);
+    return UMX_OK;
+}
+
+umx_xnack umx_target_mode(const char *name)
+{
+    struct umx_gpu_name gpu;
+    if (!name || !umx_gpu_name_parse(name, &gpu) || !gpu.target.xnack)
+        return UMX_XNACK_UNKNOWN;
+    return gpu.target.xnack == '+' ? UMX_XNACK_ON : UMX_XNACK_OFF;
+}
+
+/* Over PCIe the CPU reaches device memory only with a large BAR, which a name does not tell. */
+static umx_status node_named(const char *name, umx_xnack asked, struct umx_node *node)
+{
+    struct umx_gpu_choice choice;
+    umx_status status = umx_target_choose(name, &choice);
+    if (status)
+        return status;
+    umx_xnack named = umx_target_mode(name);
+    if (asked && named && (asked == UMX_XNACK_ON) != (named == UMX_XNACK_ON))
+        return umx_fail(UMX_ERR_INVALID, "the target '%.60s' and XNACK %s conflict", name,
+                        umx_xnack_name(asked));
+    bool xnack = asked == UMX_XNACK_ON || named == UMX_XNACK_ON;
+    const struct target *target = find_target(choice.chosen);
     umx_device device = {.platform = target->name,
                          .memory_bytes = target->device_gib * UMX_GIB,
                          .svm = true,
@@ -127,10 +160,10 @@ umx_status umx_node_of(const umx_workload *workload, struct umx_node *node)
 {
     if (workload->target && workload->profile)
         return umx_fail(UMX_ERR_INVALID, "a target and a profile conflict: give one of them");
-    umx_status status =
-        workload->profile  ? umx_node_surveyed(workload->profile, workload->xnack, node)
-        : workload->target ? node_named(workload->target, workload->xnack == UMX_XNACK_ON, node)
-                           : node_here(node);
+    umx_status status = workload->profile
+                            ? umx_node_surveyed(workload->profile, workload->xnack, node)
+                        : workload->target ? node_named(workload->target, workload->xnack, node)
+                                           : node_here(node);
     if (!status && workload->device_memory)
         node->device_bytes = workload->device_memory;
     return status;

@@ -3,6 +3,7 @@
 #define UMX_ADVISE_NODE_H
 
 #include "advise/rates.h"
+#include "binary/gpu_name.h"
 #include "platform/behaviour.h"
 
 #define UMX_TARGET_NAMES "mi100|mi210|mi250x|mi300a|mi300x|rdna3"
@@ -35,6 +36,13 @@ struct umx_node {
     struct umx_node_kind kinds[UMX_KIND_COUNT];
     struct umx_curve rates[UMX_RATES];
 };
+
+/** Finds the one of UMX_TARGET_NAMES that a GPU's name stands for.
+ *  @retval UMX_ERR_INVALID  It is no GPU's name, or there are no figures for that GPU. */
+umx_status umx_target_choose(const char *name, struct umx_gpu_choice *choice);
+
+/** The XNACK mode in a name such as "gfx90a:xnack+". Unknown if it has none, or is NULL. */
+umx_xnack umx_target_mode(const char *name);
 
 /** Describes a workload's target, its profile, or else this process's GPU.
  *  It fails as umx_choose() does. */

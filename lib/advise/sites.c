@@ -74,6 +74,8 @@ static umx_status node_of_trace(const json_t *trace, const char *path, umx_workl
 {
     const json_t *machine = json_object_get(trace, "machine");
     const char *xnack = umx_json_get_text(machine, "xnack");
+    if (!given->xnack)
+        given->xnack = umx_target_mode(given->target);
     if (!given->xnack && (strcmp(xnack, "on") == 0 || strcmp(xnack, "off") == 0))
         given->xnack = strcmp(xnack, "on") == 0 ? UMX_XNACK_ON : UMX_XNACK_OFF;
     if (given->target || given->profile)

@@ -1,11 +1,7 @@
 /* The numbers, features and families are those of LLVM's AMDGPU user guide. */
 #include "binary/processors.h"
 
-#include "base/util.h"
-
-#include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
 enum { XNACK = UMX_HAS_XNACK, SRAMECC = UMX_HAS_SRAMECC, APU = UMX_IS_INTEGRATED };
 
@@ -89,42 +85,4 @@ bool umx_processor_has(const char *name, unsigned trait)
 {
     const struct umx_processor *row = umx_processor_named(name);
     return row && row->traits & trait;
-}
-
-static size_t brand_length(const char *text)
-{
-    static const char *const brands[] = {"amd", "instinct", "radeon", "ai", "pro", "rx"};
-    for (size_t i = 0; i < UMX_COUNT(brands); i++)
-        if (strncasecmp(text, brands[i], strlen(brands[i])) == 0)
-            return strlen(brands[i]);
-    return 0;
-}
-
-/* The letters and digits of a product's name, up to a comma, without the brands that lead it. */
-struct model {
-    char text[32];
-};
-
-static struct model model_of(const char *name)
-{
-    struct model model = {{0}};
-    for (size_t used = 0; *name && *name != ',' && used < sizeof model.text - 1;) {
-        size_t brand = used ? 0 : brand_length(name);
-        if (!brand && isalnum((unsigned char)*name))
-            model.text[used++] = (char)tolower((unsigned char)*name);
-        name += brand ? brand : 1;
-    }
-    return model;
-}
-
-const struct umx_processor *umx_processor_of_product(const char *product)
-{
-    struct model wanted = model_of(product);
-    for (const struct umx_processor *row = umx_processors; row->name; row++)
-        for (const char *name = row->products; name; name = strchr(name, ',')) {
-            name += *name == ',';
-            if (strcmp(model_of(name).text, wanted.text) == 0)
-                return row;
-        }
-    return NULL;
 }

@@ -21,9 +21,6 @@ extern const struct umx_processor umx_processors[];
 const struct umx_processor *umx_processor_named(const char *name);
 const struct umx_processor *umx_processor_of_mach(unsigned mach);
 
-/** Letter case, punctuation and words such as "AMD Instinct" do not count. */
-const struct umx_processor *umx_processor_of_product(const char *product);
-
 /** Whether the processor is known and has @p trait. */
 bool umx_processor_has(const char *name, unsigned trait);
 

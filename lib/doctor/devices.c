@@ -15,6 +15,8 @@
 #define NODE "/sys/class/kfd/kfd/topology/nodes/%d"
 #define OVERRIDE "HSA_OVERRIDE_GFX_VERSION"
 
+enum { LONGEST_NAME = 200 };
+
 enum {
     FIRST_WITH_EMPTY_LIST = 507,
     FIRST_WITH_SRAMECC_VARIABLE = 507,
@@ -78,22 +80,25 @@ static umx_status complete(const char *text, struct umx_target *target)
     return UMX_OK;
 }
 
-umx_status umx_device_parse(const char *text, struct umx_target *target)
+umx_status umx_device_parse(const char *text, struct umx_gpu_name *name)
 {
-    char lower[128] = "", id[256];
-    for (size_t from = 0, to = 0; text[from] && to < sizeof lower - 1; from++)
-        if (!isspace((unsigned char)text[from]))
-            lower[to++] = (char)tolower((unsigned char)text[from]);
-    const char *features = strchrnul(lower, ':');
-    snprintf(id, sizeof id, "%.*s", (int)(features - lower), lower);
-    const struct umx_processor *product = strchr(id, ',') ? NULL : umx_processor_of_product(id);
-    snprintf(id, sizeof id, "%s%s", product ? product->name : "", product ? features : lower);
-    if (!umx_target_parse(id, target))
+    if (!umx_gpu_name_parse(text, name))
         return umx_fail(UMX_ERR_INVALID,
                         "'%.100s' is neither a target id, such as gfx90a:sramecc+:xnack-, nor a "
                         "product that umx knows, such as mi250x",
                         text);
-    return complete(text, target);
+    return complete(text, &name->target);
+}
+
+size_t umx_device_name_length(const char *list)
+{
+    struct umx_gpu_name name;
+    size_t whole = strcspn(list, ",;\n");
+    for (size_t length = whole < LONGEST_NAME ? whole : LONGEST_NAME; length > 0; length--)
+        if ((length == whole || isspace((unsigned char)list[length])) &&
+            umx_gpu_name_parse(umx_text("%.*s", (int)length, list).text, &name))
+            return length;
+    return whole;
 }
 
 size_t umx_override_scan(const char *text, struct umx_target *target)

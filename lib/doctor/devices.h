@@ -3,7 +3,7 @@
 #define UMX_DOCTOR_DEVICES_H
 
 #include "base/text.h"
-#include "binary/target.h"
+#include "binary/gpu_name.h"
 #include "platform/topology.h"
 
 enum { UMX_MAX_DEVICES = 64 };
@@ -43,9 +43,13 @@ int umx_devices_add(struct umx_devices *devices, const struct umx_target *target
 struct umx_text umx_devices_list(const struct umx_devices *all, umx_device_set devices,
                                  const char *separator, bool processors);
 
-/** Reads a target id, or a product such as "mi250x", in any letter case. A feature that the
- *  processor has and the text leaves out is as on such a GPU by default, or as HSA_XNACK asks. */
-umx_status umx_device_parse(const char *text, struct umx_target *target);
+/** Reads a GPU's name. A feature that the processor has and the text leaves out is as on such a GPU
+ *  by default, or as HSA_XNACK asks. */
+umx_status umx_device_parse(const char *text, struct umx_gpu_name *name);
+
+/** The length of the first name in a list. Commas, semicolons and blanks part the names, and a name
+ *  can have blanks of its own. */
+size_t umx_device_name_length(const char *list);
 
 /** The processor that a value of HSA_OVERRIDE_GFX_VERSION starts with. @return Its length, or 0. */
 size_t umx_override_scan(const char *text, struct umx_target *target);

@@ -7,7 +7,8 @@ add_library(umx-emu-driver STATIC
   driver/report.c driver/requests.c driver/sdma.c driver/settings.c driver/shadow.c driver/smi.c
   driver/spans.c driver/stats.c driver/submission.c driver/svm.c driver/symbols.c driver/sysfs.c
   driver/touch.c driver/vma.c driver/witness.c timing/clock.c timing/cost.c timing/rates.c
-  ../journal/writer.c)
+  ../base/controls.c ../base/spelling.c ../binary/gpu_name.c ../binary/processors.c
+  ../binary/target.c ../journal/writer.c)
 target_link_libraries(umx-emu-driver PUBLIC umx-emu-isa Threads::Threads ${CMAKE_DL_LIBS} m)
 
 add_library(umx-emu SHARED

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 
-#include <ctype.h>
 #include <string.h>
 
 const struct umx_kind_traits umx_kinds[UMX_KIND_COUNT] = {
@@ -22,16 +21,6 @@ const struct umx_kind_traits umx_kinds[UMX_KIND_COUNT] = {
 const char *umx_kind_name(umx_kind kind)
 {
     return (unsigned)kind < UMX_KIND_COUNT ? umx_kinds[kind].name : "unknown";
-}
-
-bool umx_word_spells(const char *word, size_t length, const char *name)
-{
-    if (strlen(name) != length)
-        return false;
-    for (size_t i = 0; i < length; i++)
-        if ((word[i] == '_' ? '-' : tolower((unsigned char)word[i])) != name[i])
-            return false;
-    return true;
 }
 
 static umx_status parse_word(const char *word, size_t length, umx_kind *kind)

@@ -2,6 +2,8 @@
 #ifndef UMX_PLATFORM_KINDS_H
 #define UMX_PLATFORM_KINDS_H
 
+#include "base/spelling.h"
+
 #include <umx.h>
 
 /** Kinds of one family come from the same call and differ only in grain. */
@@ -27,12 +29,6 @@ extern const struct umx_kind_traits umx_kinds[UMX_KIND_COUNT];
 typedef unsigned umx_kind_set;
 #define UMX_KIND_BIT(kind) (1u << (kind))
 #define UMX_ALL_KINDS (UMX_KIND_BIT(UMX_KIND_COUNT) - 1)
-
-/** What may stand between the words of a list that a user types. */
-#define UMX_LIST_SEPARATORS ", \t\r\n"
-
-/** Whether a typed word is @p name, in either letter case and with _ for -. */
-bool umx_word_spells(const char *word, size_t length, const char *name);
 
 /** Reads a list of names. An empty list gives the empty set. */
 umx_status umx_kind_set_parse(const char *list, umx_kind_set *set);

@@ -57,8 +57,9 @@ static const char *parse_fraction(const struct option_spec *option, const char *
 
 static const char *parse_target(const struct option_spec *option, const char *text)
 {
-    struct option_spec choice = {.value = UMX_TARGET_NAMES, .target = option->target};
-    return parse_choice(&choice, text);
+    struct umx_gpu_choice choice;
+    *(const char **)option->target = text;
+    return umx_target_choose(text, &choice) ? umx_last_error() : NULL;
 }
 
 static const char *parse_access(const struct option_spec *option, const char *text)
@@ -78,7 +79,7 @@ static const char *parse_strategy(const struct option_spec *option, const char *
     umx_set_error(0, "expected one of:");
     for (size_t i = 0; i < UMX_STRATEGIES; i++) {
         *(const char **)option->target = umx_strategies[i].name;
-        if (umx_word_spells(text, strlen(text), umx_strategies[i].name))
+        if (umx_text_spells(text, umx_strategies[i].name))
             return NULL;
         umx_set_error(0, "%s%s %s", umx_last_error(), i ? "," : "", umx_strategies[i].name);
     }
@@ -90,10 +91,10 @@ static void parse(struct request *request, int argc, char **argv)
     umx_workload *work = &request->work;
     const struct option_spec options[] = {
         {"target", "NAME", parse_target, &work->target,
-         "mi100, mi210, mi250x, mi300a, mi300x or rdna3"},
+         "mi100, mi210, mi250x, mi300a, mi300x or rdna3, or a name or target id for one of them"},
         {"profile", "FILE", parse_input, &work->profile,
          "instead, a survey of your own machine, from `umx survey -o FILE`"},
-        {"xnack", "on|off", parse_choice, &request->xnack, "the XNACK mode (default: off)"},
+        {"xnack", "on|off", parse_mode, &request->xnack, "the XNACK mode (default: off)"},
         {"size", "BYTES", parse_size, &work->bytes, "the buffer, such as 64MB, 1.5GiB or 1e9"},
         {"steps", "N", parse_steps, &request->steps,
          "how often the CPU and then the GPU have their turn (default: 1)"},

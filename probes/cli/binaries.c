@@ -2,6 +2,7 @@
 
 #include "base/util.h"
 #include "binary/reader.h"
+#include "doctor/devices.h"
 #include "options/options.h"
 
 #include <errno.h>
@@ -43,4 +44,14 @@ void binaries_take(char **paths, size_t count)
             keep_piped_input();
         paths[i] = standard_input;
     }
+}
+
+struct umx_target binaries_device(const char *text)
+{
+    struct umx_gpu_name name;
+    if (umx_device_parse(text, &name))
+        exit_with(EXIT_USAGE, "--device %s", umx_last_error());
+    if (name.is_series)
+        warn_that("--device '%.100s' is taken as %s", text, name.target.processor);
+    return name.target;
 }

@@ -1,4 +1,5 @@
 #include "base/json.h"
+#include "base/spelling.h"
 #include "base/util.h"
 #include "cli/binaries.h"
 #include "cli/commands.h"
@@ -23,14 +24,14 @@ struct request {
 static const char *parse_devices(const struct option_spec *option, const char *text)
 {
     struct umx_devices *devices = option->target;
-    struct umx_text list = umx_text("%s", text);
-    for (char *rest = list.text, *word; (word = strsep(&rest, ","));) {
-        struct umx_target target;
-        if (umx_device_parse(word, &target))
-            exit_with(EXIT_USAGE, "--device %s", umx_last_error());
+    do {
+        text += strspn(text, UMX_BLANKS);
+        size_t length = umx_device_name_length(text);
+        struct umx_target target = binaries_device(umx_text("%.*s", (int)length, text).text);
         if (umx_devices_add(devices, &target) < 0)
             return "more different devices than the limit of 64";
-    }
+        text += length + strspn(text + length, UMX_LIST_SEPARATORS ";");
+    } while (*text);
     devices->source = "option";
     return NULL;
 }
@@ -51,7 +52,7 @@ static int parse(struct request *request, int argc, char **argv)
         {"log", "FILE", parse_input, &request->log,
          "read a log, or standard input for -; with files, take the GPUs from it"},
         {"device", "GPU", parse_devices, &request->matter->devices,
-         "a target id, or a product such as mi250x; may be repeated (default: this machine's)"},
+         "a target id or a product such as mi250x, or a list of them (default: this machine's)"},
         {"rocm", "VERSION", parse_release, &request->matter->release,
          "the release that will run it (default: the one that it would load)"},
         {"spellings", NULL, parse_flag, &request->spellings,

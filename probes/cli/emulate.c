@@ -11,8 +11,7 @@ int command_emulate(int argc, char **argv)
     struct emulation emulation = {0};
     const struct option_spec options[] = {
         EMULATION_OPTIONS(&emulation),
-        {"stats", NULL, parse_flag, &emulation.stats,
-         "at exit, print each kernel's modelled time, faults, traffic and lost atomics"},
+        EMULATION_STATS_OPTION(&emulation),
         {0},
     };
     const struct command_spec command = {

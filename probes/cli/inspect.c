@@ -1,9 +1,7 @@
 #include "doctor/inspect.h"
 
-#include "binary/target.h"
 #include "cli/binaries.h"
 #include "cli/commands.h"
-#include "doctor/devices.h"
 #include "options/options.h"
 
 static bool is_whole(const json_t *listing)
@@ -47,9 +45,10 @@ int command_inspect(int argc, char **argv)
     if (settings.device && !settings.atomics)
         exit_with(EXIT_USAGE,
                   "--device goes with --atomics; `umx doctor` compares files with a GPU");
-    if (settings.device && umx_device_parse(settings.device, &device))
-        exit_with(EXIT_USAGE, "--device %s", umx_last_error());
-    settings.device = settings.device ? device.processor : NULL;
+    if (settings.device) {
+        device = binaries_device(settings.device);
+        settings.device = device.processor;
+    }
     binaries_take(argv + first, (size_t)(argc - first));
     report_check(&report);
 

@@ -15,7 +15,7 @@ static void parse(struct survey_settings *settings, struct report_target *report
          "kinds of memory, such as system,managed,pinned,device (default: all)"},
         {"builds", "LIST", parse_names, &settings->builds,
          "from xnack-any, xnack+, xnack-, xnack-both, cuda (default: all that apply)"},
-        {"xnack", "off|on|both", parse_choice, &settings->xnack, "the modes (default: both)"},
+        {"xnack", "off|on|both", parse_mode, &settings->xnack, "the modes (default: both)"},
         {"device", "N", parse_index, &settings->device,
          "the GPU to survey (default: 0; the ranks of a job get one each)"},
         {"bind", NULL, parse_flag, &settings->bind, "run on the cores nearest the GPU"},

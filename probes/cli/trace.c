@@ -75,6 +75,7 @@ int command_trace(int argc, char **argv)
         {"emulate", NULL, parse_flag, &recording->witnessed,
          "run it on the emulator, which also sees what each kernel touches"},
         EMULATION_OPTIONS(&request.emulation),
+        EMULATION_STATS_OPTION(&request.emulation),
         {"fail-on", "LIST", parse_rules, recording->fail_on,
          "exit with 1 on these findings: ids, or any, confirmed, possible, error, warning, note"},
         {"suppress", "ID[:PATTERN]", parse_rules, recording->suppress,

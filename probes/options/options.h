@@ -41,6 +41,7 @@ void parse_options_only(const struct command_spec *command, int argc, char **arg
 const char *parse_flag(const struct option_spec *option, const char *text);       /* bool */
 const char *parse_text(const struct option_spec *option, const char *text);       /* char * */
 const char *parse_choice(const struct option_spec *option, const char *text);     /* char * */
+const char *parse_mode(const struct option_spec *option, const char *text);       /* char * */
 const char *parse_index(const struct option_spec *option, const char *text);      /* int >= 0 */
 const char *parse_samples(const struct option_spec *option, const char *text);    /* int */
 const char *parse_seconds(const struct option_spec *option, const char *text);    /* double */

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/util.h"
 #include "options/limits.h"
+#include "options/memory.h"
 #include "options/options.h"
 #include "options/protect.h"
 #include "platform/kinds.h"
@@ -9,7 +10,6 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 const char *parse_flag(const struct option_spec *option, const char *text)
 {
@@ -42,15 +42,22 @@ const char *parse_input(const struct option_spec *option, const char *text)
 const char *parse_choice(const struct option_spec *option, const char *text)
 {
     for (const char *word = option->value; *word; word += *word == '|') {
-        size_t length = strcspn(word, "|");
-        if (strlen(text) == length && strncasecmp(text, word, length) == 0) {
-            *(const char **)option->target = strndup(word, length);
+        char *choice = or_out_of_memory(strndup(word, strcspn(word, "|")));
+        if (umx_text_spells(text, choice)) {
+            *(const char **)option->target = choice;
             return NULL;
         }
-        word += length;
+        word += strlen(choice);
+        free(choice);
     }
     umx_set_error(0, "expected %s", option->value);
     return umx_last_error();
+}
+
+const char *parse_mode(const struct option_spec *option, const char *text)
+{
+    bool on;
+    return parse_choice(option, !umx_mode_parse(text, &on) ? text : on ? "on" : "off");
 }
 
 static bool read_int(const char *text, long least, long most, int *value)
@@ -81,25 +88,11 @@ const char *parse_seconds(const struct option_spec *option, const char *text)
 
 const char *parse_size(const struct option_spec *option, const char *text)
 {
-    static const struct {
-        const char *name;
-        double bytes;
-    } units[] = {
-        {"", 1},       {"B", 1},        {"kB", 1e3},     {"MB", 1e6},     {"GB", 1e9},
-        {"TB", 1e12},  {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}, {"TiB", 0x1p40},
-        {"K", 0x1p10}, {"M", 0x1p20},   {"G", 0x1p30},   {"T", 0x1p40},
-    };
-    char *end;
-    double number = strtod(text, &end);
-    end += strspn(end, " ");
-    for (size_t i = 0; i < UMX_COUNT(units); i++) {
-        double bytes = number * units[i].bytes;
-        if (strcasecmp(end, units[i].name) == 0 && bytes >= 1 && bytes <= 0x1p50) {
-            *(size_t *)option->target = (size_t)bytes;
-            return NULL;
-        }
-    }
-    return "expected a size such as 64MiB, 1.5GB or 1e9, up to 1024TiB";
+    uint64_t bytes;
+    if (!umx_size_parse(text, &bytes))
+        return "expected " UMX_SIZE_FORMS ", up to 1024TiB; with no unit, a whole number of bytes";
+    *(size_t *)option->target = bytes;
+    return NULL;
 }
 
 const char *parse_block_size(const struct option_spec *option, const char *text)

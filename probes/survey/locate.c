@@ -1,7 +1,9 @@
 #include "survey/locate.h"
 
 #include "base/util.h"
+#include "binary/gpu_name.h"
 #include "emu/emulator.h"
+#include "options/memory.h"
 #include "options/options.h"
 #include "results/table.h"
 
@@ -34,7 +36,7 @@ static void append_to(const char *variable, const char *item)
         rest--;
     if ((rest ? asprintf(&all, "%.*s%s:%s", (int)(rest - old), old, item, rest)
               : asprintf(&all, "%s%s%s", old, *old ? ":" : "", item)) < 0)
-        exit_with(EXIT_CANNOT_TELL, "out of memory");
+        exit_out_of_memory();
     setenv(variable, all, 1);
     free(all);
 }
@@ -70,6 +72,19 @@ void preload(const char *library_name)
     }
 }
 
+const char *parse_platform(const struct option_spec *option, const char *text)
+{
+    struct umx_gpu_choice choice = {0};
+    struct umx_words known = umx_words("%s", option->value);
+    bool is_name = umx_gpu_name_parse(text, &choice.wanted);
+    for (char *rest = known.text, *name; is_name && (name = strsep(&rest, "|"));)
+        umx_gpu_choice_offer(&choice, name);
+    if (choice.chosen && (!choice.exact || choice.wanted.target.xnack))
+        warn_that("--platform '%.100s' is taken as %s%s", text, choice.chosen,
+                  choice.wanted.target.xnack ? "; the name does not choose the XNACK mode" : "");
+    return parse_choice(option, choice.chosen ? choice.chosen : text);
+}
+
 const char *parse_device_memory(const struct option_spec *option, const char *text)
 {
     const char *expected = parse_size(option, text);
@@ -82,18 +97,28 @@ const char *parse_device_memory(const struct option_spec *option, const char *te
 bool emulation_is_customised(const struct emulation *emulation)
 {
     return emulation->platform || emulation->cpu_touch || emulation->memory_bytes ||
-           emulation->no_hmm;
+           emulation->no_hmm || emulation->stats;
+}
+
+/* A survey records this word, so it gets its usual spelling. NULL leaves the variable alone. */
+static const char *cpu_touch_of_variable(void)
+{
+    const char *text = getenv(UMX_EMULATOR_CPU_TOUCH), *word = NULL;
+    if (text)
+        parse_choice(&(struct option_spec){.value = CPU_TOUCH_WORDS, .target = &word}, text);
+    return word;
 }
 
 void emulation_enter(const struct emulation *emulation)
 {
     static const char *const for_real_gpus[] = {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
                                                 "CUDA_VISIBLE_DEVICES", "HSA_OVERRIDE_GFX_VERSION"};
+    const char *cpu_touch = emulation->cpu_touch ? emulation->cpu_touch : cpu_touch_of_variable();
     preload("libumx-emu.so");
     if (emulation->platform)
         setenv(UMX_EMULATOR_PLATFORM, emulation->platform, 1);
-    if (emulation->cpu_touch)
-        setenv(UMX_EMULATOR_CPU_TOUCH, emulation->cpu_touch, 1);
+    if (cpu_touch)
+        setenv(UMX_EMULATOR_CPU_TOUCH, cpu_touch, 1);
     if (emulation->memory_bytes)
         setenv(UMX_EMULATOR_MEMORY, umx_words("%zu", emulation->memory_bytes).text, 1);
     if (emulation->no_hmm)

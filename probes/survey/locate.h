@@ -28,22 +28,30 @@ struct emulation {
     bool alone; /**< Drop the variables that were meant for this machine's real GPUs. */
 };
 
+#define CPU_TOUCH_WORDS "migrate|stay"
+
 /* clang-format off */
 #define EMULATION_OPTIONS(emulation)                                                               \
-    {"platform", "mi250x|mi210", parse_choice, &(emulation)->platform,                             \
-     "the GPU to emulate (default: mi250x)"},                                                      \
-    {"cpu-touch", "migrate|stay", parse_choice, &(emulation)->cpu_touch,                           \
+    {"platform", "mi250x|mi210", parse_platform, &(emulation)->platform,                           \
+     "the GPU to emulate, by any of its names (default: mi250x)"},                                 \
+    {"cpu-touch", CPU_TOUCH_WORDS, parse_choice, &(emulation)->cpu_touch,                          \
      "what a CPU touch does to a page on the emulated GPU (default: migrate)"},                    \
     {"device-memory", "BYTES", parse_device_memory, &(emulation)->memory_bytes,                    \
-     "the emulated GPU's memory, such as 256MiB (default: 65520MiB)"},                                \
+     "the emulated GPU's memory, such as 256MiB (default: 65520MiB)"},                              \
     {"no-hmm", NULL, parse_flag, &(emulation)->no_hmm,                                             \
      "emulate a Linux kernel without HMM: no XNACK and no migration"}
+
+/* For the commands that run one program. */
+#define EMULATION_STATS_OPTION(emulation)                                                          \
+    {"stats", NULL, parse_flag, &(emulation)->stats,                                               \
+     "at exit, print each kernel's modelled time, faults, traffic and lost atomics"}
 /* clang-format on */
 
 struct option_spec;
+const char *parse_platform(const struct option_spec *option, const char *text);
 const char *parse_device_memory(const struct option_spec *option, const char *text);
 
-/** Whether any of EMULATION_OPTIONS was given. */
+/** Whether any of those options was given. */
 bool emulation_is_customised(const struct emulation *emulation);
 
 /** Changes this process's environment so that the programs it starts run on the emulator. It exits

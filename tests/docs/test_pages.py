@@ -8,6 +8,8 @@ from support import SOURCE, UMX, run
 
 README = SOURCE / "README.md"
 PAGES = [README, *sorted((SOURCE / "docs").rglob("*.md"))]
+# The emulator reads names and sizes as the rest of umx does, and shares no rule of behaviour.
+SPELLINGS = ("base/controls.h", "base/spelling.h", "binary/gpu_name.h")
 
 
 def prose(page):
@@ -59,7 +61,8 @@ class Pages(unittest.TestCase):
                 header = next(path for folder in (file.parent, SOURCE / "lib", SOURCE / "probes")
                               if (path := folder / name).exists())
                 with self.subTest(file=str(file.relative_to(SOURCE)), includes=name):
-                    if name != "emu/emulator.h":
+                    shared = layer(file) == "lib/emu" and name in SPELLINGS
+                    if name != "emu/emulator.h" and not shared:
                         self.assertLessEqual(layers.index(layer(file)), layers.index(layer(header)))
                         self.assertEqual(layer(file) == "lib/emu",
                                          layer(header) == "lib/emu" or

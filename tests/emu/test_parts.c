@@ -1,7 +1,6 @@
 /* The driver's small parts, linked directly. */
 #include "emu/driver/events.h"
 #include "emu/driver/kfd.h"
-#include "emu/driver/settings.h"
 #include "emu/driver/vma.h"
 #include "support/suite.h"
 
@@ -55,25 +54,6 @@ START_TEST(intervals_behave_like_an_array_of_tags)
     }
     ck_assert_uint_gt(set.count, 256);
     ck_assert_ptr_null(intervals_find(&set, UINT64_MAX));
-}
-END_TEST
-
-START_TEST(sizes_are_parsed_strictly)
-{
-    static const struct {
-        const char *text;
-        uint64_t bytes;
-    } good[] = {{"0", 0}, {"4096", 4096}, {"3k", 3 << 10}, {"32M", 32 << 20}, {"1GiB", 1 << 30}};
-    static const char *const bad[] = {
-        "", "M", "-1", " 1", "1.5G", "1GB", "1X", "1Mi", "99999999999999999999", "16777216T",
-    };
-    uint64_t bytes;
-    for (size_t i = 0; i < sizeof good / sizeof *good; i++) {
-        ck_assert(settings_parse_size(good[i].text, &bytes));
-        ck_assert_uint_eq(bytes, good[i].bytes);
-    }
-    for (size_t i = 0; i < sizeof bad / sizeof *bad; i++)
-        ck_assert_msg(!settings_parse_size(bad[i], &bytes), "'%s' was accepted", bad[i]);
 }
 END_TEST
 
@@ -157,7 +137,6 @@ Suite *test_suite(void)
 {
     const TTest *tests[] = {
         intervals_behave_like_an_array_of_tags,
-        sizes_are_parsed_strictly,
         mappings_are_told_apart,
         events_reset_age_and_time_out,
         a_fault_wakes_its_waiter_with_the_address,

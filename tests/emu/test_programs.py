@@ -76,10 +76,10 @@ class WithoutTheGpu(unittest.TestCase):
 
     def test_a_bad_setting_stops_and_names_the_good_ones(self):
         for variable, value, expected in [("UMX_EMU_PLATFORM", "mi999", "mi250x or mi210"),
-                                          ("UMX_EMU_CPU_TOUCH", "Stay", "migrate or stay"),
+                                          ("UMX_EMU_CPU_TOUCH", "stray", "migrate or stay"),
                                           ("UMX_EMU_MEMORY", "1M", "a size from 16M to 1T"),
                                           ("UMX_EMU_MEMORY", "lots", "a size from 16M to 1T"),
-                                          ("UMX_EMU_HMM", "no", "0 or 1"),
+                                          ("UMX_EMU_HMM", "maybe", "0 or 1"),
                                           ("UMX_EMU_STATS", "2", "0 or 1")]:
             result = emulate("true", **{variable: value})
             self.assertEqual(result.returncode, 2)

@@ -34,9 +34,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     umx_case_free(matter);
     fclose(log);
 
-    struct umx_target target;
+    struct umx_gpu_name name;
     char *word = strndup((const char *)data, size < 200 ? size : 200);
-    umx_device_parse(word, &target);
+    umx_device_parse(word, &name);
     free(word);
     return 0;
 }

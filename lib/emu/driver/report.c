@@ -1,5 +1,7 @@
 #include "emu/driver/report.h"
 
+#include "base/controls.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,9 +9,10 @@
 
 static void print(const char *format, va_list arguments)
 {
-    char text[1024];
+    char text[1024], safe[1024];
     vsnprintf(text, sizeof text, format, arguments);
-    dprintf(STDERR_FILENO, "umx-emu: %s\n", text);
+    umx_controls_spell(safe, sizeof safe, text, "");
+    dprintf(STDERR_FILENO, "umx-emu: %s\n", safe);
 }
 
 void report(const char *format, ...)

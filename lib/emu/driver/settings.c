@@ -1,15 +1,13 @@
 #include "emu/driver/settings.h"
 
+#include "base/spelling.h"
+#include "binary/gpu_name.h"
 #include "emu/driver/kfd.h"
 #include "emu/driver/report.h"
 #include "emu/emulator.h"
 
-#include <ctype.h>
-#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
 /* The runtime needs a few MiB for itself, and ROCr reserves addresses in proportion. */
@@ -18,56 +16,40 @@
 
 static struct settings current;
 
-bool settings_parse_size(const char *text, uint64_t *bytes)
-{
-    static const char units[] = "KMGT";
-    char *rest;
-    errno = 0;
-    uint64_t number = strtoull(text, &rest, 10);
-    if (!isdigit((unsigned char)*text) || errno)
-        return false;
-
-    const char *unit = *rest ? strchr(units, toupper((unsigned char)*rest)) : NULL;
-    unsigned shift = unit ? 10 * (unsigned)(unit - units + 1) : 0;
-    if (unit)
-        rest += strcasecmp(rest + 1, "iB") == 0 ? 3 : 1;
-    *bytes = number << shift;
-    return !*rest && *bytes >> shift == number;
-}
-
 static bool parse_platform(const char *text)
 {
-    for (current.platform = platforms; current.platform->name; current.platform++)
-        if (strcmp(text, current.platform->name) == 0)
-            return true;
-    return false;
-}
-
-static bool parse_switch(const char *text, const char *on, const char *off, bool *value)
-{
-    *value = strcmp(text, on) == 0;
-    return *value || strcmp(text, off) == 0;
+    struct umx_gpu_choice choice = {0};
+    if (!umx_gpu_name_parse(text, &choice.wanted))
+        return false;
+    for (const struct platform *platform = platforms; platform->name; platform++)
+        if (umx_gpu_choice_offer(&choice, platform->name))
+            current.platform = platform;
+    if (choice.chosen && (!choice.exact || choice.wanted.target.xnack))
+        report("%s '%s' is taken as %s%s", UMX_EMULATOR_PLATFORM, text, choice.chosen,
+               choice.wanted.target.xnack ? "; only HSA_XNACK chooses the mode" : "");
+    return choice.chosen;
 }
 
 static bool parse_cpu_touch(const char *text)
 {
-    return parse_switch(text, "migrate", "stay", &current.touch_migrates);
+    current.touch_migrates = umx_text_spells(text, "migrate");
+    return current.touch_migrates || umx_text_spells(text, "stay");
 }
 
 static bool parse_hmm(const char *text)
 {
-    return parse_switch(text, "1", "0", &current.hmm);
+    return umx_switch_parse(text, &current.hmm);
 }
 
 static bool parse_stats(const char *text)
 {
-    return parse_switch(text, "1", "0", &current.stats);
+    return umx_switch_parse(text, &current.stats);
 }
 
 static bool parse_memory(const char *text)
 {
     uint64_t bytes;
-    if (!settings_parse_size(text, &bytes) || bytes < LEAST_MEMORY || bytes > MOST_MEMORY)
+    if (!umx_size_parse(text, &bytes) || bytes < LEAST_MEMORY || bytes > MOST_MEMORY)
         return false;
     current.memory_bytes = bytes - bytes % KFD_PAGE_BYTES;
     return true;
@@ -81,8 +63,8 @@ static const struct {
     {UMX_EMULATOR_PLATFORM, parse_platform, "mi250x or mi210"},
     {UMX_EMULATOR_CPU_TOUCH, parse_cpu_touch, "migrate or stay"},
     {UMX_EMULATOR_MEMORY, parse_memory, "a size from 16M to 1T"},
-    {UMX_EMULATOR_HMM, parse_hmm, "0 or 1"},
-    {UMX_EMULATOR_STATS, parse_stats, "0 or 1"},
+    {UMX_EMULATOR_HMM, parse_hmm, "0 or 1, or off or on"},
+    {UMX_EMULATOR_STATS, parse_stats, "0 or 1, or off or on"},
 };
 
 static void read_environment(void)

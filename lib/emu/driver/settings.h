@@ -15,7 +15,4 @@ struct settings {
 /** Reads the environment once. A bad value ends the process with a message and status 2. */
 const struct settings *settings(void);
 
-/** Parses a whole number with an optional binary suffix, such as 512M or 2GiB. */
-bool settings_parse_size(const char *text, uint64_t *bytes);
-
 #endif
