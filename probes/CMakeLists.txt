@@ -25,8 +25,9 @@ target_link_libraries(umx-options PUBLIC umx-results)
 add_executable(umx-cli
   cli/advise.c cli/binaries.c cli/doctor.c cli/emulate.c cli/info.c cli/inspect.c cli/main.c
   cli/report.c cli/survey.c cli/trace.c
-  survey/child.c survey/gpu.c survey/locate.c survey/machine.c survey/no_binary.c survey/plan.c
-  survey/rank.c survey/run.c survey/survey.c trace/recorder.c trace/supervise.c
+  survey/child.c survey/gpu.c survey/keep.c survey/locate.c survey/machine.c survey/no_binary.c
+  survey/plan.c survey/rank.c survey/run.c survey/survey.c
+  trace/recorder.c trace/supervise.c
 )
 if(NOT UMX_SANITIZE) # A sanitizer has to be the first to see each allocation.
   target_sources(umx-cli PRIVATE cli/heap.c)

@@ -79,6 +79,13 @@ static bool names_a_descriptor(const char *path)
     return strstr(path, "/dev/fd/") == path || strstr(path, "/proc/") == path;
 }
 
+bool umx_output_replaces(const char *path)
+{
+    struct stat old;
+    return stat(path, &old) == 0 && S_ISREG(old.st_mode) && old.st_size > 0 &&
+           standard_stream_to(&old) < 0 && !names_a_descriptor(path);
+}
+
 /* Renaming over a link would replace the link, so the draft goes beside what it points to. */
 static FILE *open_draft(struct umx_output *output, const char *path, const struct stat *old)
 {

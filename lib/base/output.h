@@ -16,6 +16,9 @@ struct umx_output {
  *  job), %p the process id and %% a percent sign. */
 umx_status umx_output_name(const char *pattern, char path[PATH_MAX]);
 
+/** Whether writing to that file would replace contents that it has now. */
+bool umx_output_replaces(const char *path);
+
 /** Opens a draft of that file, or standard output for "-". An existing file stays as it is until
  *  umx_output_commit(). */
 umx_status umx_output_open(struct umx_output *output, const char *pattern);

@@ -1,8 +1,10 @@
 #include "survey/survey.h"
 
+#include "base/text.h"
 #include "cli/commands.h"
 #include "results/screen.h"
 #include "survey/child.h"
+#include "survey/keep.h"
 #include "survey/rank.h"
 
 static void parse(struct survey_settings *settings, struct report_target *report, int argc,
@@ -53,11 +55,12 @@ static void print_summary(const json_t *survey, FILE *stream)
     const json_t *machine = json_object_get(survey, "machine");
     const json_t *job = json_object_get(survey, "job");
     const json_t *results = json_object_get(survey, "results");
-    fputs(umx_json_get_text(machine, "host"), stream);
+    fputs(umx_text_escape(umx_json_get_text(machine, "host")).text, stream);
     if (job)
         fprintf(stream, ", rank %.0f", umx_json_get_number(job, "rank"));
     if (umx_row_matches(machine, "emulated=true"))
-        fprintf(stream, ", EMULATED (%s)", umx_json_get_text(machine, "why_emulated"));
+        fprintf(stream, ", EMULATED (%s)",
+                umx_text_escape(umx_json_get_text(machine, "why_emulated")).text);
     else
         fprintf(stream, ", GPU %s", umx_json_get_text(json_object_get(machine, "gpu"), "pci"));
     fprintf(stream, ": %zu rows, %zu failed%s%s\n", json_array_size(results),
@@ -90,6 +93,8 @@ int command_survey(int argc, char **argv)
         print_summary(survey, screen);
     else if (!report.json)
         umx_survey_print(survey, stdout);
+    if (report.path)
+        report.path = keep_earlier_survey(report.path, survey);
     report_write(&report, survey);
 
     const json_t *results = json_object_get(survey, "results");
