@@ -163,14 +163,6 @@ static umx_workload workload_of(const struct request *request)
     return work;
 }
 
-static void exit_if_failed(umx_status status)
-{
-    if (status == UMX_ERR_NO_MEMORY)
-        exit_out_of_memory();
-    if (status)
-        exit_with(EXIT_USAGE, "%s", umx_last_error());
-}
-
 static int advise_buffer(const struct request *request)
 {
     json_t *document;

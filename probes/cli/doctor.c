@@ -102,9 +102,9 @@ int command_doctor(int argc, char **argv)
     report_check(&request.report);
     if (request.log)
         read_log(&request, first < argc);
-    if (first < argc && umx_case_of_files(request.matter, argv + first, (size_t)(argc - first),
-                                          request.root ? request.root : ""))
-        exit_with(EXIT_USAGE, "%s", umx_last_error());
+    if (first < argc)
+        exit_if_failed(umx_case_of_files(request.matter, argv + first, (size_t)(argc - first),
+                                         request.root ? request.root : ""));
 
     json_t *answer = umx_answer(request.matter, request.spellings);
     if (!request.report.json)

@@ -56,8 +56,8 @@ int command_info(int argc, char **argv)
         exit_with(EXIT_USAGE, "--sysroot '%.200s' is not a folder", root);
     if (emulate)
         restart_on_emulator(&report);
-    if (!root && umx_machine_query(&here))
-        exit_with(EXIT_USAGE, "%s", umx_last_error());
+    if (!root)
+        exit_if_failed(umx_machine_query(&here));
     if (root)
         protect_folder(umx_text("%s/sys", root).text);
     report_check(&report);

@@ -53,8 +53,7 @@ int command_inspect(int argc, char **argv)
     report_check(&report);
 
     json_t *listing;
-    if (umx_inspect(argv + first, (size_t)(argc - first), &settings, &listing))
-        exit_with(EXIT_USAGE, "%s", umx_last_error());
+    exit_if_failed(umx_inspect(argv + first, (size_t)(argc - first), &settings, &listing));
     if (!report.json)
         umx_inspect_print(listing, all, stdout);
     report_write(&report, listing);

@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <getopt.h>
 #include <stdarg.h>
+#include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -36,6 +37,17 @@ void exit_with(int status, const char *format, ...)
     say(format, arguments);
     va_end(arguments);
     exit(status);
+}
+
+void exit_if_failed(umx_status status)
+{
+    if (status == UMX_ERR_NO_MEMORY) {
+        __fpurge(stdout);
+        warn_that("%s", umx_last_error());
+        exit_out_of_memory();
+    }
+    if (status)
+        exit_with(EXIT_USAGE, "%s", umx_last_error());
 }
 
 /* Fills getopt's table, and returns what it gives for -o, or 0. */

@@ -2,6 +2,8 @@
 #ifndef UMX_OPTIONS_OPTIONS_H
 #define UMX_OPTIONS_OPTIONS_H
 
+#include <umx.h>
+
 #include <jansson.h>
 #include <stdbool.h>
 
@@ -12,6 +14,9 @@ void warn_that(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /** The same, and exits. */
 _Noreturn void exit_with(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/** Unless @p status is UMX_OK, exits with umx_last_error(): as for bad input, or for no memory. */
+void exit_if_failed(umx_status status);
 
 struct option_spec {
     const char *name;  /**< Without its dashes. "output" also answers to -o. */

@@ -49,8 +49,7 @@ void output_check(const char *option, const char *pattern)
     /* Opening and closing a named pipe would tell its reader that there is no more to come. */
     if (stat(pattern, &pipe) == 0 && S_ISFIFO(pipe.st_mode))
         return;
-    if (open_output(pattern))
-        exit_with(EXIT_USAGE, "%s", umx_last_error());
+    exit_if_failed(open_output(pattern));
     umx_output_discard(&output);
 }
 

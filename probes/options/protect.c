@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "base/util.h"
 #include "binary/reader.h"
-#include "options/memory.h"
 #include "options/options.h"
 
 #include <stdlib.h>
@@ -17,11 +16,7 @@ static struct umx_strings inputs, folders, outputs;
 
 static void note(struct umx_strings *list, const char *path)
 {
-    umx_status status = umx_strings_add(list, path, PATH_MAX);
-    if (status == UMX_ERR_NO_MEMORY)
-        exit_out_of_memory();
-    if (status)
-        exit_with(EXIT_USAGE, "%s", umx_last_error());
+    exit_if_failed(umx_strings_add(list, path, PATH_MAX));
 }
 
 void protect_input(const char *path)
@@ -134,8 +129,7 @@ static bool is_binary(const char *path)
 void protect_from_output(const char *option, const char *pattern)
 {
     char path[PATH_MAX];
-    if (umx_output_name(pattern, path))
-        exit_with(EXIT_USAGE, "%s", umx_last_error());
+    exit_if_failed(umx_output_name(pattern, path));
     const char *input = protected_input(path);
     if (input)
         exit_with(EXIT_USAGE, "%s %.400s would overwrite the input %.400s; choose another name",
