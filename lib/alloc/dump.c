@@ -6,6 +6,7 @@
 #include "alloc/watch.h"
 #include "base/error.h"
 #include "base/json.h"
+#include "base/json_write.h"
 #include "observe/events.h"
 #include "runtime/runtime.h"
 
@@ -21,11 +22,12 @@ struct writer {
     bool failed;
 };
 
+/* Clear errno before making the item: a key that could not be allocated leaves no other sign. */
 static bool write_item(struct writer *writer, json_t *item)
 {
     fputs(writer->separator, writer->stream);
     writer->separator = ",\n";
-    writer->failed |= !item || json_dumpf(item, writer->stream, 0) != 0;
+    writer->failed |= errno == ENOMEM || !umx_json_write_line(item, writer->stream);
     json_decref(item);
     return !writer->failed;
 }
@@ -82,11 +84,13 @@ static bool write_block(const umx_info *listed, void *context)
         umx_watch_pages(&info, writer->runtime);
         umx_watch_describe(info.base, writer->runtime, &info);
     }
+    errno = 0;
     return write_item(writer, block_json(&info));
 }
 
 static bool write_total(const umx_total *total, void *writer)
 {
+    errno = 0;
     json_t *item = json_pack("{so ss sI sI}", "tag", umx_json_text(total->tag), "kind",
                              umx_kind_name(total->kind), "blocks", (json_int_t)total->blocks,
                              "bytes", (json_int_t)total->bytes);
@@ -97,13 +101,14 @@ static bool write_total(const umx_total *total, void *writer)
 
 static void write_head(struct writer *writer)
 {
+    errno = 0;
     json_t *head = umx_json_document("umx-allocations", SCHEMA_VERSION);
     const struct umx_runtime *runtime = writer->runtime;
     if (runtime)
         umx_json_set_text(head, "backend", runtime->machine.backend);
     umx_json_set_text(head, "basis", umx_basis_name(umx_runtime_basis()));
     fputc('{', writer->stream);
-    writer->failed |= !head || json_dumpf(head, writer->stream, JSON_EMBED) != 0;
+    writer->failed |= errno == ENOMEM || json_dumpf(head, writer->stream, JSON_EMBED) != 0;
     json_decref(head);
 }
 
@@ -119,8 +124,10 @@ umx_status umx_dump_with(const struct umx_runtime *runtime, FILE *stream)
     if (!status)
         status = umx_totals(write_total, &writer);
     fputs("\n]}\n", stream);
-    if (!status && (fflush(stream) != 0 || ferror(stream) || writer.failed))
+    if (!status && (fflush(stream) != 0 || ferror(stream)))
         status = umx_fail(UMX_ERR_IO, "cannot write the allocations: %s", strerror(errno));
+    if (!status && writer.failed)
+        status = umx_fail(UMX_ERR_NO_MEMORY, "no memory to write the allocations");
     return status;
 }
 

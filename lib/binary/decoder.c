@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 enum { INPUT_BYTES = 16 << 10, OUTPUT_BYTES = 64 << 10 };
 
@@ -68,6 +69,8 @@ static umx_status step_zlib(struct umx_decoder *decoder, ZSTD_outBuffer *out)
     decoder->in.pos = decoder->in.size - stream->avail_in;
     out->pos = OUTPUT_BYTES - stream->avail_out;
     decoder->ended = result == Z_STREAM_END;
+    if (result == Z_MEM_ERROR)
+        return umx_fail(UMX_ERR_NO_MEMORY, "no memory for a decoder");
     return result == Z_OK || result == Z_BUF_ERROR || decoder->ended ? UMX_OK
                                                                      : damaged(zError(result));
 }
@@ -76,6 +79,8 @@ static umx_status step_zstd(struct umx_decoder *decoder, ZSTD_outBuffer *out)
 {
     size_t result = ZSTD_decompressStream(decoder->zstd, out, &decoder->in);
     decoder->ended = result == 0;
+    if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+        return umx_fail(UMX_ERR_NO_MEMORY, "no memory for a decoder");
     return ZSTD_isError(result) ? damaged(ZSTD_getErrorName(result)) : UMX_OK;
 }
 

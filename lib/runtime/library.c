@@ -3,6 +3,7 @@
 #include "base/error.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,14 +13,26 @@ static bool is_global(const struct umx_library *library)
     return dlsym(RTLD_DEFAULT, library->symbols[0].name);
 }
 
+/* The loader sets no errno, so only its message tells a full address space from a missing file. */
+static bool lacked_memory(void)
+{
+    const char *message = dlerror();
+    return message &&
+           (strstr(message, "failed to map segment") || strstr(message, "cannot map zero-fill") ||
+            strstr(message, "annot allocate"));
+}
+
+/* If it fails, errno is ENOMEM only if memory ran out, now or before. */
 static void *open_any(const struct umx_library *library, const char *prefix, int flags)
 {
     for (const char *const *soname = library->sonames; *soname; soname++) {
         char path[PATH_MAX];
         snprintf(path, sizeof path, "%s%s", prefix, *soname);
+        int earlier = errno;
         void *handle = dlopen(path, RTLD_NOW | flags);
         if (handle)
             return handle;
+        errno = lacked_memory() ? ENOMEM : earlier;
     }
     return NULL;
 }
@@ -46,7 +59,12 @@ umx_status umx_library_bind_more(const struct umx_library *library, const char *
                                  const struct umx_symbol *symbols)
 {
     void *handle = RTLD_DEFAULT;
-    if (!is_global(library) && !(handle = load(library)))
+    bool global = is_global(library);
+    errno = 0;
+    if (!global && !(handle = load(library)) && errno == ENOMEM)
+        return umx_fail(UMX_ERR_NO_MEMORY, "no memory to load %.*s",
+                        (int)strcspn(library->sonames[0], "."), library->sonames[0]);
+    if (!global && !handle)
         return umx_fail(UMX_ERR_NO_DEVICE, "no %.*s (see %s)",
                         (int)strcspn(library->sonames[0], "."), library->sonames[0],
                         library->home_variable);

@@ -92,7 +92,11 @@ static void note_ignored_prefetches(const umx_machine *machine)
 static bool try_backend(const struct umx_backend *backend)
 {
     umx_machine machine = {.size = sizeof machine, .backend = backend->name, .why_host = ""};
-    if (backend->start(&machine) || describe_devices(backend, machine.devices)) {
+    umx_status status = backend->start(&machine);
+    if (!status)
+        status = describe_devices(backend, machine.devices);
+    runtime.status = status == UMX_ERR_NO_MEMORY ? status : UMX_OK;
+    if (status) {
         size_t used = strlen(why_host);
         snprintf(why_host + used, sizeof why_host - used, "%s%s", used ? "; " : "",
                  umx_last_error());
@@ -138,7 +142,7 @@ static void choose(void)
         runtime.status = UMX_ERR_INVALID;
         snprintf(why_host, sizeof why_host, "UMX_BACKEND is '%.64s', not hip, cuda or host",
                  requested_name());
-    } else if (!try_backend(&umx_backend_hip)) {
+    } else if (!try_backend(&umx_backend_hip) && !runtime.status) {
         try_backend(&umx_backend_cuda);
     }
     atomic_store_explicit(&started, true, memory_order_release);
