@@ -9,10 +9,12 @@
 #include <sys/stat.h>
 
 static const size_t limit_bytes = (size_t)UMX_JSON_LIMIT_MIB << 20;
+static const size_t limit_values = 16000000;
 
 struct source {
     FILE *stream;
     size_t bytes;        /* Read so far; or the file's size, if that is past the limit. */
+    size_t values;       /* At most; each takes memory, however short it is. */
     const char *mistake; /* What the first bytes show that it is instead, or NULL. */
     int error;
 };
@@ -43,15 +45,24 @@ static void note_lack_of_memory(struct source *source)
         source->error = ENOMEM;
 }
 
+static size_t commas_in(const char *text, size_t length)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < length; i++)
+        count += text[i] == ',';
+    return count;
+}
+
 static size_t read_chunk(void *buffer, size_t room, void *data)
 {
     struct source *source = data;
     note_lack_of_memory(source);
-    if (source->error || source->bytes > limit_bytes)
+    if (source->error || source->bytes > limit_bytes || source->values > limit_values)
         return 0;
     size_t length = fread(buffer, 1, room, source->stream);
     bool first = source->bytes == 0;
     source->bytes += length;
+    source->values += commas_in(buffer, length);
     source->error = ferror(source->stream) ? errno : 0;
     if (!first)
         return length;
@@ -83,6 +94,9 @@ static umx_status parse(const char *path, FILE *stream, bool packed, json_t **do
     if (source.bytes > limit_bytes)
         return umx_fail(UMX_ERR_INVALID, "%.400s: larger than the limit of %d MiB", path,
                         UMX_JSON_LIMIT_MIB);
+    if (source.values > limit_values)
+        return umx_fail(UMX_ERR_INVALID, "%.400s: more than the limit of %zu million values", path,
+                        limit_values / 1000000);
     if (source.bytes == 0)
         return umx_fail(UMX_ERR_INVALID, "%.400s: line 1, column 1: the file is empty", path);
     if (source.mistake)
