@@ -1,10 +1,12 @@
 #include "platform/sysfs.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 bool umx_sysfs_read(struct umx_sysfs_file *file, const char *root, const char *format, ...)
 {
@@ -16,12 +18,12 @@ bool umx_sysfs_read(struct umx_sysfs_file *file, const char *root, const char *f
     snprintf(path, sizeof path, "%s%s", root, below);
 
     file->text[0] = '\0';
-    FILE *stream = fopen(path, "re");
-    if (!stream)
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC); /* fopen() can fail for lack of memory. */
+    if (descriptor < 0)
         return false;
-    size_t length = fread(file->text, 1, sizeof file->text - 1, stream);
-    file->text[length] = '\0';
-    fclose(stream);
+    ssize_t length = read(descriptor, file->text, sizeof file->text - 1);
+    file->text[length > 0 ? length : 0] = '\0';
+    close(descriptor);
     return length > 0;
 }
 
