@@ -1,6 +1,8 @@
 #include "alloc/leaks.h"
 
 #include "alloc/dump.h"
+#include "base/controls.h"
+#include "base/error.h"
 #include "base/output.h"
 #include "runtime/runtime.h"
 
@@ -54,6 +56,9 @@ __attribute__((destructor)) static void report_at_exit(void)
     if (!report_pattern[0] || (getpid() != first_pid && !report_per_process))
         return;
     /* The library prints only here, where it has no caller to tell. */
-    if (write_report(report_pattern))
-        fprintf(stderr, "umx: UMX_REPORT: %s\n", umx_last_error());
+    if (write_report(report_pattern)) {
+        char message[UMX_MESSAGE_BYTES];
+        umx_controls_spell(message, sizeof message, umx_last_error(), "");
+        fprintf(stderr, "umx: UMX_REPORT: %s\n", message);
+    }
 }
