@@ -80,7 +80,7 @@ const char *parse_platform(const struct option_spec *option, const char *text)
     for (char *rest = known.text, *name; is_name && (name = strsep(&rest, "|"));)
         umx_gpu_choice_offer(&choice, name);
     if (choice.chosen && (!choice.exact || choice.wanted.target.xnack))
-        warn_that("--platform '%.100s' is taken as %s%s", text, choice.chosen,
+        warn_that("the GPU '%.100s' is taken as %s%s", text, choice.chosen,
                   choice.wanted.target.xnack ? "; the name does not choose the XNACK mode" : "");
     return parse_choice(option, choice.chosen ? choice.chosen : text);
 }
@@ -100,25 +100,26 @@ bool emulation_is_customised(const struct emulation *emulation)
            emulation->no_hmm || emulation->stats;
 }
 
-/* A survey records this word, so it gets its usual spelling. NULL leaves the variable alone. */
-static const char *cpu_touch_of_variable(void)
+/* A variable gets its usual spelling, so that a survey can record it and each process need not say
+ * how it was taken. A bad value is left for the emulator to refuse. */
+static void pass_word(const char *variable, const char *word, struct option_spec option)
 {
-    const char *text = getenv(UMX_EMULATOR_CPU_TOUCH), *word = NULL;
-    if (text)
-        parse_choice(&(struct option_spec){.value = CPU_TOUCH_WORDS, .target = &word}, text);
-    return word;
+    option.target = &word;
+    if (!word && getenv(variable))
+        option.parse(&option, getenv(variable));
+    if (word)
+        setenv(variable, word, 1);
 }
 
 void emulation_enter(const struct emulation *emulation)
 {
     static const char *const for_real_gpus[] = {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
                                                 "CUDA_VISIBLE_DEVICES", "HSA_OVERRIDE_GFX_VERSION"};
-    const char *cpu_touch = emulation->cpu_touch ? emulation->cpu_touch : cpu_touch_of_variable();
     preload("libumx-emu.so");
-    if (emulation->platform)
-        setenv(UMX_EMULATOR_PLATFORM, emulation->platform, 1);
-    if (cpu_touch)
-        setenv(UMX_EMULATOR_CPU_TOUCH, cpu_touch, 1);
+    pass_word(UMX_EMULATOR_PLATFORM, emulation->platform,
+              (struct option_spec){.value = PLATFORM_WORDS, .parse = parse_platform});
+    pass_word(UMX_EMULATOR_CPU_TOUCH, emulation->cpu_touch,
+              (struct option_spec){.value = CPU_TOUCH_WORDS, .parse = parse_choice});
     if (emulation->memory_bytes)
         setenv(UMX_EMULATOR_MEMORY, umx_words("%zu", emulation->memory_bytes).text, 1);
     if (emulation->no_hmm)

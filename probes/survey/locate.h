@@ -28,11 +28,12 @@ struct emulation {
     bool alone; /**< Drop the variables that were meant for this machine's real GPUs. */
 };
 
+#define PLATFORM_WORDS "mi250x|mi210"
 #define CPU_TOUCH_WORDS "migrate|stay"
 
 /* clang-format off */
 #define EMULATION_OPTIONS(emulation)                                                               \
-    {"platform", "mi250x|mi210", parse_platform, &(emulation)->platform,                           \
+    {"platform", PLATFORM_WORDS, parse_platform, &(emulation)->platform,                           \
      "the GPU to emulate, by any of its names (default: mi250x)"},                                 \
     {"cpu-touch", CPU_TOUCH_WORDS, parse_choice, &(emulation)->cpu_touch,                          \
      "what a CPU touch does to a page on the emulated GPU (default: migrate)"},                    \

@@ -129,7 +129,7 @@ class Command(WithFiles):
     def test_mistakes_are_named(self):
         for options, words in [
             ("--size 1", "--target"), ("--target mi250x", "--size"),
-            ("--target mi250 --size 1", "mi250x"), (f"{LUMI} --size 0", "64MiB"),
+            ("--target mi25o --size 1", "mi250x"), (f"{LUMI} --size 0", "64MiB"),
             (f"{LUMI} --steps 1.5", "whole number"), (f"{LUMI} --steps nan", "whole number"),
             (f"{LUMI} --passes -1", "above 0"), (f"{LUMI} --fraction 25", "25%"),
             (f"{LUMI} --cpu rw", "readwrite"), (f"{LUMI} --strategy pinned", "copy-pinned"),

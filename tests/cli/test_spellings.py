@@ -5,7 +5,7 @@ import unittest
 
 import support
 from inputs import WithInputs
-from support import UMX, run
+from support import EMULATOR, UMX, run
 from support.survey import probe, require_rocm
 
 # A name, the product that it is taken as, and whether that is a choice that umx has to tell.
@@ -38,9 +38,10 @@ class WithoutRocm(WithInputs):
                 done = run(UMX, "emulate", "--platform", name, "--", "printenv", "UMX_EMU_PLATFORM")
                 self.assertEqual(done.stdout, f"{product}\n")
                 self.assertEqual(f"is taken as {product}" in done.stderr, told)
-                done = run(UMX, "emulate", "--", "true", UMX_EMU_PLATFORM=name)
-                self.assertEqual((done.returncode, f"is taken as {product}" in done.stderr),
-                                 (0, told))
+                for done in (run(UMX, "emulate", "--", "true", UMX_EMU_PLATFORM=name),
+                             run("true", LD_PRELOAD=EMULATOR, UMX_EMU_PLATFORM=name)):
+                    self.assertEqual((done.returncode, done.stderr.count(f"is taken as {product}")),
+                                     (0, told))
 
     def test_other_families(self):
         for name, product, processor in [
