@@ -2,6 +2,7 @@
 
 #include "base/list.h"
 #include "base/output.h"
+#include "base/spelling.h"
 #include "base/text.h"
 #include "base/util.h"
 #include "binary/reader.h"
@@ -48,15 +49,32 @@ static void protect_program(const char *name)
     }
 }
 
+static void protect_argument(const char *word)
+{
+    protect_input(word);
+    if (strchr(word, '='))
+        protect_input(umx_after(word, "="));
+}
+
+static void protect_script(const char *script)
+{
+    struct umx_text words = umx_text("%s", script);
+    for (char *rest = words.text, *word; (word = strsep(&rest, UMX_BLANKS "<>|&;()'\""));)
+        if (word[0])
+            protect_argument(word);
+}
+
 void protect_command(char *const *command)
 {
     protect_input("-");
-    if (!strchr(command[0], '/'))
+    if (strchr(command[0], '/'))
+        protect_input(command[0]);
+    else
         protect_program(command[0]);
-    for (char *const *word = command + !strchr(command[0], '/'); *word; word++) {
-        protect_input(*word);
-        if (strchr(*word, '='))
-            protect_input(umx_after(*word, "="));
+    for (size_t i = 1; command[i]; i++) {
+        protect_argument(command[i]);
+        if (strcmp(command[i - 1], "-c") == 0)
+            protect_script(command[i]);
     }
 }
 
@@ -116,14 +134,14 @@ const char *protected_input(const char *path)
     return input ? input : folder_holding(path);
 }
 
-static bool is_binary(const char *path)
+static bool holds_code(const char *path)
 {
     struct umx_source file;
     char start[sizeof UMX_BUNDLE_MAGIC];
     bool read =
         !umx_source_open(&file, path) && !umx_span_peek(umx_span_of(&file), start, sizeof start);
     umx_source_close(&file);
-    return read && umx_reader_of(start);
+    return read && (umx_reader_of(start) || umx_starts_with(start, "#!"));
 }
 
 void protect_from_output(const char *option, const char *pattern)
@@ -134,9 +152,9 @@ void protect_from_output(const char *option, const char *pattern)
     if (input)
         exit_with(EXIT_USAGE, "%s %.400s would overwrite the input %.400s; choose another name",
                   option, path, input);
-    if (!umx_is_standard(path) && is_binary(path))
+    if (!umx_is_standard(path) && holds_code(path))
         exit_with(EXIT_USAGE,
-                  "%s %.400s would overwrite a program, a library or another binary input; choose "
+                  "%s %.400s would overwrite a program or a library, which may be an input; choose "
                   "another name",
                   option, path);
 

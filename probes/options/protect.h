@@ -9,16 +9,16 @@ void protect_input(const char *path);
 /** Notes each file below a folder. */
 void protect_folder(const char *path);
 
-/** Notes what a program may read: itself, as found on PATH; standard input; and each argument, or
- *  what follows its first =. */
+/** Notes what a program may read: itself, as found on PATH; standard input; each argument, and
+ *  what follows its first =; and each word of the script in `sh -c SCRIPT`. */
 void protect_command(char *const *command);
 
 /** Notes a file that something else will write. @p pattern is as in base/output.h. */
 void protect_output(const char *pattern);
 
 /** Notes a file that the command will write, or standard output for "-", and checks it. Call it
- *  after the inputs are noted. A binary is never overwritten, since it may be an input that is
- * found only later, in a folder or as a library of a program.
+ *  after the inputs are noted. A binary or a script is never overwritten, since it may be an input
+ * that is found only later, in a folder or as a library of a program.
  *  @param option  For the message, such as "-o". */
 void protect_from_output(const char *option, const char *pattern);
 

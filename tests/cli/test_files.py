@@ -55,7 +55,8 @@ class Overwriting(WithInputs):
         for option in ("-o", "--timeline"):
             for rest in ("bin/job -- job", "bin/job -- ./bin/job", "log -- job log",
                          "log -- job --input=log", "log -- job < log", "new -- job ./new",
-                         "rules --suppressions rules -- job", "app -- job"):
+                         "rules --suppressions rules -- job", "app -- job", "bin/job -- env job",
+                         "log -- sh -c 'job <log'"):
                 self.assert_refused(f"umx trace {option} {rest}")
 
     def test_two_outputs_with_one_name(self):
