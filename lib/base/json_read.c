@@ -29,6 +29,7 @@ static const char *mistake_in(const char *start, size_t length)
         {{'\xfe', '\xff'}, "the text is UTF-16; save it as UTF-8"},
         {{'{', 0}, "the text is UTF-16; save it as UTF-8"},
         {{0, '{'}, "the text is UTF-16; save it as UTF-8"},
+        {{'`', '`'}, "line 1: it is inside a Markdown fence; remove the ``` lines"},
         {{'\x1f', '\x8b'}, "it is compressed; pipe it in with zcat, and give - as its name"},
         {{'\x28', '\xb5'}, "it is compressed; pipe it in with zstdcat, and give - as its name"},
     };
@@ -103,7 +104,10 @@ static umx_status parse(const char *path, FILE *stream, bool packed, json_t **do
         return umx_fail(UMX_ERR_INVALID, "%.400s: %s", path, source.mistake);
     if (!*document)
         return umx_fail(UMX_ERR_INVALID, "%.400s: line %d, column %d: not valid JSON: %s", path,
-                        error.line, error.column, error.text);
+                        error.line, error.column,
+                        json_error_code(&error) == json_error_null_character
+                            ? "a text holds \\u0000"
+                            : error.text);
     return UMX_OK;
 }
 

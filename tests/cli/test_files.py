@@ -113,6 +113,12 @@ class Dashes(WithInputs):
         self.assertTrue(self.shell("umx report survey.json -o -").stdout.endswith("</html>\n"))
         self.assertFalse((self.folder / "-").exists())
 
+    def test_a_file_in_another_form_is_named_for_what_it_is(self):
+        for line, cause in [("gzip < trace.json", "compressed"),
+                            ("(echo '```json'; cat trace.json)", "Markdown fence"),
+                            ("iconv -t UTF-16 trace.json", "UTF-16")]:
+            self.assertIn(cause, self.shell(f"{line} | umx advise --trace -").stderr)
+
     def test_endless_input_is_refused(self):
         for line, cause in [("yes | umx report -", "not valid JSON"),
                             ("yes '' | umx advise --trace -", "limit of 256 MiB"),
