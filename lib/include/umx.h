@@ -416,7 +416,7 @@ typedef struct umx_workload {
 
     /* With neither a target nor a profile, the choice is for the calling thread's GPU, in the XNACK
      * mode in effect and within UMX_KINDS. With one, no runtime is started. */
-    const char *target;   /**< "mi100", "mi210", "mi250x", "mi300a", "mi300x" or "rdna3". */
+    const char *target;   /**< As for `umx advise --target`, such as "mi250x" or "gfx942". */
     const char *profile;  /**< A file that `umx survey -o` wrote. */
     umx_xnack xnack;      /**< For a target or profile. Unknown means off, as it is by default. */
     size_t device_memory; /**< What the GPU has for this buffer, or 0 for all of its memory. */
