@@ -12,7 +12,7 @@
 #define MAX_LOG_BYTES UMX_GIB
 #define DIGITS "0123456789"
 
-enum { LINE_BYTES = 16 << 10 };
+enum { LINE_BYTES = 16 << 10, MAX_REPEATS = 10000 };
 
 static size_t colour_length(const char *text)
 {
@@ -138,11 +138,27 @@ static size_t read_line(FILE *stream, char text[LINE_BYTES])
     return taken;
 }
 
+struct flood {
+    char line[LINE_BYTES];
+    size_t repeats;
+};
+
+/* A stuck program can print one line without end, and searching each copy would take minutes. */
+static bool is_flood(struct flood *flood, const char *text)
+{
+    if (strcmp(flood->line, text) == 0)
+        return ++flood->repeats > MAX_REPEATS;
+    memcpy(flood->line, text, strlen(text) + 1);
+    flood->repeats = 0;
+    return false;
+}
+
 umx_status umx_lines_visit(FILE *stream,
                            umx_status (*visit)(const struct umx_line *line, void *context),
                            void *context)
 {
     char text[LINE_BYTES] = "";
+    struct flood flood = {0};
     struct stat file;
     bool too_long = fstat(fileno(stream), &file) == 0 && (size_t)file.st_size > MAX_LOG_BYTES;
     for (size_t total = 0, taken; !too_long && (taken = read_line(stream, text));) {
@@ -150,6 +166,8 @@ umx_status umx_lines_visit(FILE *stream,
             UMX_TRY(refuse_binary(text));
         total += taken;
         too_long = total > MAX_LOG_BYTES;
+        if (is_flood(&flood, text))
+            continue;
         clean(text);
         struct umx_line line = describe(text);
         if (text[0])

@@ -10,7 +10,8 @@ struct umx_line {
     bool stamped;     /**< It has the runtime's prefix. */
 };
 
-/** Visits each line that is not blank. It stops at a visit that fails.
+/** Visits each line that is not blank, but not past its 10,000th repeat in a row. It stops at a
+ *  visit that fails.
  *  @retval UMX_ERR_UNSUPPORTED  The stream is a program or is compressed.
  *  @retval UMX_ERR_OVERFLOW     It is longer than 1 GiB. */
 umx_status umx_lines_visit(FILE *stream,

@@ -123,6 +123,7 @@ class Dashes(WithInputs):
         for line, cause in [("yes | umx report -", "not valid JSON"),
                             ("yes '' | umx advise --trace -", "limit of 256 MiB"),
                             ("(echo '{\"a\": ['; yes true,) | umx report -", "million values"),
+                            ("yes 'still waiting' | umx doctor --log -", "limit of 1 GiB"),
                             ("yes | umx inspect -", "not a program"),
                             ("yes | umx trace --suppressions - -- true", "limit of 1 MiB")]:
             with self.subTest(line):
