@@ -39,7 +39,7 @@ struct model {
 static struct model model_of(const char *product, size_t length)
 {
     struct model model = {{0}};
-    char text[NAME_BYTES];
+    char text[NAME_BYTES] = "";
     squeeze(product, length, text);
     for (size_t at = 0, used = 0; text[at] && used < sizeof model.text - 1;) {
         size_t filler = filler_length(text + at, used == 0);
@@ -102,7 +102,7 @@ static bool is_well_formed(const char *processor)
 
 bool umx_gpu_name_parse(const char *text, struct umx_gpu_name *name)
 {
-    char plain[NAME_BYTES], id[2 * NAME_BYTES];
+    char plain[NAME_BYTES] = "", id[2 * NAME_BYTES];
     *name = (struct umx_gpu_name){0};
     if (!squeeze(text, strlen(text), plain) || strchr(plain, ','))
         return false;
