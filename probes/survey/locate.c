@@ -10,6 +10,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 struct location locate(const char *format, ...)
@@ -111,10 +112,24 @@ static void pass_word(const char *variable, const char *word, struct option_spec
         setenv(variable, word, 1);
 }
 
+/* ROCr reserves 4 GiB of addresses for scratch memory as it starts, and aborts if it cannot. A
+ * user's own program may never start it, so that gets only a warning. */
+static void check_address_space(bool needs_runtime)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur > 4 * UMX_GIB)
+        return;
+    warn_that("ROCm needs more than 4 GiB of address space, and `ulimit -v` allows %s",
+              umx_words_bytes((double)limit.rlim_cur).text);
+    if (needs_runtime)
+        exit_out_of_memory();
+}
+
 void emulation_enter(const struct emulation *emulation)
 {
     static const char *const for_real_gpus[] = {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
                                                 "CUDA_VISIBLE_DEVICES", "HSA_OVERRIDE_GFX_VERSION"};
+    check_address_space(emulation->alone);
     preload("libumx-emu.so");
     pass_word(UMX_EMULATOR_PLATFORM, emulation->platform,
               (struct option_spec){.value = PLATFORM_WORDS, .parse = parse_platform});

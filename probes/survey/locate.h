@@ -56,7 +56,7 @@ const char *parse_device_memory(const struct option_spec *option, const char *te
 bool emulation_is_customised(const struct emulation *emulation);
 
 /** Changes this process's environment so that the programs it starts run on the emulator. It exits
- *  if the emulator is missing. */
+ *  if the emulator is missing, or if it is to run @c alone and the address space is too small. */
 void emulation_enter(const struct emulation *emulation);
 
 #endif

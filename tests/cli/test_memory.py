@@ -86,6 +86,8 @@ class Memory(WithInputs):
         for command in ("info --emulate", "survey -o survey.json", "inspect --atomics app"):
             with self.subTest(command):
                 self.assert_no_answer(self.shell(f"ulimit -v 30000; exec umx {command}"), before)
+        self.assert_no_answer(self.shell("ulimit -v 2000000; exec umx info --emulate"), before)
+        self.assertIn("address space", self.shell("ulimit -v 2000000; umx emulate true").stderr)
 
     def test_ten_thousand_sites_fit_in_200_mb(self):
         traces.write(self.folder / "trace.json", 10000)
