@@ -9,7 +9,7 @@ struct writer {
     FILE *stream;
     const struct umx_json_series *series;
     bool one_line;
-    int depth;
+    int depth, digits;
 };
 
 static bool write_value(struct writer writer, const json_t *value);
@@ -107,18 +107,20 @@ static bool write_value(struct writer writer, const json_t *value)
     if (umx_json_is_packed(value))
         return write_and_release(writer, umx_json_unpack(value));
     if (!json_is_string(value))
-        return json_dumpf(value, writer.stream, JSON_ENCODE_ANY | JSON_REAL_PRECISION(6)) == 0;
+        return json_dumpf(value, writer.stream,
+                          JSON_ENCODE_ANY | JSON_REAL_PRECISION((size_t)writer.digits)) == 0;
     write_string(json_string_value(value), writer.stream);
     return true;
 }
 
 bool umx_json_write(const json_t *document, const struct umx_json_series *series, FILE *stream)
 {
-    return write_value((struct writer){.stream = stream, .series = series}, document) &&
+    return write_value((struct writer){.stream = stream, .series = series, .digits = 6},
+                       document) &&
            fputc('\n', stream) != EOF;
 }
 
 bool umx_json_write_line(const json_t *value, FILE *stream)
 {
-    return write_value((struct writer){.stream = stream, .one_line = true}, value);
+    return write_value((struct writer){.stream = stream, .one_line = true, .digits = 15}, value);
 }

@@ -14,12 +14,12 @@ struct umx_json_series {
     void *context;
 };
 
-/** Writes a document with one value on each line, and a line end after it.
+/** Writes a document with one value on each line, and a line end after it. Reals have 6 digits.
  *  @param series  Or NULL.
  *  @return false if the stream failed or memory ran out. */
 bool umx_json_write(const json_t *document, const struct umx_json_series *series, FILE *stream);
 
-/** Writes a value on one line, with no line end. */
+/** Writes a value on one line, with no line end. Reals have 15 digits. */
 bool umx_json_write_line(const json_t *value, FILE *stream);
 
 #endif

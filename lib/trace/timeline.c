@@ -1,6 +1,7 @@
 #include "trace/timeline.h"
 
 #include "base/json.h"
+#include "base/json_write.h"
 #include "base/util.h"
 #include "observe/smi.h"
 #include "results/table.h"
@@ -23,7 +24,7 @@ struct event {
 static void put(struct timeline *timeline, json_t *event)
 {
     fputs(",\n", timeline->stream);
-    json_dumpf(event, timeline->stream, JSON_COMPACT | JSON_REAL_PRECISION(15));
+    umx_json_write_line(event, timeline->stream);
     json_decref(event);
 }
 
