@@ -38,7 +38,7 @@ struct emulation {
     {"cpu-touch", CPU_TOUCH_WORDS, parse_choice, &(emulation)->cpu_touch,                          \
      "what a CPU touch does to a page on the emulated GPU (default: migrate)"},                    \
     {"device-memory", "BYTES", parse_device_memory, &(emulation)->memory_bytes,                    \
-     "the emulated GPU's memory, such as 256MiB (default: 65520MiB)"},                              \
+     "the emulated GPU's memory, such as 256MiB (default: 65520MiB)"},                             \
     {"no-hmm", NULL, parse_flag, &(emulation)->no_hmm,                                             \
      "emulate a Linux kernel without HMM: no XNACK and no migration"}
 
