@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 static char report_pattern[3 * PATH_MAX];
-static bool report_per_process;
+static bool report_per_process, withheld;
 static pid_t first_pid;
 
 void umx_leaks_read_name(void)
@@ -27,6 +27,11 @@ void umx_leaks_read_name(void)
     }
     snprintf(end, PATH_MAX, "%s", name);
     report_per_process = strstr(name, "%p");
+}
+
+void umx_leaks_withhold(void)
+{
+    withheld = true;
 }
 
 __attribute__((constructor)) static void note_first_pid(void)
@@ -51,6 +56,8 @@ static umx_status write_report(const char *pattern)
  * child would overwrite its parent's report, unless the name holds the process id. */
 __attribute__((destructor)) static void report_at_exit(void)
 {
+    if (withheld)
+        return;
     if (!report_pattern[0])
         umx_leaks_read_name();
     if (!report_pattern[0] || (getpid() != first_pid && !report_per_process))

@@ -5,4 +5,7 @@
 /** Fixes a relative name now, since the program may change its folder before it exits. */
 void umx_leaks_read_name(void);
 
+/** This process writes no such file. The programs that it starts still do. */
+void umx_leaks_withhold(void);
+
 #endif

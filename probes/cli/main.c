@@ -1,9 +1,11 @@
+#include "alloc/leaks.h"
 #include "base/util.h"
 #include "cli/commands.h"
 #include "options/options.h"
 
 #include <umx.h>
 
+#include <stdlib.h>
 #include <string.h>
 
 static const struct {
@@ -35,8 +37,19 @@ static void print_usage(FILE *stream)
           stream);
 }
 
+/* UMX_REPORT names the file of the user's program. umx and its probes hold libumx too, and would
+ * replace that file with a list of their own. */
+static void keep_off_the_report(const char *command)
+{
+    bool runs_users_program = strcmp(command, "trace") == 0 || strcmp(command, "emulate") == 0;
+    umx_leaks_withhold();
+    if (!runs_users_program)
+        unsetenv("UMX_REPORT");
+}
+
 int main(int argc, char **argv)
 {
+    keep_off_the_report(argc < 2 ? "" : argv[1]);
     if (argc < 2) {
         print_usage(stderr);
         return EXIT_USAGE;

@@ -47,6 +47,22 @@ class Report(unittest.TestCase):
         self.assertEqual(done.returncode, 0)
         self.assertRegex(done.stderr, "UMX_REPORT: cannot write .*missing/r.json: No such file")
 
+    def test_umx_leaves_the_report_to_the_program_that_it_runs(self):
+        report = self.folder / "r.json"
+        for command in (["trace"], ["emulate"], ["emulate", "--", UMX, "trace"]):
+            with self.subTest(command=command):
+                run(UMX, *command, "--", LEAKER, "system", UMX_REPORT=report)
+                self.assertIn('"leaked"', report.read_text())
+                report.unlink()
+
+    def test_neither_umx_nor_its_probes_write_a_report(self):
+        for command in (["--version"], ["nonsense"], ["info"], ["trace", "true"],
+                        ["trace", "./no-such-program"], ["emulate", "./no-such-program"],
+                        ["survey", "--emulate", "--probe", "coherence", "--xnack", "off"]):
+            with self.subTest(command=command):
+                run(UMX, *command, UMX_REPORT=self.folder / "%p.json")
+                self.assertEqual(list(self.folder.iterdir()), [])
+
     def test_a_program_that_links_no_runtime_reports_its_migrations(self):
         support.require(BUILD / "bin" / "umx-probe-placement-xnack-any", "ROCm")
         run(UMX, "emulate", LEAKER, "managed", UMX_REPORT=self.folder / "r.json")
