@@ -14,6 +14,9 @@
 /** Beside that file, a copy of each loaded code object is named after it and its hash. */
 #define JOURNAL_CODE_FILE "%s.%016llx"
 
+/** And the tracer makes this empty file there as soon as any process has loaded it. */
+#define JOURNAL_LOADED_FILE "%s.loaded"
+
 /** The fields that a type uses besides the first four, and its payload. */
 enum record_type {
     /* From the tracer */
@@ -35,11 +38,13 @@ enum record_type {
     RECORD_COPY,     /**< Before the call. call, site, bytes, flags; address: to; other: from. */
     RECORD_COPIED,   /**< After it. The same, and status; value: when it began. */
     RECORD_LAUNCH,   /**< call, kernel, flags. Payload: record_arguments. */
-    RECORD_PAGING,   /**< address, bytes; value: the umx_event_type; flags. */
-    RECORD_FAULT,    /**< A fatal one. address: its page; flags. */
-    RECORD_CRASH,    /**< A SIGSEGV, which the program may survive. address, site. */
-    RECORD_EXIT,     /**< exit() was called. */
-    RECORD_DROPS,    /**< value: the umx_events quality so far. */
+    RECORD_NOT_LAUNCHED, /**< After a launch that failed. call, status. */
+    RECORD_GAP,          /**< value: a record_gap. If a call left it: call, site, status. */
+    RECORD_PAGING,       /**< address, bytes; value: the umx_event_type; flags. */
+    RECORD_FAULT,        /**< One that the GPU cannot retry. address: its page; flags. */
+    RECORD_CRASH,        /**< A SIGSEGV, which the program may survive. address, site. */
+    RECORD_EXIT,         /**< exit() was called. */
+    RECORD_DROPS,        /**< value: the umx_events quality so far. */
     /* From the emulator, which also sends RECORD_REUSE */
     RECORD_RAN,     /**< kernel; value: when it began; other: modelled ns or 0. Payload: symbol. */
     RECORD_TOUCH,   /**< By the kernel of the latest RECORD_RAN. address, bytes, flags; value: lanes
@@ -57,6 +62,19 @@ enum record_release {
     RELEASE_FREE,
     RELEASE_UNMAP,
     RELEASE_WAYS,
+};
+
+/** What a process has used that the tracer does not follow. */
+enum record_gap {
+    GAP_CUDA,
+    GAP_OPENMP,
+    GAP_HSA,
+    GAP_ARRAYS,
+    GAP_VIRTUAL,
+    GAP_IMPORTED,
+    GAP_STREAM_VALUES,
+    GAP_GRAPHS,
+    GAPS,
 };
 
 enum record_flag {
@@ -91,6 +109,10 @@ enum record_flag {
     FLAG_IN_FILE = 1 << 20,
     /* RECORD_RELEASE */
     FLAG_FOREIGN = 1 << 21, /**< No allocator of HIP's can have returned it, traced or not. */
+    /* RECORD_LAUNCH */
+    FLAG_NO_CODE = 1 << 22, /**< HIP could not load the kernel for this GPU. */
+    /* RECORD_COPY, RECORD_COPIED and RECORD_LAUNCH */
+    FLAG_SAME_CALL = 1 << 23, /**< A further item of the batch that one call was given. */
 };
 
 struct record {

@@ -7,6 +7,7 @@
 
 #include <dlfcn.h>
 #include <fnmatch.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -65,13 +66,19 @@ static umx_status find_functions(const char *path, struct map *functions)
     return status;
 }
 
+static struct umx_text path_of(const struct code *code, uint64_t hash)
+{
+    return umx_text(JOURNAL_CODE_FILE, code->journal, (unsigned long long)hash);
+}
+
 static json_t *read_object(struct code *code, uint64_t hash)
 {
     struct map functions = {0};
     json_t *kernels = json_object();
-    if (find_functions(umx_text(JOURNAL_CODE_FILE, code->journal, (unsigned long long)hash).text,
-                       &functions) &&
-        !code->failure)
+    umx_status status = find_functions(path_of(code, hash).text, &functions);
+    if (status == UMX_ERR_NO_MEMORY)
+        model_out_of_memory();
+    if (status && !code->failure)
         code->failure = umx_json_text(umx_last_error());
     while (inherit(&functions))
         continue;
@@ -95,6 +102,25 @@ unsigned code_holds(struct code *code, const struct kernel *kernel)
     if (!object->kernels)
         object->kernels = read_object(code, kernel->code);
     return (unsigned)json_integer_value(json_object_get(object->kernels, kernel->symbol->text));
+}
+
+/* The compiler signs the .comment section. Device libraries that an older one built sign it too. */
+int code_clang(const struct code *code, const struct kernel *kernel)
+{
+    FILE *file = kernel && kernel->code ? fopen(path_of(code, kernel->code).text, "re") : NULL;
+    char *string = NULL;
+    size_t capacity = 0;
+    long newest = 0;
+    if (!file)
+        return 0;
+    while (getdelim(&string, &capacity, '\0', file) > 0) {
+        const char *version = umx_after(string, "clang version ");
+        long major = version ? strtol(version, NULL, 10) : 0;
+        newest = MAX(newest, major);
+    }
+    free(string);
+    fclose(file);
+    return (int)newest;
 }
 
 /* Wherever HIP is, the C++ library is too. */

@@ -19,6 +19,9 @@ struct code {
 /** What a kernel and the functions that it calls hold; 0 if that is unknown. */
 unsigned code_holds(struct code *code, const struct kernel *kernel);
 
+/** The major version of the clang that built a kernel, or 0 if its code object does not say. */
+int code_clang(const struct code *code, const struct kernel *kernel);
+
 /** The demangled name, which the model owns. */
 json_t *code_name(struct name *symbol);
 

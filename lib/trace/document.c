@@ -4,8 +4,10 @@
 #include "base/text.h"
 #include "results/table.h"
 #include "trace/allocations.h"
+#include "trace/coverage.h"
 #include "trace/findings.h"
 #include "trace/sites.h"
+#include "trace/unobserved.h"
 
 #include <sys/param.h>
 #include <sys/utsname.h>
@@ -39,16 +41,6 @@ json_t *document_start(const struct run *run)
                             "unknown", "program", describe_program(run), "findings", "suppressed",
                             "unobserved", "allocations", "kernels", "calls"));
     return document;
-}
-
-static void unobserved(json_t *document, const char *sentence)
-{
-    json_t *list = json_object_get(document, "unobserved"), *known;
-    size_t i;
-    json_array_foreach (list, i, known)
-        if (strcmp(json_string_value(known), sentence) == 0)
-            return;
-    json_array_append_new(list, umx_json_text(sentence));
 }
 
 static void describe_machine(json_t *document, const struct process *process)
@@ -102,28 +94,6 @@ static void add_calls(json_t *list, const struct process *process)
     map_free(&merged);
 }
 
-static void add_blind_spots(json_t *document, const struct run *run, const struct process *process)
-{
-    static const char *const events[] = {
-        [UMX_EVENTS_UNAVAILABLE] = "Faults and migrations: the driver offers no events.",
-        [UMX_EVENTS_DROPPED] = "Some faults and migrations: the driver dropped events, so their "
-                               "counts are lower bounds.",
-        [UMX_EVENTS_UNVERIFIED] = "Whether the driver dropped events: its counters are unreadable.",
-    };
-    if (!process->runtime.processor[0])
-        unobserved(document, "Anything on a GPU: HIP found none. --emulate provides one.");
-    else if (events[process->events])
-        unobserved(document, events[process->events]);
-    if (!process->exited)
-        unobserved(document,
-                   "Leaks, and the last driver events: the process did not reach exit().");
-    if (!run->witnessed && process->kernels.first)
-        unobserved(document, "What kernels touch. Only their arguments are seen, and not memory "
-                             "that they reach through another buffer; --emulate sees that too.");
-    if (!run->witnessed && process->opaque_launches)
-        unobserved(document, "The arguments of some launches, such as those of graphs.");
-}
-
 void document_add(json_t *document, const struct run *run, const struct process *process,
                   struct code *code)
 {
@@ -134,7 +104,7 @@ void document_add(json_t *document, const struct run *run, const struct process 
     allocations_list(json_object_get(document, "allocations"), process, code);
     add_kernels(json_object_get(document, "kernels"), process);
     add_calls(json_object_get(document, "calls"), process);
-    add_blind_spots(document, run, process);
+    unobserved_in_process(document, run, process);
 
     json_t *findings = findings_of(process, code);
     size_t i;
@@ -146,31 +116,9 @@ void document_add(json_t *document, const struct run *run, const struct process 
     json_decref(findings);
 }
 
-static bool any_site_has_a_line(const json_t *list)
+void document_finish(json_t *document, const struct run *run, const struct model *model,
+                     const struct code *code)
 {
-    json_t *item;
-    size_t i;
-    json_array_foreach (list, i, item)
-        if (json_object_get(json_object_get(item, "site"), "line"))
-            return true;
-    return false;
-}
-
-void document_finish(json_t *document, const struct run *run, const struct code *code)
-{
-    const json_t *calls = json_object_get(document, "calls");
-    if (!json_array_size(calls))
-        unobserved(document, "Any HIP call. The program made none on this host, linked HIP "
-                             "statically, or ran without LD_PRELOAD.");
-    else if (!run->has_lines)
-        unobserved(document, "Files and lines: addr2line, from binutils, is not on PATH.");
-    else if (!any_site_has_a_line(calls) &&
-             !any_site_has_a_line(json_object_get(document, "allocations")))
-        unobserved(document, "Files and lines: build with -g or -gline-tables-only for them.");
-    if (code->failure)
-        unobserved(
-            document,
-            umx_text("Which kernels hold FP atomics: %s.", json_string_value(code->failure)).text);
-    unobserved(document,
-               "Allocations and launches that bypass HIP, as those of OpenMP offload do.");
+    unobserved_in_run(document, run, model, code);
+    coverage_settle(document);
 }

@@ -15,7 +15,8 @@ struct run {
     bool ended; /**< If not, `umx` itself was killed. */
     int status; /**< As from waitpid(). */
     bool witnessed;
-    bool has_lines; /**< What sites_resolve() returned. */
+    bool was_loaded; /**< The tracer got into at least one process. */
+    bool has_lines;  /**< What sites_resolve() returned. */
 };
 
 /** A document with no processes yet. */
@@ -25,7 +26,8 @@ void document_add(json_t *document, const struct run *run, const struct process 
                   struct code *code);
 
 /** Call it after the last process. */
-void document_finish(json_t *document, const struct run *run, const struct code *code);
+void document_finish(json_t *document, const struct run *run, const struct model *model,
+                     const struct code *code);
 
 void document_print(const json_t *document, FILE *stream);
 

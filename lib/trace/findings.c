@@ -90,7 +90,8 @@ static struct key key_of(const struct hazard *hazard)
                         by_kernel ? (uintptr_t)hazard->kernel : site_identity(hazard->site)};
 }
 
-static json_t *describe(const struct hazard *hazard, const struct process *process)
+static json_t *describe(const struct hazard *hazard, const struct process *process,
+                        const struct code *code)
 {
     enum id id = rules[hazard->cause].id;
     json_t *finding =
@@ -100,7 +101,7 @@ static json_t *describe(const struct hazard *hazard, const struct process *proce
                   : id == SLOW     ? "note"
                                    : "warning",
                   "count", (json_int_t)hazard->count);
-    wording_fill(finding, hazard, process);
+    wording_fill(finding, hazard, process, id == ATOMICS ? code_clang(code, hazard->kernel) : 0);
     if (hazard->kernel && hazard->cause != CAUSE_FREED_CRASH)
         json_object_set(finding, "kernel", code_name(hazard->kernel->symbol));
     if (hazard->allocation) {
@@ -124,7 +125,7 @@ static void add_findings(json_t *findings, const struct process *process, struct
                 hazards_merge(&merged, key_of(hazard), hazard);
     if (id != SLOW || (merged.first && flag_would_help(process, code)))
         MAP_FOREACH (struct hazard, hazard, &merged)
-            json_array_append_new(findings, describe(hazard, process));
+            json_array_append_new(findings, describe(hazard, process, code));
     map_free(&merged);
 }
 

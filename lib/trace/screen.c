@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/util.h"
 #include "results/table.h"
+#include "trace/coverage.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -173,15 +174,32 @@ static void print_finding(const json_t *finding, bool with_pid, FILE *stream)
     print_field(stream, "fix", umx_json_get_text(finding, "fix"));
 }
 
+static void print_sentences(const json_t *sentences, FILE *stream)
+{
+    json_t *sentence;
+    size_t i;
+    json_array_foreach (sentences, i, sentence)
+        umx_paragraph(stream, "  - ", json_string_value(sentence));
+}
+
 static void print_findings(const json_t *document, FILE *stream)
 {
     const json_t *findings = json_object_get(document, "findings");
     size_t count = json_array_size(findings);
     size_t suppressed = json_array_size(json_object_get(document, "suppressed"));
-    fprintf(stream, "\n%s", count ? umx_text_count(count, "finding").text : "No findings");
+    const json_t *reasons = coverage_reasons(document);
+    if (count && json_array_size(reasons)) {
+        fputs("\nThe trace is incomplete\n", stream);
+        print_sentences(reasons, stream);
+    }
+    fprintf(stream, "\n%s",
+            count ? umx_text_count(count, "finding").text
+                  : coverage_silence(coverage_of(document)));
     if (suppressed)
         fprintf(stream, ", and %zu suppressed", suppressed);
     fprintf(stream, " [%s]\n", umx_json_get_text(document, "basis"));
+    if (!count)
+        print_sentences(reasons, stream);
     for (size_t i = 0; i < MIN(count, MOST_FINDINGS); i++)
         print_finding(json_array_get(findings, i),
                       umx_json_get_number(json_object_get(document, "program"), "processes") > 1,
@@ -192,12 +210,9 @@ static void print_findings(const json_t *document, FILE *stream)
 
 void document_print(const json_t *document, FILE *stream)
 {
-    json_t *sentence;
-    size_t i;
     print_heading(document, stream);
     print_allocations(document, stream);
     fputs("\nNot observed\n", stream);
-    json_array_foreach (json_object_get(document, "unobserved"), i, sentence)
-        umx_paragraph(stream, "  - ", json_string_value(sentence));
+    print_sentences(json_object_get(document, "unobserved"), stream);
     print_findings(document, stream);
 }

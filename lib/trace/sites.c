@@ -6,6 +6,7 @@
 #include "trace/model/frames.h"
 #include "trace/model/hazards.h"
 
+#include <errno.h>
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -19,6 +20,7 @@ enum { OFFSETS_PER_COMMAND = 4000, COMMAND_NOT_FOUND = 127 };
  */
 #define ADDR2LINE                                                        \
     "exec 2>/dev/null </dev/null; unset DEBUGINFOD_URLS; "               \
+    "for folder in /usr/lib/llvm-*/bin; do PATH=$PATH:$folder; done; "   \
     "PATH=${ROCM_PATH:-/opt/rocm}/llvm/bin:/usr/lib/llvm-15/bin:$PATH; " \
     "\"$(command -v llvm-addr2line || echo addr2line)\""
 
@@ -72,6 +74,8 @@ static void read_answers(FILE *answers, json_t *offsets)
                 umx_json_set_text(place, "function", line);
         }
     }
+    if (!feof(answers) && errno == ENOMEM)
+        model_out_of_memory();
     json_decref(place);
     free(line);
 }
@@ -82,16 +86,18 @@ static bool ask(const char *module, json_t *offsets, void **next)
     char *command;
     size_t length;
     FILE *words = open_memstream(&command, &length);
-    if (!words)
-        return false;
-    setenv("UMX_MODULE", module, 1);
+    if (!words || setenv("UMX_MODULE", module, 1) != 0)
+        model_out_of_memory();
     fputs(ADDR2LINE " -afiC -e \"$UMX_MODULE\"", words);
     for (int i = 0; *next && i < OFFSETS_PER_COMMAND; i++) {
         fprintf(words, " %s", json_object_iter_key(*next));
         *next = json_object_iter_next(offsets, *next);
     }
-    fclose(words);
+    if (ferror(words) || fclose(words) != 0 || !command)
+        model_out_of_memory();
     FILE *answers = popen(command, "re");
+    if (!answers && errno == ENOMEM)
+        model_out_of_memory();
     free(command);
     if (!answers)
         return false;

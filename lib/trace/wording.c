@@ -10,10 +10,15 @@
 #define ADDRESS "0x%" PRIx64
 #define COUNT "%" PRIu64
 
+/* Up to here, hardware FP atomics have to be asked for, and -fatomic-fine-grained-memory is an
+ * unknown flag. */
+enum { LAST_CLANG_WITH_SAFE_DEFAULT = 19 };
+
 struct words {
     const struct hazard *hazard;
     const struct process *process;
     enum umx_family family; /**< UMX_FAMILIES if there is no allocation. */
+    int clang;
     struct umx_text summary, evidence, fix;
 };
 
@@ -79,6 +84,10 @@ static void make_coarse(struct words *words)
     };
     words->fix = umx_text("%s, or build without -munsafe-fp-atomics and use no unsafeAtomicAdd.",
                           fixes[words->family]);
+    if (!words->clang || words->clang > LAST_CLANG_WITH_SAFE_DEFAULT)
+        umx_text_add(&words->fix, " With clang 22 or ROCm 7, that build also needs "
+                                  "-fatomic-fine-grained-memory, or __hip_atomic_fetch_add and "
+                                  "safeAtomicAdd still become hardware atomics.");
     if (words->hazard->allocation && words->hazard->allocation->grain == UMX_GRAIN_MIXED)
         umx_text_add(&words->evidence, " Coarse-grain advice covers only a part of this memory.");
 }
@@ -281,7 +290,8 @@ static void leak(struct words *words)
     words->fix = umx_text("Call %s after the last use.", releases[words->family]);
 }
 
-void wording_fill(json_t *finding, const struct hazard *hazard, const struct process *process)
+void wording_fill(json_t *finding, const struct hazard *hazard, const struct process *process,
+                  int clang)
 {
     static void (*const writers[CAUSES])(struct words *) = {
         [CAUSE_LOST_ATOMICS] = lost_atomics,
@@ -309,7 +319,8 @@ void wording_fill(json_t *finding, const struct hazard *hazard, const struct pro
         [CAUSE_MAYBE_OVER_LINK] = over_link,
         [CAUSE_LEAK] = leak,
     };
-    struct words words = {.hazard = hazard, .process = process, .family = UMX_FAMILIES};
+    struct words words = {
+        .hazard = hazard, .process = process, .family = UMX_FAMILIES, .clang = clang};
     if (hazard->allocation)
         words.family = umx_kinds[hazard->allocation->kind].family;
     writers[hazard->cause](&words);

@@ -4,7 +4,9 @@
 
 #include "trace/model/hazards.h"
 
-/** Sets `summary`, `evidence` and `fix`. The hazard's sites have been resolved. */
-void wording_fill(json_t *finding, const struct hazard *hazard, const struct process *process);
+/** Sets `summary`, `evidence` and `fix`. The hazard's sites have been resolved.
+ *  @param clang  The major version of the clang that built the hazard's kernel, or 0. */
+void wording_fill(json_t *finding, const struct hazard *hazard, const struct process *process,
+                  int clang);
 
 #endif

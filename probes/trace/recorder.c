@@ -5,6 +5,7 @@
 #include "base/util.h"
 #include "journal/reader.h"
 #include "survey/rank.h"
+#include "trace/coverage.h"
 #include "trace/document.h"
 #include "trace/filter.h"
 #include "trace/sites.h"
@@ -73,7 +74,7 @@ static json_t *make_documents(struct recorder *recorder, struct code *code, bool
     if (!json_object_size(documents))
         document_for(documents, recorder, -1, recorder->ending.pid);
     json_object_foreach (documents, name, document) {
-        document_finish(document, &recorder->run, code);
+        document_finish(document, &recorder->run, &recorder->model, code);
         filter_suppress(recorder->recording->suppress, document);
     }
     return documents;
@@ -89,6 +90,13 @@ static bool fails(const json_t *rules, const json_t *document)
     return false;
 }
 
+static int verdict_of(const json_t *rules, const json_t *document)
+{
+    if (fails(rules, document))
+        return EXIT_PROBLEM;
+    return json_array_size(rules) && coverage_is_blind(document) ? EXIT_CANNOT_TELL : EXIT_FINE;
+}
+
 /* In one piece, so that the summaries of a job's ranks do not mingle. */
 static void print_summary(const json_t *document)
 {
@@ -96,9 +104,10 @@ static void print_summary(const json_t *document)
     size_t length;
     FILE *stream = open_memstream(&text, &length);
     if (!stream)
-        return;
+        model_out_of_memory();
     document_print(document, stream);
-    fclose(stream);
+    if (ferror(stream) || fclose(stream) != 0 || !text)
+        model_out_of_memory();
     fwrite(text, 1, length, stderr);
     free(text);
 }
@@ -108,6 +117,8 @@ static int conclude(struct recorder *recorder)
     const struct recording *recording = recorder->recording;
     struct code code = {.journal = recorder->journal.path};
     model_finish(&recorder->model);
+    recorder->run.was_loaded =
+        access(umx_text(JOURNAL_LOADED_FILE, recorder->journal.path).text, F_OK) == 0;
     recorder->run.has_lines = sites_resolve(&recorder->model);
     json_t *files = make_documents(recorder, &code, false), *document;
     json_t *all =
@@ -123,7 +134,10 @@ static int conclude(struct recorder *recorder)
         report_write(&(struct report_target){.path = name}, document);
     }
     report_write(&(struct report_target){.json = recording->report.json}, whole);
-    int verdict = fails(recording->fail_on, whole) ? EXIT_PROBLEM : EXIT_FINE;
+    int verdict = verdict_of(recording->fail_on, whole);
+    if (verdict == EXIT_CANNOT_TELL && recording->quiet)
+        fprintf(stderr, "umx: --fail-on cannot tell. %s\n",
+                json_string_value(json_array_get(coverage_reasons(whole), 0)));
     json_decref(files);
     json_decref(all);
     return verdict;
@@ -141,27 +155,34 @@ static bool close_timeline(struct recorder *recorder)
     return true;
 }
 
+static struct recorder the_recorder;
+
+/* For when the recorder ends early, as for lack of memory. The program then runs on untraced. */
+static void tidy_up(void)
+{
+    if (the_recorder.timeline_file.stream)
+        umx_output_discard(&the_recorder.timeline_file);
+    if (the_recorder.journal.ring)
+        journal_remove(&the_recorder.journal);
+}
+
 int recorder_run(const struct recording *recording, struct supervisor supervisor)
 {
-    static struct recorder recorder;
-    recorder.recording = recording;
-    recorder.run.command = recording->command;
-    recorder.run.witnessed = recorder.model.witnessed = recording->witnessed;
-    if (journal_create(&recorder.journal))
+    the_recorder.recording = recording;
+    the_recorder.run.command = recording->command;
+    the_recorder.run.witnessed = the_recorder.model.witnessed = recording->witnessed;
+    if (journal_create(&the_recorder.journal))
         exit_with(EXIT_CANNOT_TELL, "%s", umx_last_error());
-    if (recording->timeline && umx_output_open(&recorder.timeline_file, recording->timeline)) {
-        journal_remove(&recorder.journal);
+    atexit(tidy_up);
+    if (recording->timeline && umx_output_open(&the_recorder.timeline_file, recording->timeline))
         exit_with(EXIT_USAGE, "--timeline: %s", umx_last_error());
-    }
-    recorder.timeline.stream = recorder.timeline_file.stream;
-    if (recorder.timeline.stream)
-        timeline_start(&recorder.timeline);
-    follow(&recorder, supervisor);
-    bool written = close_timeline(&recorder);
-    if (!recorder.ending.ran) {
-        journal_remove(&recorder.journal);
+    the_recorder.timeline.stream = the_recorder.timeline_file.stream;
+    if (the_recorder.timeline.stream)
+        timeline_start(&the_recorder.timeline);
+    follow(&the_recorder, supervisor);
+    bool written = close_timeline(&the_recorder);
+    if (!the_recorder.ending.ran)
         return EXIT_USAGE;
-    }
-    int verdict = conclude(&recorder);
+    int verdict = conclude(&the_recorder);
     return written ? verdict : EXIT_USAGE;
 }

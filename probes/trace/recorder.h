@@ -14,7 +14,8 @@ struct recording {
     json_t *suppress, *fail_on; /**< Rules, as in trace/filter.h. */
 };
 
-/** @return EXIT_PROBLEM if a finding is among those to fail on. */
+/** @return EXIT_PROBLEM if a finding is among those to fail on, and EXIT_CANNOT_TELL if there are
+ *  such rules and the trace saw nothing to apply them to. */
 int recorder_run(const struct recording *recording, struct supervisor supervisor);
 
 #endif

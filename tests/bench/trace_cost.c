@@ -95,14 +95,17 @@ static double median(double *values)
     return values[ROUNDS / 2];
 }
 
+/* The tracer's dlsym() would answer with its hooks, so the C library's own is asked. */
 static struct api find_real(void)
 {
+    void *(*find)(void *, const char *), *untraced = dlvsym(RTLD_DEFAULT, "dlsym", "GLIBC_2.2.5");
     Dl_info library;
     struct api real;
     dladdr(dlsym(RTLD_DEFAULT, "hipGetDeviceCount"), &library);
     void *handle = dlopen(library.dli_fname, RTLD_LAZY);
-    void *found[] = {dlsym(handle, "hipLaunchKernel"), dlsym(handle, "hipMalloc"),
-                     dlsym(handle, "hipFree")};
+    memcpy(&find, &untraced, sizeof find);
+    void *found[] = {find(handle, "hipLaunchKernel"), find(handle, "hipMalloc"),
+                     find(handle, "hipFree")};
     return memcpy(&real, found, sizeof real), real;
 }
 

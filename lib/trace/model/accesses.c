@@ -109,6 +109,7 @@ void apply_launch(const struct step *step)
     struct process *process = step->process;
     const struct record_argument *arguments = step->payload;
     struct kernel *kernel = model_kernel(step->model, process, step->record->kernel);
+    process->lacks_code |= (step->record->flags & FLAG_NO_CODE) != 0;
     process->opaque_launches += (step->record->flags & FLAG_OPAQUE) != 0;
     process->launches += !step->model->witnessed;
     process->latest = kernel;

@@ -1,4 +1,4 @@
-/* Whom a fatal fault belongs to. For a GPU's, the driver gives the page; the emulator adds the
+/* Whom a fault belongs to. For a GPU's, the driver gives the page; the emulator adds the
  * exact address and the kernel. */
 #include "trace/model/blocks.h"
 #include "trace/model/hazards.h"
@@ -79,6 +79,7 @@ void apply_fault(const struct step *step)
     else if (!block || !block->kernel)
         hazard.kernel = process->latest;
     hazards_add(process, block, hazard);
+    process->faulted = true;
     process->crash_address = 0;
     process->refused.type = RECORD_TYPES;
 }

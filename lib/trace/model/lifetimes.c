@@ -70,7 +70,8 @@ void apply_allocate(const struct step *step)
         return;
     struct allocation *allocation = block_allocation(step->process, block);
     if (record->payload_bytes && !allocation->variable)
-        allocation->variable = strdup(step->payload);
+        allocation->variable =
+            memcpy(model_new(record->payload_bytes + 1u), step->payload, record->payload_bytes);
     if (block->device_base != block->base)
         add_alias(step->process, *block);
 }
@@ -204,6 +205,8 @@ void apply_released(const struct step *step)
         block->releasing = 0;
         if (!status && block->layer != LAYER_SYSTEM)
             release(step, block);
+        else if (process_has_lost_gpu(step->process))
+            block->flags |= FLAG_NO_OWNER; /* The program did its part. */
     } else if (!block && step->record->address && !freed_by_hip(step) &&
                !(step->record->flags & FLAG_FOREIGN) &&
                (status == HIP_INVALID_VALUE || status == HIP_INVALID_POINTER ||
@@ -224,12 +227,14 @@ void apply_reset(const struct step *step)
             block->flags |= FLAG_NO_OWNER;
 }
 
+/* A program that has lost its GPU cannot free anything, so what it leaves is no leak. */
 void finish_lifetimes(struct process *process)
 {
+    bool could_free = process->exited && !process_has_lost_gpu(process);
     for (enum layer layer = 0; layer < LAYERS; layer++) {
         BLOCKS_FOREACH (block, process, layer) {
             block_settle(process, block);
-            if (process->exited && layer != LAYER_FREED && !block->is_alias && !block->releasing &&
+            if (could_free && layer != LAYER_FREED && !block->is_alias && !block->releasing &&
                 !(block->flags & FLAG_NO_OWNER))
                 hazards_add(process, block,
                             (struct hazard){.cause = CAUSE_LEAK, .amount = block->bytes});

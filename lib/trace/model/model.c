@@ -117,19 +117,55 @@ static void apply_refused(const struct step *step)
     step->process->refused = *step->record;
 }
 
+static void apply_gap(const struct step *step)
+{
+    if (!step->record->status && step->record->value < GAPS)
+        step->process->gaps |= 1u << step->record->value;
+}
+
+static void apply_not_launched(const struct step *step)
+{
+    struct process *process = step->process;
+    struct calls *calls = map_find(&process->calls, (struct key){.a = step->record->call});
+    if (calls)
+        calls->failed++;
+    if (process_has_lost_gpu(process))
+        return;
+    if (!process->failed_launches++)
+        process->launch_error = step->record->status;
+}
+
+/* The status of other records is not HIP's. */
+static void note_gpu_error(const struct step *step)
+{
+    enum { ILLEGAL_ADDRESS = 700, FAILED_ASSERTION = 710, LAUNCH_FAILURE = 719 };
+    int64_t status = step->record->call ? step->record->status : 0;
+    if (!step->process->gpu_error &&
+        (status == ILLEGAL_ADDRESS || status == FAILED_ASSERTION || status == LAUNCH_FAILURE))
+        step->process->gpu_error = status;
+}
+
+bool process_has_lost_gpu(const struct process *process)
+{
+    return process->faulted || process->gpu_error || process->refused.type == RECORD_REFUSED;
+}
+
 static void count_call(const struct step *step)
 {
     const struct record *record = step->record;
-    if (record->type == RECORD_ALLOCATE && record->flags & FLAG_NO_OWNER)
+    if (!record->call || (record->type == RECORD_ALLOCATE && record->flags & FLAG_NO_OWNER))
         return;
     uint64_t site = record->type == RECORD_LAUNCH ? 0 : record->site;
     struct calls *calls =
         map_get(&step->process->calls, (struct key){record->call, site, 0}, sizeof *calls);
-    if (!calls->count++) {
+    if (!calls->call) {
         calls->call = model_name(step->model, record->call);
         calls->site = model_name(step->model, site);
     }
-    calls->failed += record->status != 0;
+    if (!(record->flags & FLAG_SAME_CALL)) {
+        calls->count++;
+        calls->failed += record->status != 0;
+    }
     calls->bytes += record->status ? 0 : record->bytes;
 }
 
@@ -151,6 +187,8 @@ void model_apply(struct model *model, const struct record *record, const void *p
         [RECORD_COPY] = {apply_copy},
         [RECORD_COPIED] = {count_call, apply_copy},
         [RECORD_LAUNCH] = {count_call, apply_launch},
+        [RECORD_NOT_LAUNCHED] = {apply_not_launched},
+        [RECORD_GAP] = {count_call, apply_gap},
         [RECORD_PAGING] = {apply_paging},
         [RECORD_FAULT] = {apply_fault},
         [RECORD_CRASH] = {apply_crash},
@@ -161,6 +199,7 @@ void model_apply(struct model *model, const struct record *record, const void *p
         [RECORD_REFUSED] = {learn_symbol, apply_refused},
     };
     const struct step step = {model, process_of(model, record), record, payload};
+    note_gpu_error(&step);
     for (size_t i = 0; i < UMX_COUNT(actions[0]) && actions[record->type][i]; i++)
         actions[record->type][i](&step);
 }

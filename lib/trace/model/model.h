@@ -118,7 +118,12 @@ struct process {
     struct chunk *recent_pages;
     struct map allocations, site_counts, calls, kernels, hazards;
 
-    uint64_t launches, opaque_launches;
+    unsigned gaps; /**< A bit for each record_gap. */
+    uint64_t launches, opaque_launches, failed_launches;
+    int64_t launch_error; /**< The status of the first launch that failed. */
+    bool lacks_code;      /**< HIP had no code for this GPU for some kernel. */
+    bool faulted;         /**< The GPU has faulted. HIP 7 lets the process go on after that. */
+    int64_t gpu_error;    /**< The first status by which HIP said that a kernel had failed. */
     struct kernel *latest, *running;
     struct record refused;
     uint64_t crash_address; /**< Of the CPU's latest fault, unless the GPU has had one since. */
@@ -141,6 +146,9 @@ void model_apply(struct model *model, const struct record *record, const void *p
 
 /** Call it once, after the last record. */
 void model_finish(struct model *model);
+
+/** Whether a kernel has failed, after which HIP refuses every call. */
+bool process_has_lost_gpu(const struct process *process);
 
 /** One record, as the functions that apply it get it. */
 struct step {

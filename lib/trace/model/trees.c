@@ -5,14 +5,22 @@
 #include <umx.h>
 
 #include <search.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
+void model_out_of_memory(void)
+{
+    enum { CANNOT_TELL = 3 };
+    fputs("umx: out of memory while recording, so there is no trace\n", stderr);
+    exit(CANNOT_TELL);
+}
+
 static void *or_end(void *memory)
 {
     if (!memory)
-        abort();
+        model_out_of_memory();
     return memory;
 }
 

@@ -5,7 +5,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/** Zeroed memory. The model has a process to itself, which ends if there is none. */
+/** The model has a process to itself. This ends it, with a message and exit status 3, so that a
+ *  part of a trace is never taken for the whole. */
+_Noreturn void model_out_of_memory(void);
+
+/** Zeroed memory, or model_out_of_memory(). */
 void *model_new(size_t bytes);
 
 /** The first member of whatever a map holds. */

@@ -18,6 +18,8 @@ enum {
     HIP_EXTRA_BUFFER = 1,
     HIP_EXTRA_SIZE = 2,
     HIP_EXTRA_END = 3,
+    HIP_LOCATION_DEVICE = 1,
+    HIP_OPERAND_POINTER = 1,
 };
 
 enum hip_copy_kind {
@@ -69,14 +71,83 @@ struct hip_copy_3d {
     int kind;
 };
 
+struct hip_copy_3d_peer {
+    struct {
+        void *array;
+        struct hip_extent position;
+        struct hip_pitched memory;
+        int device;
+    } from, to;
+    struct hip_extent extent;
+};
+
+/** One end of a copy of the driver API. Its type says which of the three counts. */
+struct hip_copy_end {
+    int type;
+    void *host, *device, *array;
+};
+
 struct hip_copy_2d {
-    struct hip_copy_end {
+    struct {
         size_t x, y;
-        int type;
-        void *host, *device, *array;
+        struct hip_copy_end end;
         size_t pitch;
     } from, to;
     size_t width, height;
+};
+
+/** HIP_MEMCPY3D, from HIP 6 on. */
+struct hip_driver_copy_3d {
+    struct {
+        size_t position[4];
+        struct hip_copy_end end;
+        size_t pitch, height;
+    } from, to;
+    struct hip_extent extent;
+};
+
+/** The same in HIP 5. */
+struct hip5_driver_copy_3d {
+    struct {
+        uint32_t position[4];
+        struct hip_copy_end end;
+        uint32_t pitch, height;
+    } from, to;
+    uint32_t width, height, depth;
+};
+
+struct hip_location {
+    int type, id;
+};
+
+/** hipMemcpy3DBatchOp. */
+struct hip_batch_copy_3d {
+    struct hip_operand {
+        int type;
+        void *pointer; /**< Or an array, as the type says. */
+        size_t layout[3];
+    } from, to;
+    struct hip_extent extent;
+    int order;
+    unsigned flags;
+};
+
+/** hipLaunchParams. */
+struct hip_stub_launch {
+    void *stub;
+    struct hip_dim3 grid, block;
+    void **values;
+    size_t lds;
+    void *stream;
+};
+
+/** hipFunctionLaunchParams. */
+struct hip_handle_launch {
+    void *handle;
+    struct hip_dim3 grid, block;
+    unsigned lds;
+    void *stream;
+    void **values;
 };
 
 #endif

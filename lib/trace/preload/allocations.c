@@ -1,4 +1,6 @@
 /* Hooks of the HIP calls that make, release and steer memory. */
+#include "trace/preload/allocations.h"
+
 #include "runtime/hip_abi.h"
 #include "trace/preload/abi.h"
 #include "trace/preload/crash.h"
@@ -94,7 +96,11 @@ static void steered(struct call *call, enum record_type type, const void *pointe
     call_write(call, type);
 }
 
-/** Memory that came by a way that is not traced may lie where a freed block was. */
+static int device_at(struct hip_location location)
+{
+    return location.type == HIP_LOCATION_DEVICE ? location.id : -1;
+}
+
 static void handed_out(const void *pointer, size_t bytes, uint32_t flags)
 {
     struct record reuse = {
@@ -102,13 +108,19 @@ static void handed_out(const void *pointer, size_t bytes, uint32_t flags)
     journal_write(reuse, NULL, 0);
 }
 
-#define HANDS_OUT(function, parameters, arguments, pointer, bytes) \
-    HIP_HOOK(function, parameters, arguments, NOTHING,             \
-             call.record.status ? NOTHING : handed_out(pointer, bytes, 0))
+void allocations_note_untraced(const void *pointer, size_t bytes)
+{
+    handed_out(pointer, bytes, 0);
+}
 
-struct ipc_handle {
-    char bytes[64];
-};
+size_t allocations_size_of(const void *pointer)
+{
+    return look_up(pointer).bytes;
+}
+
+#define HANDS_OUT(function, parameters, arguments, pointer) \
+    HIP_HOOK(function, parameters, arguments, NOTHING,      \
+             call.record.status ? NOTHING : handed_out(pointer, 0, 0))
 
 /* clang-format off */
 ALLOCATES(hipMalloc, (void **to, size_t bytes), (to, bytes), *to, bytes, UMX_KIND_DEVICE)
@@ -149,14 +161,19 @@ HIP_HOOK(hipMemAdvise, (const void *pointer, size_t bytes, int advice, int64_t d
 HIP_HOOK(hipMemPrefetchAsync, (const void *pointer, size_t bytes, int device, void *stream),
          (pointer, bytes, device, stream), NOTHING,
          steered(&call, RECORD_PREFETCH, pointer, bytes, 0, device))
+HIP_HOOK(hipMemAdvise_v2,
+         (const void *pointer, size_t bytes, int advice, struct hip_location location),
+         (pointer, bytes, advice, location), NOTHING,
+         steered(&call, RECORD_ADVISE, pointer, bytes, advice, device_at(location)))
+HIP_HOOK(hipMemPrefetchAsync_v2,
+         (const void *pointer, size_t bytes, struct hip_location location, unsigned flags,
+          void *stream),
+         (pointer, bytes, location, flags, stream), NOTHING,
+         steered(&call, RECORD_PREFETCH, pointer, bytes, 0, device_at(location)))
 
-HANDS_OUT(hipGetSymbolAddress, (void **to, const void *symbol), (to, symbol), *to, 0)
+HANDS_OUT(hipGetSymbolAddress, (void **to, const void *symbol), (to, symbol), *to)
 HANDS_OUT(hipModuleGetGlobal, (void **to, size_t *bytes, void *module, const char *name),
-          (to, bytes, module, name), to ? *to : NULL, 0)
-HANDS_OUT(hipIpcOpenMemHandle, (void **to, struct ipc_handle handle, unsigned flags),
-          (to, handle, flags), *to, look_up(*to).bytes)
-HANDS_OUT(hipMemMap, (void *pointer, size_t bytes, size_t offset, void *handle, uint64_t flags),
-          (pointer, bytes, offset, handle, flags), pointer, bytes)
+          (to, bytes, module, name), to ? *to : NULL)
 /* clang-format on */
 
 typedef void register_variable(void *module, void **pointer, void *value, const char *name,
@@ -167,7 +184,7 @@ EXPORTED register_variable __hipRegisterManagedVar;
 void __hipRegisterManagedVar(void *module, void **pointer, void *value, const char *name,
                              size_t bytes, unsigned alignment)
 {
-    static struct hook hook = {.name = "__hipRegisterManagedVar"};
+    LISTED_HOOK(__hipRegisterManagedVar);
     hook_attach();
     bool traced = hook_enter();
     ((register_variable *)hook_next(&hook))(module, pointer, value, name, bytes, alignment);
@@ -188,7 +205,7 @@ EXPORTED allocate_from_pool hsa_amd_memory_pool_allocate;
 
 int hsa_amd_memory_pool_allocate(uint64_t pool, size_t bytes, uint32_t flags, void **to)
 {
-    static struct hook hook = {.name = "hsa_amd_memory_pool_allocate"};
+    LISTED_HOOK(hsa_amd_memory_pool_allocate);
     allocate_from_pool *next = (allocate_from_pool *)hook_next(&hook);
     int status = next ? next(pool, bytes, flags, to) : HSA_ERROR;
     if (status == 0)

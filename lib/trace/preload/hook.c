@@ -2,6 +2,7 @@
 
 #include "base/job.h"
 #include "base/util.h"
+#include "trace/preload/others.h"
 #include "trace/preload/stack.h"
 #include "trace/preload/watch.h"
 
@@ -9,30 +10,36 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <link.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 static _Thread_local bool inside __attribute__((tls_model("initial-exec")));
 static atomic_bool active;
 
-static int match_library(struct dl_phdr_info *library, size_t size, void *name)
+extern struct hook *const first_listed[] __asm__("__start_listed_hooks");
+extern struct hook *const end_of_listed[] __asm__("__stop_listed_hooks");
+
+struct hook *hook_named(const char *name)
 {
-    (void)size;
-    if (!strstr(library->dlpi_name, *(const char **)name))
-        return 0;
-    *(const char **)name = library->dlpi_name;
-    return 1;
+    for (struct hook *const *hook = first_listed; hook != end_of_listed; hook++)
+        if (loader_starts_with(name, (*hook)->name) && loader_starts_with((*hook)->name, name))
+            return *hook;
+    return NULL;
 }
 
 static void *find_in_runtime(const char *symbol)
 {
-    const char *name = strncmp(symbol, "hsa_", 4) == 0 ? "libhsa-runtime64" : "libamdhip64";
-    void *library =
-        dl_iterate_phdr(match_library, &name) ? dlopen(name, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-    return library ? dlsym(library, symbol) : NULL;
+    const char *path =
+        loader_library(loader_starts_with(symbol, "hsa_") ? "libhsa-runtime64" : "libamdhip64");
+    void *library = path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    return library ? loader_find(library, symbol, NULL) : NULL;
 }
 
 any_function *hook_next(struct hook *hook)
@@ -40,7 +47,7 @@ any_function *hook_next(struct hook *hook)
     any_function *next = hook->next;
     if (next)
         return next;
-    void *found = dlsym(RTLD_NEXT, hook->name);
+    void *found = loader_find(RTLD_NEXT, hook->name, NULL);
     if (!found) {
         found = find_in_runtime(hook->name);
         dlerror();
@@ -107,16 +114,26 @@ static void introduce(void)
     journal_write((struct record){.type = RECORD_PROCESS, .status = umx_job_read().rank}, NULL, 0);
 }
 
-static void attach(void)
+static void open_journal(void)
 {
     journal_attach(JOURNAL_FOR_TRACER);
-    if (!hook_enter())
-        return;
     introduce();
     pthread_atfork(NULL, NULL, introduce);
+}
+
+void hook_open_journal(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, open_journal);
+}
+
+static void attach(void)
+{
+    hook_open_journal();
+    if (!journal_is_open())
+        return;
     stack_start();
     active = true;
-    hook_leave();
 }
 
 void hook_attach(void)
@@ -148,15 +165,33 @@ void call_write(struct call *call, enum record_type type)
     journal_write(call->record, NULL, 0);
 }
 
+/* This tells a program that made no HIP call from one that the loader kept the tracer out of. */
+static void leave_mark(void)
+{
+    char path[PATH_MAX];
+    const char *journal = getenv(JOURNAL_FOR_TRACER);
+    if (!journal)
+        return;
+    snprintf(path, sizeof path, JOURNAL_LOADED_FILE, journal);
+    int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    if (file >= 0)
+        close(file);
+}
+
 /* Blocks from malloc are often made before the first HIP call. */
 __attribute__((constructor)) static void start(void)
 {
+    int error = errno;
+    leave_mark();
+    others_note_libraries();
     if (hook_next(&(struct hook){.name = "hipMalloc"}))
         hook_attach();
+    errno = error;
 }
 
 __attribute__((destructor)) static void finish(void)
 {
+    others_note_libraries();
     if (!hook_enter())
         return;
     watch_finish();

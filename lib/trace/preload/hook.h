@@ -4,18 +4,27 @@
 #define UMX_TRACE_PRELOAD_HOOK_H
 
 #include "journal/writer.h"
+#include "trace/preload/loader.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 #define CALLER __builtin_return_address(0)
-
-typedef void any_function(void);
 
 /** One for each function that is hooked or used; set only @c name. */
 struct hook {
     const char *name;
     any_function *_Atomic next;
     _Atomic uint64_t id;
+    any_function *own; /**< The tracer's function of that name, in a listed hook. */
 };
+
+/** Defines `hook` for a function of HIP or ROCr that the tracer exports, and lists it for
+ *  hook_named(). The linker gathers the list. */
+#define LISTED_HOOK(function)                                                         \
+    static struct hook hook = {.name = #function, .own = (any_function *)(function)}; \
+    static struct hook *listed __attribute__((used, section("listed_hooks"))) = &hook
+
+/** The listed hook of that name, or NULL. It calls no library function. */
+struct hook *hook_named(const char *name);
 
 /** The definition that ours hides, also in a runtime that came through dlopen(), or NULL. */
 any_function *hook_next(struct hook *hook);
@@ -24,6 +33,9 @@ any_function *hook_next(struct hook *hook);
 uint64_t hook_id(struct hook *hook);
 
 /** Opens the journal if that has not happened yet, as in the constructor of another library. */
+void hook_open_journal(void);
+
+/** The same for a process that has HIP, whose system memory is recorded from then on. */
 void hook_attach(void);
 
 /** @return false if there is no journal, or if this thread is in a hook already. Otherwise call
@@ -64,7 +76,7 @@ enum { HIP_ERROR_NOT_SUPPORTED = 801 };
     EXPORTED int function parameters;                                                      \
     int function parameters                                                                \
     {                                                                                      \
-        static struct hook hook = {.name = #function};                                     \
+        LISTED_HOOK(function);                                                             \
         struct call call = call_begin(&hook, CALLER);                                      \
         if (call.traced)                                                                   \
             before;                                                                        \

@@ -4,6 +4,7 @@
 #include "base/util.h"
 #include "trace/preload/abi.h"
 #include "trace/preload/hook.h"
+#include "trace/preload/questions.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -26,7 +27,7 @@ struct table {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct store {
-    struct table by_id, by_stub;
+    struct table by_id, by_stub, handles;
     size_t used;
     _Alignas(struct kernel) char arena[ARENA_BYTES];
 } * _Atomic store;
@@ -114,24 +115,47 @@ static struct kernel *kernel_named(const char *symbol)
     return kernel;
 }
 
+struct loading {
+    const void *stub;
+    int status;
+    const char *symbol;
+};
+
 /* HIP loads a code object at its first use, which the question about attributes is. */
-static const char *symbol_of_stub(const void *stub)
+static void load(void *context)
 {
     static struct hook attributes = {.name = "hipFuncGetAttributes"};
     static struct hook name = {.name = "hipKernelNameRefByPtr"};
+    struct loading *loading = context;
     uint64_t answer[64];
-    if (!hook_next(&attributes) || !hook_next(&name) ||
-        ((int (*)(void *, const void *))attributes.next)(answer, stub) != 0)
-        return NULL;
-    return ((const char *(*)(const void *, void *))name.next)(stub, NULL);
+    if (!hook_next(&attributes) || !hook_next(&name))
+        return;
+    loading->status = ((int (*)(void *, const void *))attributes.next)(answer, loading->stub);
+    if (!loading->status)
+        loading->symbol = ((const char *(*)(const void *, void *))name.next)(loading->stub, NULL);
 }
 
-const struct kernel *kernel_of_stub(const void *stub)
+static bool means_no_code(int status)
+{
+    enum { INVALID_DEVICE_FUNCTION = 98, INVALID_IMAGE = 200, NO_BINARY = 209, INVALID_FILE = 218 };
+    return status == INVALID_DEVICE_FUNCTION || status == INVALID_IMAGE || status == NO_BINARY ||
+           status == INVALID_FILE;
+}
+
+const struct kernel *kernel_of_stub(const void *stub, bool *has_no_code)
 {
     uint64_t key = (uintptr_t)stub ^ unloads << 48;
     struct kernel *kernel = store && stub ? get(&store->by_stub, key) : NULL;
-    if (kernel || !stub || !(kernel = kernel_named(symbol_of_stub(stub))))
+    if (kernel || !stub)
         return kernel;
+    if (store && slot_for(&store->handles, (uintptr_t)stub)->key)
+        return kernel_of_handle((void *)stub);
+    struct loading loading = {.stub = stub};
+    questions_ask(load, &loading);
+    *has_no_code = means_no_code(loading.status);
+    kernel = kernel_named(loading.symbol);
+    if (!kernel)
+        return NULL;
     pthread_mutex_lock(&lock);
     put(&store->by_stub, key, kernel);
     pthread_mutex_unlock(&lock);
@@ -144,7 +168,7 @@ EXPORTED unregister_code __hipUnregisterFatBinary;
 /* After a dlclose(), another library's stubs can have the same addresses. */
 void __hipUnregisterFatBinary(void *module)
 {
-    static struct hook hook = {.name = "__hipUnregisterFatBinary"};
+    LISTED_HOOK(__hipUnregisterFatBinary);
     any_function *next = hook_next(&hook);
     unloads++;
     if (next)
@@ -159,6 +183,38 @@ const struct kernel *kernel_of_handle(void *function)
         return NULL;
     return kernel_named(((const char *(*)(void *))name.next)(function));
 }
+
+/* HIP cannot be asked whether a pointer is a handle, so those that it gives out are kept. */
+static void keep_handles(void *const *handles, size_t count)
+{
+    pthread_mutex_lock(&lock);
+    for (size_t i = 0; store && i < count; i++)
+        put(&store->handles, (uintptr_t)handles[i], NULL);
+    pthread_mutex_unlock(&lock);
+}
+
+/* The array can be longer than the library has kernels for. */
+static void keep_library_handles(void *const *handles, unsigned room, void *library)
+{
+    static struct hook counter = {.name = "hipLibraryGetKernelCount"};
+    unsigned count = 0;
+    if (hook_next(&counter))
+        ((int (*)(unsigned *, void *))counter.next)(&count, library);
+    keep_handles(handles, MIN(count, room));
+}
+
+#define GIVES_HANDLES(function, parameters, arguments, keep) \
+    HIP_HOOK(function, parameters, arguments, NOTHING, call.record.status ? NOTHING : (keep))
+
+/* clang-format off */
+GIVES_HANDLES(hipGetFuncBySymbol, (void **to, const void *stub), (to, stub), keep_handles(to, 1))
+GIVES_HANDLES(hipModuleGetFunction, (void **to, void *module, const char *name),
+              (to, module, name), keep_handles(to, 1))
+GIVES_HANDLES(hipLibraryGetKernel, (void **to, void *library, const char *name),
+              (to, library, name), keep_handles(to, 1))
+GIVES_HANDLES(hipLibraryEnumerateKernels, (void **to, unsigned room, void *library),
+              (to, room, library), keep_library_handles(to, room, library))
+/* clang-format on */
 
 static void add_loaded(const struct kernel_metadata *metadata, void *code)
 {
@@ -188,10 +244,10 @@ EXPORTED create_reader hsa_code_object_reader_create_from_memory;
 /** Every code object passes here, chosen and decompressed, whether built in, loaded or compiled. */
 int hsa_code_object_reader_create_from_memory(const void *elf, size_t bytes, void *reader)
 {
-    static struct hook hook = {.name = "hsa_code_object_reader_create_from_memory"};
+    LISTED_HOOK(hsa_code_object_reader_create_from_memory);
     create_reader *next = (create_reader *)hook_next(&hook);
     int status = next ? next(elf, bytes, reader) : HSA_ERROR;
-    if (status != 0 || !journal_is_open())
+    if (status != 0 || !hook_is_active())
         return status;
     bool entered = hook_enter();
     uint64_t code = record_hash_bytes(elf, bytes);

@@ -13,9 +13,12 @@ struct kernel {
     struct argument arguments[];
 };
 
-/** The kernel behind the host function of a launch, or behind a hipFunction_t. The journal is told
- *  of it the first time. NULL if HIP knows of none, or the tables are full. */
-const struct kernel *kernel_of_stub(const void *stub);
+/** The kernel behind a hipFunction_t. The journal is told of it the first time.
+ *  NULL if HIP knows of none, or the tables are full. */
 const struct kernel *kernel_of_handle(void *function);
+
+/** The same for the host function of a launch, in whose place HIP 7 also takes a hipFunction_t.
+ *  @param has_no_code  Set if HIP cannot load the kernel for this GPU. */
+const struct kernel *kernel_of_stub(const void *stub, bool *has_no_code);
 
 #endif

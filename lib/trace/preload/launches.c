@@ -32,8 +32,10 @@ static void *extra_value(void **extra, uintptr_t key)
     return NULL;
 }
 
-/** The arguments are each behind a pointer of @p values, or else packed in a buffer of @p extra. */
-static void launch(struct call *call, const struct kernel *kernel, void **values, void **extra)
+/** The arguments are each behind a pointer of @p values, or else packed in a buffer of @p extra.
+ *  Not inlined, so that its list is off the stack again while HIP runs. */
+__attribute__((noinline)) static void launch(struct call *call, const struct kernel *kernel,
+                                             void **values, void **extra)
 {
     const char *packed = extra_value(extra, HIP_EXTRA_BUFFER);
     const size_t *packed_bytes = extra_value(extra, HIP_EXTRA_SIZE);
@@ -49,28 +51,70 @@ static void launch(struct call *call, const struct kernel *kernel, void **values
     }
     call->record.type = RECORD_LAUNCH;
     call->record.kernel = kernel ? kernel->id : 0;
-    call->record.flags = kernel && !kernel->is_partial ? 0 : FLAG_OPAQUE;
+    if (!kernel || kernel->is_partial || (kernel->count && !values && !packed))
+        call->record.flags |= FLAG_OPAQUE;
     journal_write(call->record, addresses.found, addresses.count * sizeof *addresses.found);
+    call->record.flags = FLAG_SAME_CALL;
+}
+
+static void launch_stub(struct call *call, const void *stub, void **values)
+{
+    bool has_no_code = false;
+    const struct kernel *kernel = kernel_of_stub(stub, &has_no_code);
+    call->record.flags |= has_no_code ? FLAG_NO_CODE : 0;
+    launch(call, kernel, values, NULL);
+}
+
+static void launch_stubs(struct call *call, const struct hip_stub_launch *list, int count)
+{
+    for (int i = 0; list && i < count; i++)
+        launch_stub(call, list[i].stub, list[i].values);
+}
+
+static void launch_handles(struct call *call, const struct hip_handle_launch *list, unsigned count)
+{
+    for (unsigned i = 0; list && i < count; i++)
+        launch(call, kernel_of_handle(list[i].handle), list[i].values, NULL);
+}
+
+static void launch_graph(struct call *call)
+{
+    journal_write((struct record){.type = RECORD_GAP, .value = GAP_GRAPHS}, NULL, 0);
+    launch(call, NULL, NULL, NULL);
+}
+
+static void note_failure(struct call *call)
+{
+    if (!call->record.status || call->record.type != RECORD_LAUNCH)
+        return;
+    call->record.type = RECORD_NOT_LAUNCHED;
+    journal_write(call->record, NULL, 0);
 }
 
 /* clang-format off */
+#define LAUNCHES(function, parameters, arguments, record)                                          \
+    HIP_HOOK(function, parameters, arguments, record, note_failure(&call))
 #define BY_STUB(function, more_parameters, more_arguments)                                         \
-    HIP_HOOK(function,                                                                             \
+    LAUNCHES(function,                                                                             \
              (const void *stub, struct hip_dim3 grid, struct hip_dim3 block, void **values,        \
               size_t lds, LIST more_parameters),                                                   \
              (stub, grid, block, values, lds, LIST more_arguments),                                \
-             launch(&call, kernel_of_stub(stub), values, NULL), NOTHING)
+             launch_stub(&call, stub, values))
+#define BY_STUBS(function)                                                                         \
+    LAUNCHES(function, (struct hip_stub_launch *list, int count, unsigned flags),                  \
+             (list, count, flags), launch_stubs(&call, list, count))
 #define BY_HANDLE(function, more_parameters, more_arguments, extra)                                \
-    HIP_HOOK(function,                                                                             \
+    LAUNCHES(function,                                                                             \
              (void *handle, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned x,         \
               unsigned y, unsigned z, size_t lds, void *stream, LIST more_parameters),             \
              (handle, grid_x, grid_y, grid_z, x, y, z, lds, stream, LIST more_arguments),          \
-             launch(&call, kernel_of_handle(handle), values, extra), NOTHING)
+             launch(&call, kernel_of_handle(handle), values, extra))
 #define WITH_EVENTS(function)                                                                      \
+    BY_HANDLE(function, (void **values, void **extra, void *start, void *stop),                    \
+              (values, extra, start, stop), extra)
+#define WITH_EVENTS_AND_FLAGS(function)                                                            \
     BY_HANDLE(function, (void **values, void **extra, void *start, void *stop, unsigned flags),    \
               (values, extra, start, stop, flags), extra)
-#define UNSEEN(function, parameters, arguments)                                                    \
-    HIP_HOOK(function, parameters, arguments, launch(&call, NULL, NULL, NULL), NOTHING)
 
 BY_STUB(hipLaunchKernel, (void *stream), (stream))
 BY_STUB(hipLaunchKernel_spt, (void *stream), (stream))
@@ -78,10 +122,25 @@ BY_STUB(hipLaunchCooperativeKernel, (void *stream), (stream))
 BY_STUB(hipLaunchCooperativeKernel_spt, (void *stream), (stream))
 BY_STUB(hipExtLaunchKernel, (void *stream, void *start, void *stop, int flags),
         (stream, start, stop, flags))
+BY_STUBS(hipLaunchCooperativeKernelMultiDevice)
+BY_STUBS(hipExtLaunchMultiKernelMultiDevice)
+LAUNCHES(hipLaunchKernelExC, (const void *settings, const void *stub, void **values),
+         (settings, stub, values), launch_stub(&call, stub, values))
+/* Its arguments went to hipSetupArgument, and are not kept. */
+LAUNCHES(hipLaunchByPtr, (const void *stub), (stub), launch_stub(&call, stub, NULL))
+
 BY_HANDLE(hipModuleLaunchKernel, (void **values, void **extra), (values, extra), extra)
 BY_HANDLE(hipModuleLaunchCooperativeKernel, (void **values), (values), NULL)
-WITH_EVENTS(hipExtModuleLaunchKernel)
-WITH_EVENTS(_Z24hipExtModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_j)
-UNSEEN(hipGraphLaunch, (void *graph, void *stream), (graph, stream))
-UNSEEN(hipGraphLaunch_spt, (void *graph, void *stream), (graph, stream))
+WITH_EVENTS(hipHccModuleLaunchKernel)
+WITH_EVENTS(_Z24hipHccModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_)
+WITH_EVENTS_AND_FLAGS(hipExtModuleLaunchKernel)
+WITH_EVENTS_AND_FLAGS(_Z24hipExtModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_j)
+LAUNCHES(hipDrvLaunchKernelEx, (const void *settings, void *handle, void **values, void **extra),
+         (settings, handle, values, extra), launch(&call, kernel_of_handle(handle), values, extra))
+LAUNCHES(hipModuleLaunchCooperativeKernelMultiDevice,
+         (struct hip_handle_launch *list, unsigned count, unsigned flags), (list, count, flags),
+         launch_handles(&call, list, count))
+
+LAUNCHES(hipGraphLaunch, (void *graph, void *stream), (graph, stream), launch_graph(&call))
+LAUNCHES(hipGraphLaunch_spt, (void *graph, void *stream), (graph, stream), launch_graph(&call))
 /* clang-format on */

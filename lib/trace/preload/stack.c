@@ -3,8 +3,11 @@
 #include "trace/preload/hook.h"
 #include "trace/preload/unwinding.h"
 
+#include <dlfcn.h>
+#include <gnu/libc-version.h>
 #include <limits.h>
 #include <link.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <unistd.h>
@@ -21,7 +24,13 @@ static _Atomic uint64_t seen[SLOTS];
 static atomic_uint seen_count;
 static uint64_t salt; /**< Two programs can have different code at the same addresses. */
 static char program[PATH_MAX];
-static struct module unwinder;
+static struct module unwinder, c_library, loader;
+
+/** Where a stack is put into words. The calling thread's own stack may be too small for that. */
+static struct {
+    pthread_mutex_t lock;
+    char payload[2 * PATH_MAX], folder[PATH_MAX];
+} desk = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static int match_module(struct dl_phdr_info *library, size_t size, void *context)
 {
@@ -48,17 +57,33 @@ static struct module module_at(uintptr_t address)
     return module;
 }
 
+static void unlock_in_child(void)
+{
+    pthread_mutex_init(&desk.lock, NULL);
+}
+
 void stack_start(void)
 {
+    pthread_atfork(NULL, NULL, unlock_in_child);
     unwinder = module_at(unwinding_library());
+    if (loader_find(RTLD_DEFAULT, "__tsan_init", NULL)) {
+        c_library = module_at((uintptr_t)gnu_get_libc_version);
+        loader = module_at(_r_debug.r_brk);
+    }
+    dlerror();
     if (readlink("/proc/self/exe", program, sizeof program - 1) < 0)
         program[0] = '\0';
     salt = record_hash(program);
 }
 
-bool stack_is_unwinder(const void *caller)
+static bool is_in(const struct module *module, const void *address)
 {
-    return (uintptr_t)caller - unwinder.start < unwinder.end - unwinder.start;
+    return (uintptr_t)address - module->start < module->end - module->start;
+}
+
+bool stack_is_delicate(const void *caller)
+{
+    return is_in(&unwinder, caller) || is_in(&c_library, caller) || is_in(&loader, caller);
 }
 
 static uint64_t hash_of(const void *const *frames, int count)
@@ -71,25 +96,34 @@ static uint64_t hash_of(const void *const *frames, int count)
     return hash | 1;
 }
 
-/* A library that was loaded by a relative path is named from the working folder. */
+/** Adds a frame to the @p used bytes of the payload. A library that was loaded by a relative path
+ *  is named from the working folder. @return false if there is no room. */
+static bool add_frame(size_t *used, const struct module *module)
+{
+    uint64_t offset = module->inside - module->bias;
+    bool relative = *module->path && *module->path != '/' && getcwd(desk.folder, PATH_MAX);
+    size_t path_bytes = strlen(module->path) + (relative ? strlen(desk.folder) : 0) + 2;
+    if (*used + sizeof offset + path_bytes > sizeof desk.payload)
+        return false;
+    char *path = mempcpy(desk.payload + *used, &offset, sizeof offset);
+    if (relative)
+        path = stpcpy(stpcpy(path, desk.folder), "/");
+    *used = (size_t)(stpcpy(path, module->path) + 1 - desk.payload);
+    return true;
+}
+
+/* The modules are found before the lock is taken, since finding them takes the loader's lock. */
 static void describe(uint64_t site, const void *const *frames, int count)
 {
-    char payload[2 * PATH_MAX], folder[PATH_MAX];
+    struct module modules[MOST_FRAMES];
     size_t used = 0;
-    for (int i = 0; i < count; i++) {
-        uintptr_t in_call = (uintptr_t)frames[i] - 1;
-        struct module module = module_at(in_call);
-        uint64_t offset = in_call - module.bias;
-        bool relative = *module.path && *module.path != '/' && getcwd(folder, sizeof folder);
-        if (used + sizeof offset + strlen(module.path) + (relative ? strlen(folder) : 0) + 2 >
-            sizeof payload)
-            break;
-        char *path = mempcpy(payload + used, &offset, sizeof offset);
-        if (relative)
-            path = stpcpy(stpcpy(path, folder), "/");
-        used = (size_t)(stpcpy(path, module.path) + 1 - payload);
-    }
-    journal_write((struct record){.type = RECORD_STACK, .site = site}, payload, used);
+    for (int i = 0; i < count; i++)
+        modules[i] = module_at((uintptr_t)frames[i] - 1);
+    pthread_mutex_lock(&desk.lock);
+    for (int i = 0; i < count && add_frame(&used, &modules[i]); i++)
+        continue;
+    journal_write((struct record){.type = RECORD_STACK, .site = site}, desk.payload, used);
+    pthread_mutex_unlock(&desk.lock);
 }
 
 /** @return the stack's hash, or 0 if it is new and @p limit stacks are known. */

@@ -15,7 +15,9 @@ uint64_t stack_note(const void *caller);
 /** The same in a signal handler, from the @p instruction that faulted. */
 uint64_t stack_note_fault(const void *instruction);
 
-/** The unwinder can hold its lock when it allocates, so its blocks must get no stack. */
-bool stack_is_unwinder(const void *caller);
+/** Whether an allocation or a free from @p caller has to go unrecorded. The unwinder can hold its
+ *  lock then. And the C library does both in a thread that ThreadSanitizer has not set up yet,
+ * where any function that the sanitizer wraps would crash. */
+bool stack_is_delicate(const void *caller);
 
 #endif

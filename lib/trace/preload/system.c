@@ -18,22 +18,46 @@ enum { LEAST_MAPPED_BYTES = 128 << 10 };
 
 static struct hook map_hook = {.name = "mmap"}, unmap_hook = {.name = "munmap"};
 
+enum allocator {
+    MALLOC,
+    FREE,
+    CALLOC,
+    REALLOC,
+    ALIGNED_ALLOC,
+    MEMALIGN,
+    POSIX_MEMALIGN,
+    ALLOCATORS
+};
+
+static struct hook allocators[ALLOCATORS] = {
+    [MALLOC] = {.name = "malloc"},
+    [FREE] = {.name = "free"},
+    [CALLOC] = {.name = "calloc"},
+    [REALLOC] = {.name = "realloc"},
+    [ALIGNED_ALLOC] = {.name = "aligned_alloc"},
+    [MEMALIGN] = {.name = "memalign"},
+    [POSIX_MEMALIGN] = {.name = "posix_memalign"},
+};
+
 /** NULL only while it is being looked up: before glibc 2.34, dlsym() allocates, and can do without.
- */
+ *
+ *  All are looked up at the first call of any. The first realloc() or free() can come from inside
+ *  dlerror(), and a dlsym() at that point would free the message that is being worked on. */
 static any_function *next(struct hook *hook)
 {
     static _Thread_local bool looking __attribute__((tls_model("initial-exec")));
     if (hook->next || looking)
         return hook->next;
     looking = true;
-    hook_next(hook);
+    for (enum allocator allocator = 0; allocator < ALLOCATORS; allocator++)
+        hook_next(&allocators[allocator]);
     looking = false;
     return hook->next;
 }
 
 static bool enter(const void *caller)
 {
-    return hook_is_active() && !stack_is_unwinder(caller) && hook_enter();
+    return hook_is_active() && !stack_is_delicate(caller) && hook_enter();
 }
 
 static void *allocated(struct hook *hook, const void *caller, void *pointer, size_t bytes)
@@ -84,56 +108,56 @@ static void starts_freeing(struct hook *hook, const void *caller, void *pointer)
 
 EXPORTED void *malloc(size_t bytes)
 {
-    static struct hook hook = {.name = "malloc"};
-    void *(*real)(size_t) = (void *(*)(size_t))next(&hook);
-    return allocated(&hook, CALLER, real ? real(bytes) : NULL, bytes);
+    struct hook *hook = &allocators[MALLOC];
+    void *(*real)(size_t) = (void *(*)(size_t))next(hook);
+    return allocated(hook, CALLER, real ? real(bytes) : NULL, bytes);
 }
 
 EXPORTED void *calloc(size_t count, size_t bytes)
 {
-    static struct hook hook = {.name = "calloc"};
-    void *(*real)(size_t, size_t) = (void *(*)(size_t, size_t))next(&hook);
-    return allocated(&hook, CALLER, real ? real(count, bytes) : NULL, count * bytes);
+    struct hook *hook = &allocators[CALLOC];
+    void *(*real)(size_t, size_t) = (void *(*)(size_t, size_t))next(hook);
+    return allocated(hook, CALLER, real ? real(count, bytes) : NULL, count * bytes);
 }
 
 EXPORTED void *realloc(void *old, size_t bytes)
 {
-    static struct hook hook = {.name = "realloc"};
-    void *(*real)(void *, size_t) = (void *(*)(void *, size_t))next(&hook);
-    starts_freeing(&hook, CALLER, old);
+    struct hook *hook = &allocators[REALLOC];
+    void *(*real)(void *, size_t) = (void *(*)(void *, size_t))next(hook);
+    starts_freeing(hook, CALLER, old);
     void *pointer = real ? real(old, bytes) : NULL;
     if (!pointer && old && bytes && hook_is_active())
-        allocated(&hook, CALLER, old, malloc_usable_size(old));
-    return allocated(&hook, CALLER, pointer, bytes);
+        allocated(hook, CALLER, old, malloc_usable_size(old));
+    return allocated(hook, CALLER, pointer, bytes);
 }
 
 EXPORTED void *aligned_alloc(size_t alignment, size_t bytes)
 {
-    static struct hook hook = {.name = "aligned_alloc"};
-    void *(*real)(size_t, size_t) = (void *(*)(size_t, size_t))next(&hook);
-    return allocated(&hook, CALLER, real(alignment, bytes), bytes);
+    struct hook *hook = &allocators[ALIGNED_ALLOC];
+    void *(*real)(size_t, size_t) = (void *(*)(size_t, size_t))next(hook);
+    return allocated(hook, CALLER, real(alignment, bytes), bytes);
 }
 
 EXPORTED void *memalign(size_t alignment, size_t bytes)
 {
-    static struct hook hook = {.name = "memalign"};
-    void *(*real)(size_t, size_t) = (void *(*)(size_t, size_t))next(&hook);
-    return allocated(&hook, CALLER, real(alignment, bytes), bytes);
+    struct hook *hook = &allocators[MEMALIGN];
+    void *(*real)(size_t, size_t) = (void *(*)(size_t, size_t))next(hook);
+    return allocated(hook, CALLER, real(alignment, bytes), bytes);
 }
 
 EXPORTED int posix_memalign(void **to, size_t alignment, size_t bytes)
 {
-    static struct hook hook = {.name = "posix_memalign"};
-    int error = ((int (*)(void **, size_t, size_t))next(&hook))(to, alignment, bytes);
-    allocated(&hook, CALLER, error ? NULL : *to, bytes);
+    struct hook *hook = &allocators[POSIX_MEMALIGN];
+    int error = ((int (*)(void **, size_t, size_t))next(hook))(to, alignment, bytes);
+    allocated(hook, CALLER, error ? NULL : *to, bytes);
     return error;
 }
 
 EXPORTED void free(void *pointer)
 {
-    static struct hook hook = {.name = "free"};
-    void (*real)(void *) = (void (*)(void *))next(&hook);
-    starts_freeing(&hook, CALLER, pointer);
+    struct hook *hook = &allocators[FREE];
+    void (*real)(void *) = (void (*)(void *))next(hook);
+    starts_freeing(hook, CALLER, pointer);
     if (real)
         real(pointer);
 }

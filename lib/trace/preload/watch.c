@@ -5,6 +5,8 @@
 #include "platform/topology.h"
 #include "trace/preload/abi.h"
 #include "trace/preload/hook.h"
+#include "trace/preload/questions.h"
+#include "trace/preload/spare_stack.h"
 
 #include <dlfcn.h>
 #include <inttypes.h>
@@ -15,6 +17,7 @@
 
 static _Atomic int64_t migrated_bytes;
 static atomic_bool started;
+static int hip_release;
 
 static void on_event(const struct umx_event *event, void *unused)
 {
@@ -31,11 +34,18 @@ static void on_event(const struct umx_event *event, void *unused)
 }
 
 /* The counters are slower to read than the events, and matter only while pages are on a GPU. */
-void watch_catch_up(void)
+static void catch_up(void)
 {
     umx_events_drain();
     if (migrated_bytes > 0)
         umx_events_verify();
+}
+
+/* Any thread's free() can come here, and reading the driver's files takes more than 16 KiB. */
+void watch_catch_up(void)
+{
+    if (started)
+        spare_stack_run(catch_up);
 }
 
 void watch_finish(void)
@@ -91,6 +101,29 @@ static int on_system_event(const struct hsa_event *event, void *unused)
     return HSA_ERROR;
 }
 
+typedef int event_handler(const struct hsa_event *event, void *data);
+typedef int add_handler(event_handler *handler, void *data);
+EXPORTED add_handler hsa_amd_register_system_event_handler;
+
+/** Registers the tracer's handler if that is still to do, and then @p handler unless it is NULL.
+ *  The tracer's has to run first: HIP 7's lets the program go on, perhaps straight to its exit. */
+static int add_after_ours(event_handler *handler, void *data)
+{
+    static atomic_bool added;
+    LISTED_HOOK(hsa_amd_register_system_event_handler);
+    add_handler *add = (add_handler *)hook_next(&hook);
+    if (!add)
+        return HSA_ERROR;
+    if (hook_is_active() && !added)
+        added = add(on_system_event, NULL) == 0;
+    return handler ? add(handler, data) : HSA_ERROR;
+}
+
+int hsa_amd_register_system_event_handler(event_handler *handler, void *data)
+{
+    return add_after_ours(handler, data);
+}
+
 static any_function *find(const char *name)
 {
     return hook_next(&(struct hook){.name = name});
@@ -110,22 +143,29 @@ static void describe_gpu(struct record_runtime *runtime)
     runtime->memory_bytes = gpu->memory_bytes;
 }
 
-static void describe_runtime(void)
+static void describe_runtime(void *unused)
 {
     int (*get_version)(int *) = (int (*)(int *))find("hipRuntimeGetVersion");
     int (*get_info)(int, void *) = (int (*)(int, void *))find("hsa_system_get_info");
-    const struct umx_emulator *emulator = dlsym(RTLD_DEFAULT, UMX_EMULATOR_SYMBOL);
+    const struct umx_emulator *emulator = loader_find(RTLD_DEFAULT, UMX_EMULATOR_SYMBOL, NULL);
     struct record_runtime runtime = {.xnack = UMX_XNACK_UNKNOWN};
     bool xnack;
+    (void)unused;
     dlerror();
     if (get_version)
         get_version(&runtime.version);
+    hip_release = runtime.version / 10000000;
     if (emulator)
         snprintf(runtime.emulated, sizeof runtime.emulated, "%s", emulator->platform());
     describe_gpu(&runtime);
     if (get_info && runtime.processor[0] && get_info(HSA_INFO_PAGEABLE_ACCESS, &xnack) == 0)
         runtime.xnack = xnack ? UMX_XNACK_ON : UMX_XNACK_OFF;
     journal_write((struct record){.type = RECORD_RUNTIME}, &runtime, sizeof runtime);
+}
+
+int watch_hip_release(void)
+{
+    return hip_release;
 }
 
 static void after_fork_in_parent(void)
@@ -136,16 +176,14 @@ static void after_fork_in_parent(void)
 static void after_fork_in_child(void)
 {
     umx_events_after_fork(true);
+    spare_stack_after_fork();
     started = false;
 }
 
 void watch_start(void)
 {
-    typedef int add_handler(int (*)(const struct hsa_event *, void *), void *);
-    describe_runtime();
-    add_handler *add = (add_handler *)find("hsa_amd_register_system_event_handler");
-    if (add)
-        add(on_system_event, NULL);
+    questions_ask(describe_runtime, NULL);
+    add_after_ours(NULL, NULL);
     umx_events_start(on_event);
     pthread_atfork(umx_events_before_fork, after_fork_in_parent, after_fork_in_child);
     started = true;
