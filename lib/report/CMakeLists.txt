@@ -9,4 +9,4 @@ add_library(umx-report STATIC
   port.c report.c screen.c speed.c summary.c svg.c tables.c traces.c
 )
 target_include_directories(umx-report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(umx-report PUBLIC umx-doctor)
+target_link_libraries(umx-report PUBLIC umx-doctor umx-findings)
