@@ -2,6 +2,7 @@
  * first few traces only those that find something new are set out. */
 #include "base/util.h"
 #include "report/page.h"
+#include "trace/coverage.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -114,32 +115,84 @@ static void add_conclusion(json_t *card, const json_t *entry, size_t traces)
                  severity_of(finding) == 0 ? "bad" : NULL);
 }
 
+/** What the traces saw together: nothing or everything only if each of them did. */
+static enum coverage coverage_of_all(const json_t *traces)
+{
+    unsigned seen = 0;
+    json_t *trace;
+    size_t i;
+    json_array_foreach (traces, i, trace)
+        if (umx_row_matches(trace, "schema=umx-trace"))
+            seen |= 1u << coverage_of(trace);
+    return seen == 1u << COVERAGE_NONE    ? COVERAGE_NONE
+           : seen == 1u << COVERAGE_WHOLE ? COVERAGE_WHOLE
+                                          : COVERAGE_PART;
+}
+
+static void add_incomplete(struct umx_page *page, json_t *card, const json_t *traces)
+{
+    json_t *trace, *reason;
+    size_t i, j, named = 0;
+    json_array_foreach (traces, i, trace) {
+        if (coverage_of(trace) == COVERAGE_WHOLE || !umx_row_matches(trace, "schema=umx-trace") ||
+            named++ >= MOST_NAMED)
+            continue;
+        struct umx_text lead = umx_text("Incomplete"), text = {""};
+        if (json_array_size(traces) > 1)
+            umx_text_add(&lead, " (%s)", umx_json_get_text(trace, "file"));
+        json_array_foreach (coverage_reasons(trace), j, reason)
+            if (json_is_string(reason))
+                umx_text_list(&text, " ", json_string_value(reason));
+        umx_card_add(card, lead.text, text.text);
+    }
+    umx_page_rest(page, card, named, MOST_NAMED, "incomplete trace");
+}
+
+/** Gives each trace of an earlier release its `coverage`, in copies that share all else. */
+static json_t *with_coverage(const json_t *traces)
+{
+    json_t *copies = json_array(), *trace;
+    size_t i;
+    json_array_foreach (traces, i, trace) {
+        json_t *copy = json_copy(trace);
+        if (!json_object_get(copy, "coverage"))
+            coverage_settle(copy);
+        json_array_append_new(copies, copy);
+    }
+    return copies;
+}
+
 void umx_page_trace_conclusions(struct umx_page *page)
 {
-    const json_t *traces = json_object_get(page->report, "traces");
-    size_t count = json_array_size(traces), named = 0;
-    if (umx_rows_count(traces, "schema=umx-trace") == 0)
+    if (umx_rows_count(json_object_get(page->report, "traces"), "schema=umx-trace") == 0)
         return;
+    json_t *traces = with_coverage(json_object_get(page->report, "traces"));
+    size_t count = json_array_size(traces), named = 0;
+    enum coverage coverage = coverage_of_all(traces);
     json_t *distinct = distinct_findings(traces), *entry;
     size_t found = json_object_size(distinct);
-    struct umx_text title =
-        umx_text("%s in %s%s", found ? umx_text_count(found, "finding").text : "No findings",
-                 count > 1 ? "" : "the trace of ",
-                 count > 1 ? umx_text_count(count, "trace").text
-                           : command_of(json_array_get(traces, 0)).text);
+    struct umx_text title = umx_text(
+        "%s in %s%s", found ? umx_text_count(found, "finding").text : coverage_silence(coverage),
+        count > 1 ? "" : "the trace of ",
+        count > 1 ? umx_text_count(count, "trace").text
+                  : command_of(json_array_get(traces, 0)).text);
     json_t *card = umx_page_add(page, "card", title.text);
     const char *key;
+    if (coverage != COVERAGE_WHOLE)
+        umx_page_set(card, "tone", "warn");
     for (size_t severity = 0; severity < UMX_COUNT(severities); severity++) {
         json_object_foreach (distinct, key, entry) {
             if (severity_of(json_object_get(entry, "finding")) != severity || named++ >= MOST_NAMED)
                 continue;
             add_conclusion(card, entry, count);
-            if (named == 1)
+            if (named == 1 && severities[severity].tone)
                 umx_page_set(card, "tone", severities[severity].tone);
         }
     }
     umx_page_rest(page, card, named, MOST_NAMED, "finding");
+    add_incomplete(page, card, traces);
     json_decref(distinct);
+    json_decref(traces);
 }
 
 static void add_detail(json_t *card, const char *lead, const char *text, const char *tone)
