@@ -39,13 +39,40 @@ START_TEST(hip_agrees)
     SAME_PLACE(hip_copy_3d, from.memory, hipMemcpy3DParms, srcPtr);
     SAME_PLACE(hip_copy_3d, to.memory, hipMemcpy3DParms, dstPtr);
     SAME_PLACE(hip_copy_3d, kind, hipMemcpy3DParms, kind);
-    SAME_PLACE(hip_copy_2d, from.host, hip_Memcpy2D, srcHost);
-    SAME_PLACE(hip_copy_2d, to.device, hip_Memcpy2D, dstDevice);
+    SAME_PLACE(hip_copy_2d, from.end.host, hip_Memcpy2D, srcHost);
+    SAME_PLACE(hip_copy_2d, to.end.device, hip_Memcpy2D, dstDevice);
     SAME_PLACE(hip_copy_2d, height, hip_Memcpy2D, Height);
+    SAME_PLACE(hip_stub_launch, values, hipLaunchParams, args);
+    ck_assert_uint_eq(sizeof(struct hip_stub_launch), sizeof(hipLaunchParams));
+}
+END_TEST
+
+START_TEST(this_release_of_hip_agrees)
+{
+#if HIP_VERSION_MAJOR < 6
+    SAME_PLACE(hip5_driver_copy_3d, to.end.device, HIP_MEMCPY3D, dstDevice);
+    SAME_PLACE(hip5_driver_copy_3d, depth, HIP_MEMCPY3D, Depth);
+#else
+    SAME_PLACE(hip_driver_copy_3d, to.end.device, HIP_MEMCPY3D, dstDevice);
+    SAME_PLACE(hip_driver_copy_3d, extent.depth, HIP_MEMCPY3D, Depth);
+    SAME_PLACE(hip_handle_launch, values, hipFunctionLaunchParams, kernelParams);
+    ck_assert_uint_eq(sizeof(struct hip_handle_launch), sizeof(hipFunctionLaunchParams));
+#endif
+#if HIP_VERSION >= 70100000
+    ck_assert_int_eq(HIP_LOCATION_DEVICE, hipMemLocationTypeDevice);
+    ck_assert_int_eq(HIP_OPERAND_POINTER, hipMemcpyOperandTypePointer);
+    SAME_PLACE(hip_location, id, hipMemLocation, id);
+    SAME_PLACE(hip_copy_3d_peer, to.memory, hipMemcpy3DPeerParms, dstPtr);
+    SAME_PLACE(hip_copy_3d_peer, extent, hipMemcpy3DPeerParms, extent);
+    SAME_PLACE(hip_batch_copy_3d, to.pointer, hipMemcpy3DBatchOp, dst.op.ptr.ptr);
+    SAME_PLACE(hip_batch_copy_3d, extent, hipMemcpy3DBatchOp, extent);
+    ck_assert_uint_eq(sizeof(struct hip_batch_copy_3d), sizeof(hipMemcpy3DBatchOp));
+#endif
 }
 END_TEST
 
 Suite *test_suite(void)
 {
-    return suite_of("trace-abi", (const TTest *[]){rocr_agrees, hip_agrees, NULL});
+    return suite_of("trace-abi",
+                    (const TTest *[]){rocr_agrees, hip_agrees, this_release_of_hip_agrees, NULL});
 }

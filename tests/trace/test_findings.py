@@ -4,6 +4,7 @@ import csv
 import unittest
 
 import support
+from support import TEST_BIN, UMX, run
 from tracing import findings, marked_site, trace
 
 ATOMIC = "fp-atomic-on-fine-grain"
@@ -154,9 +155,12 @@ class Findings(unittest.TestCase):
                 done, document = trace(program, xnack=row["xnack"])
                 self.assertEqual(findings(document),
                                  [] if row["finding"] == "none" else [row["finding"]], done.stderr)
+                if row["outcome"] != "fault":
+                    self.assertEqual((done.returncode, done.stdout), (0, row["outcome"] + "\n"))
+                    continue
+                untraced = run(UMX, "emulate", "--", TEST_BIN / program, HSA_XNACK=row["xnack"])
                 self.assertEqual((done.returncode, done.stdout),
-                                 (-6, "") if row["outcome"] == "fault"
-                                 else (0, row["outcome"] + "\n"))
+                                 (untraced.returncode, untraced.stdout))
 
 
 if __name__ == "__main__":

@@ -10,16 +10,10 @@ from collections import Counter
 
 import support
 from support import TEST_BIN, UMX, environment, run, scratch
-from tracing import findings, marked_site, trace
+from tracing import findings, marked_site, only, trace
 
 BYTES = 256 << 10
 LIFETIMES = TEST_BIN / "traced-lifetimes"
-
-
-def only(items, **wanted):
-    found = [item for item in items if wanted.items() <= item.items()]
-    assert len(found) == 1, (wanted, items)
-    return found[0]
 
 
 class Records(unittest.TestCase):

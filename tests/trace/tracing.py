@@ -20,6 +20,18 @@ def trace(program, *arguments, xnack=0, options=("--emulate",), **env):
         return done, json.loads(file.read_text())
 
 
+def only(items, **wanted):
+    """The one item that has these keys and values."""
+    found = [item for item in items if wanted.items() <= item.items()]
+    assert len(found) == 1, (wanted, items)
+    return found[0]
+
+
+def hip_library():
+    """The path of the HIP runtime that the test programs load."""
+    return re.search(r"libamdhip64\S* => (\S+)", run("ldd", TEST_BIN / "traced-calls").stdout)[1]
+
+
 def findings(document):
     """Their ids, with a ? after those that are only possible."""
     return [finding["id"] + {"confirmed": "", "possible": "?"}[finding["certainty"]]

@@ -286,7 +286,9 @@ SCENARIO(fault_while_polling)
 {
     std::vector<int> v(MIB); // site: fault_while_polling
     fill<<<1, 64>>>(v.data());
-    while (hipStreamQuery(nullptr) == hipErrorNotReady)
+    // On HIP 7 the stream of a kernel that has faulted is never ready.
+    while (hipStreamQuery(nullptr) == hipErrorNotReady &&
+           hipPeekAtLastError() != hipErrorIllegalAddress)
         continue;
 }
 

@@ -1,4 +1,5 @@
-// A program of several small scenarios, of which its first argument names one.
+// A program of several small scenarios, of which its first argument names one. Without an
+// argument it lists them, since some exist only with newer headers.
 #include <hip/hip_runtime.h>
 
 #include <cstdio>
@@ -26,6 +27,8 @@ enum : size_t { PAGE = 4096, MIB = 1 << 20 };
 
 int main(int argc, char **argv)
 {
+    for (size_t i = 0; argc == 1 && i < scenarios.size(); i++)
+        puts(scenarios[i].first);
     for (auto &scenario : scenarios)
         if (argc > 1 && strcmp(argv[1], scenario.first) == 0)
             return scenario.second(), 0;

@@ -1,0 +1,84 @@
+"""Each function that the HIP runtime exports is hooked by the tracer, or left for a reason."""
+
+import re
+import unittest
+
+import support
+from support import BUILD, run
+from tracing import hip_library
+
+# A reason, and patterns for the whole names of the functions that it covers. Only families that
+# cannot allocate, copy or launch have open-ended patterns.
+LEFT = {
+    "It asks or sets something, and moves no memory of the program's": r"""
+        hip(Drv|Ext)?Get(Error(Name|String)|LastError) hipPeekAtLastError hipInit hipApiName
+        hipGetCmdName hip(Driver|Runtime)GetVersion hipChooseDevice(R\d+)? hipSetValidDevices
+        hip[GS]etDevice(Count|Flags|Properties(R\d+)?)? hipDevice[GS]et\w* hipDeviceTotalMem
+        hipDevice(CanAccessPeer|(En|Dis)ablePeerAccess|ComputeCapability) hipCtx\w+
+        hipDevicePrimaryCtx\w+ hipExtGetLinkTypeAndHopCount hipFunc[GS]et\w+ hipKernelNameRef\w*
+        hipKernelGet(Library|Name) hip(Module)?Occupancy\w+ hipGetSymbolSize hipMemGetInfo
+        hip(Drv)?Pointer[GS]etAttributes? hipMem(GetAddressRange|PtrGetInfo|RangeGetAttributes?)
+        hipHostGet(DevicePointer|Flags) hipCreateChannelDesc hipGetChannelDesc hipGLGetDevices
+        hipMemPool(Create|Destroy|TrimTo|[GS]etAccess|[GS]etAttribute)""",
+    "It orders work": r"""
+        hipDeviceSynchronize hipEvent\w+ hipIpc(Get|Open)EventHandle hipGetStreamDeviceId
+        hip(Ext)?Stream(Create\w*|Destroy|Get\w+|SetAttribute|CopyAttributes|AddCallback\w*)
+        hipStream(Query|Synchronize|WaitEvent)(_spt)? hipLaunchHostFunc(_spt)?
+        hip(Import|Destroy|Signal|Wait)ExternalSemaphore\w*""",
+    "It does nothing on AMD GPUs": "hipStreamAttachMemAsync",
+    "It loads or compiles code, which the tracer sees when ROCr is given it": r"""
+        __hipRegister(FatBinary|Function|Surface|Texture|Var) __hipGetPCH hiprtc\w+ hipLink\w+
+        hipModule(Load\w*|Unload|GetFunctionCount) hipLibrary(Load\w+|Unload|GetKernelCount)""",
+    "It prepares a launch that is hooked": r"""
+        __hip(Push|Pop)CallConfiguration hipConfigureCall hipSetupArgument""",
+    "HIP answers it with dlsym(), which is hooked": r"""
+        hipGetProcAddress(_spt)? hipGetDriverEntryPoint(_spt)?""",
+    "It builds a graph, and the summary says what a launch of one hides": r"""
+        hip(Drv)?Graph(?!Launch|ics)\w+ hipUserObject\w+ hipDeviceGraphMemTrim
+        hipStream(BeginCapture|EndCapture|IsCapturing|UpdateCaptureDependencies)\w*
+        hipThreadExchangeStreamCaptureMode""",
+    "It works on an array, and the summary says that arrays are not followed": r"""
+        hipArray(Destroy|(3D)?GetDescriptor|GetInfo) hipFree(Mipmapped)?Array hipMemMapArrayAsync
+        hipMipmappedArray(Destroy|GetLevel) hipGetMipmappedArrayLevel hipMemcpyAtoA
+        hipMemcpy2DArrayToArray""",
+    "It describes memory for kernels, like a pointer in a buffer, which the summary covers": r"""
+        hipTex(Object|Ref)\w+ hip(Bind|Unbind|Create|Destroy|Get)Texture\w* hipModuleGetTexRef
+        (_Z\d+)?hip(Create|Destroy)SurfaceObject\w*""",
+    "It works on virtual memory, and the summary says that this is not followed": r"""
+        hipMem(Address(Free|Reserve)|Unmap|Release|[GS]etAccess|RetainAllocationHandle)
+        hipMemGetAllocation(Granularity|PropertiesFromHandle)""",
+    "It shares memory, and the summary names it where a process gets a pointer to it": r"""
+        hipIpc(Get|Close)MemHandle hipMem(Pool)?(ExportTo|ImportFrom)ShareableHandle
+        hipMemPoolExportPointer hipMemGetHandleForAddressRange hip(Import|Destroy)ExternalMemory
+        hipGraphics(GLRegister\w+|(Map|Unmap)Resources|UnregisterResource|SubResource\w+)""",
+    "It is for profilers and debuggers": r"""
+        hipProfilerSt(art|op) hip(Init|Enable|Register|Remove)(Activity|Api|Tracer)Callback
+        amd_dbgapi_\w+""",
+    "No HIP program that clang compiles calls it": r"""
+        __gnu_[fh]2[fh]_ieee _ZN8hip_impl22hipLaunchKernelGGLImpl\w+""",
+}
+
+
+def functions_of(library):
+    listing = run("nm", "-D", "--defined-only", library).stdout
+    return set(re.findall(r" [TW] (\w+)", listing))
+
+
+def is_left(name):
+    return any(re.fullmatch(pattern, name) for text in LEFT.values() for pattern in text.split())
+
+
+class Hooks(unittest.TestCase):
+    hooked = functions_of(BUILD / "lib/libumx-trace.so")
+
+    def test_each_function_is_hooked_or_knowingly_left(self):
+        exported = functions_of(hip_library())
+        self.assertIn("hipMalloc", exported & self.hooked)
+        self.assertEqual(sorted(name for name in exported - self.hooked if not is_left(name)), [])
+
+    def test_no_function_is_both(self):
+        self.assertEqual(sorted(filter(is_left, self.hooked)), [])
+
+
+if __name__ == "__main__":
+    support.main()
