@@ -3,9 +3,9 @@
 #include "base/error.h"
 #include "journal/ring.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -90,13 +90,22 @@ bool journal_drain(struct journal *journal, journal_sink *sink, void *context)
     return head != start;
 }
 
-static int remove_entry(const char *path, const struct stat *file, int type, struct FTW *where)
+/* opendir() would allocate. */
+static void remove_folder(const char *path)
 {
-    (void)file;
-    (void)type;
-    (void)where;
-    remove(path);
-    return 0;
+    _Alignas(struct dirent64) char entries[4096];
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        return;
+    for (ssize_t bytes; (bytes = getdents64(folder, entries, sizeof entries)) > 0;) {
+        for (ssize_t at = 0; at < bytes;) {
+            const struct dirent64 *entry = (const struct dirent64 *)(entries + at);
+            unlinkat(folder, entry->d_name, 0);
+            at += entry->d_reclen;
+        }
+    }
+    close(folder);
+    rmdir(path);
 }
 
 void journal_remove(struct journal *journal)
@@ -107,5 +116,5 @@ void journal_remove(struct journal *journal)
         journal->ring = NULL;
     }
     *strrchr(journal->path, '/') = '\0';
-    nftw(journal->path, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
+    remove_folder(journal->path);
 }

@@ -22,7 +22,8 @@ typedef void journal_sink(const struct record *record, const void *payload, void
 /** Passes on the records that are waiting. @return whether there were any. */
 bool journal_drain(struct journal *journal, journal_sink *sink, void *context);
 
-/** Removes the folder with all that is in it. Writers that are left stop once the ring is full. */
+/** Removes the folder with all that is in it, and allocates nothing. Writers that are left stop
+ *  once the ring is full. */
 void journal_remove(struct journal *journal);
 
 #endif

@@ -157,7 +157,8 @@ static bool close_timeline(struct recorder *recorder)
 
 static struct recorder the_recorder;
 
-/* For when the recorder ends early, as for lack of memory. The program then runs on untraced. */
+/* For when the recorder ends early, as for lack of memory, so this allocates nothing. The program
+ * then runs on untraced. */
 static void tidy_up(void)
 {
     if (the_recorder.timeline_file.stream)
@@ -174,6 +175,7 @@ int recorder_run(const struct recording *recording, struct supervisor supervisor
     if (journal_create(&the_recorder.journal))
         exit_with(EXIT_CANNOT_TELL, "%s", umx_last_error());
     atexit(tidy_up);
+    at_quick_exit(tidy_up);
     if (recording->timeline && umx_output_open(&the_recorder.timeline_file, recording->timeline))
         exit_with(EXIT_USAGE, "--timeline: %s", umx_last_error());
     the_recorder.timeline.stream = the_recorder.timeline_file.stream;

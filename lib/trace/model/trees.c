@@ -14,7 +14,7 @@ void model_out_of_memory(void)
 {
     enum { CANNOT_TELL = 3 };
     fputs("umx: out of memory while recording, so there is no trace\n", stderr);
-    exit(CANNOT_TELL);
+    quick_exit(CANNOT_TELL);
 }
 
 static void *or_end(void *memory)

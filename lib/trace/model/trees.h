@@ -5,8 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/** The model has a process to itself. This ends it, with a message and exit status 3, so that a
- *  part of a trace is never taken for the whole. */
+/** The model has a process to itself. This ends it by quick_exit(), with a message and status 3,
+ *  so that a part of a trace is never taken for the whole. */
 _Noreturn void model_out_of_memory(void);
 
 /** Zeroed memory, or model_out_of_memory(). */

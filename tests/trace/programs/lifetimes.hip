@@ -286,10 +286,11 @@ SCENARIO(fault_while_polling)
 {
     std::vector<int> v(MIB); // site: fault_while_polling
     fill<<<1, 64>>>(v.data());
-    // On HIP 7 the stream of a kernel that has faulted is never ready.
-    while (hipStreamQuery(nullptr) == hipErrorNotReady &&
-           hipPeekAtLastError() != hipErrorIllegalAddress)
+    // On HIP 7 the stream of a kernel that has faulted never becomes ready.
+    while (HIP_VERSION_MAJOR < 7 && hipStreamQuery(nullptr) == hipErrorNotReady)
         continue;
+    if (HIP_VERSION_MAJOR >= 7)
+        (void)hipStreamSynchronize(nullptr);
 }
 
 SCENARIO(pageable_stack)
