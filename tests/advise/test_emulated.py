@@ -1,7 +1,6 @@
 """Compiles the printed calls with the printed flags, runs them on the emulator in the printed
 environment, and compares results and times with the advice. Prints the ratios."""
 
-import os
 import shlex
 from collections import defaultdict
 from pathlib import Path

@@ -98,7 +98,8 @@ class Flags(Workshop):
     def test_the_advice_for_nvidia(self):
         if not shutil.which("nvcc"):
             raise unittest.SkipTest("needs a CUDA toolkit")
-        done = run(UMX, "advise", "--json", "--profile", SOURCE / "docs/examples/survey-nvidia.json",
+        profile = SOURCE / "docs/examples/survey-nvidia.json"
+        done = run(UMX, "advise", "--json", "--profile", profile,
                    "--size", "1GiB", "--cpu", "write", "--gpu", "read")
         flags = json.loads(re.search(r'"compiler_flags": (\[.*?\])', done.stdout, re.S)[1])
         self.assertRegex(flags[0], "^-arch=sm_")

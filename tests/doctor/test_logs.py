@@ -242,7 +242,7 @@ class Logs(Workshop):
         crash = "Segmentation fault (core dumped)"
         for log, suspected in [
                 ([crash], True), (incompatible("gfx1100") + [crash], True),
-                (["app[9]: segfault at 18 ip 7f0 sp 7ff error 4 in libamdhip64.so.7.2.53211"], True),
+                (["app[9]: segfault at 18 ip 7f0 sp 7ff error 4 in libamdhip64.so.7.2"], True),
                 (["HIP version: 6.3.42134", crash], False), (["out of memory", crash], False)]:
             with self.subTest(log):
                 answer = self.read(log)

@@ -79,8 +79,8 @@ class WithoutTheGpu(unittest.TestCase):
                                           ("UMX_EMU_CPU_TOUCH", "stray", "migrate or stay"),
                                           ("UMX_EMU_MEMORY", "1M", "a size from 16M to 1T"),
                                           ("UMX_EMU_MEMORY", "lots", "a size from 16M to 1T"),
-                                          ("UMX_EMU_HMM", "maybe", "0 or 1"),
-                                          ("UMX_EMU_STATS", "2", "0 or 1")]:
+                                          ("UMX_EMU_HMM", "maybe", "0 or 1, or off or on"),
+                                          ("UMX_EMU_STATS", "2", "0 or 1, or off or on")]:
             result = emulate("true", **{variable: value})
             self.assertEqual(result.returncode, 2)
             self.assertEqual(result.stderr,
@@ -225,8 +225,8 @@ class Statistics(unittest.TestCase):
 
     def test_lost_atomics_are_counted_and_their_time_is_left_out(self):
         row = statistics("managed_sum-unsafe", 0)["count(float*)"]
-        # Compilers after clang 15 merge the adds of a wave's 64 lanes into one.
-        self.check_row(row, lost_atomics=4096 if support.clang_release() == 15 else 64)
+        # With HIP 7's headers, the compiler merges the adds of a wave's 64 lanes into one.
+        self.check_row(row, lost_atomics=64 if support.hip_release() >= (7, 0) else 4096)
         self.assertEqual(row["time/us"], "-")
 
 

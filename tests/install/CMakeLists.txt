@@ -1,4 +1,4 @@
-foreach(name clone configure consumers manual packages tree)
+foreach(name clone configure consumers manual packages run tree)
   umx_end_to_end(install-${name} test_${name}.py)
   set_property(TEST install-${name} APPEND PROPERTY ENVIRONMENT
                UMX_HIPCC=$<$<BOOL:${UMX_HAVE_HIP}>:${UMX_HIPCC}>

@@ -2,10 +2,12 @@
 
 import os
 import re
+import shutil
 import unittest
+from pathlib import Path
 
 import support
-from installation import NVCC, InScratchFolder, dynamic_entries, make_rocm, succeed
+from installation import HIPCC, NVCC, InScratchFolder, dynamic_entries, make_rocm, succeed
 from support import SOURCE
 
 NO_HIP = "left out  HIP probes, and so the emulated survey: "
@@ -39,6 +41,26 @@ class Configure(InScratchFolder):
     def test_opt_rocm_is_found(self):
         rocm = make_rocm(self.folder / "root/opt/rocm")
         self.assert_uses(rocm, self.configure(*self.only_programs_under(self.folder / "root")))
+
+    def test_a_clang_will_do_in_place_of_hipcc(self):
+        clang = shutil.which(f"clang++-{support.clang_release()}") if HIPCC else None
+        if not clang:
+            raise unittest.SkipTest("needs the clang++ that hipcc runs")
+        for name in ("bin/amdclang++", "llvm/bin/clang++"):
+            rocm = make_rocm(self.folder / name.replace("/", "-"))
+            (rocm / "bin/hipcc").unlink()
+            (rocm / name).parent.mkdir(parents=True, exist_ok=True)
+            (rocm / name).symlink_to(clang)
+            libraries = Path(os.environ["UMX_HIP_LIBRARY"]).with_name("amdgcn")
+            if libraries.exists():
+                (rocm / "amdgcn").symlink_to(libraries)
+            self.assertIn(f"with {rocm}/{name}, HIP probes for gfx90a",
+                          self.configure(ROCM_PATH=rocm))
+        succeed("cmake", "--build", self.folder / "build", "--parallel", "2",
+                "--target", "umx-probe-placement-xnack-any")
+        probe = self.folder / "build/bin/umx-probe-placement-xnack-any"
+        self.assertIn("gpu_access=zero-copy",
+                      succeed(support.UMX, "emulate", probe, "--kinds", "managed"))
 
     def test_a_wrong_rocm_path_is_named_and_not_passed_over(self):
         self.assertIn(f"{NO_HIP}ROCM_PATH is /no/such, which has no bin/hipcc",

@@ -1,7 +1,6 @@
 umx_end_to_end(released-files test_files.py)
 if(UMX_HAVE_HIP)
   umx_end_to_end(released-emulated test_emulated.py LABELS runtime)
-  set_property(TEST released-emulated APPEND PROPERTY ENVIRONMENT UMX_HIPCC=${UMX_HIPCC})
 else()
   umx_skipped(released-emulated "needs hipcc and the HIP runtime")
 endif()

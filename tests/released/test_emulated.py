@@ -1,6 +1,5 @@
 """What is written on the emulator still has every released key."""
 
-import os
 
 import support
 from kept import Comparing
@@ -18,7 +17,7 @@ class Emulated(Comparing):
 
     def test_trace(self):
         program = scratch(self) / "sum"
-        built = run(os.environ.get("UMX_HIPCC", "hipcc"), "-g", "-munsafe-fp-atomics",
+        built = run("hipcc", "-g", "-munsafe-fp-atomics",
                     "--offload-arch=gfx90a", SOURCE / "tests/emu/programs/managed_sum.hip", "-o",
                     program)
         self.assertEqual(built.returncode, 0, built.stderr)

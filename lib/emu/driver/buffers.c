@@ -14,11 +14,15 @@ enum { FREED_KEPT = 64, IN_RENDER_FILE = KFD_BUFFER_VRAM | KFD_BUFFER_GTT };
 
 static struct buffers {
     struct intervals live;
+    /** Of objects' storage. One may lie over a buffer that the GPU does not map, which is how
+     *  ROCm 6.3 reserves addresses. */
+    struct intervals views;
     uint64_t device_bytes;
     uint64_t file_bytes; /**< Offsets in the render file are never reused. */
     struct buffer freed[FREED_KEPT];
     size_t freed_count;
-} buffers = {.live.record_bytes = sizeof(struct buffer)};
+} buffers = {.live.record_bytes = sizeof(struct buffer),
+             .views.record_bytes = sizeof(struct buffer)};
 
 static int adopt_user_pages(struct buffer *buffer, uint64_t address)
 {
@@ -61,11 +65,11 @@ void buffers_return_storage(const struct buffer *buffer)
         buffers.device_bytes -= bytes;
 }
 
-static void retire(const struct buffer *buffer)
+static void retire(struct intervals *set, const struct buffer *buffer)
 {
     memory_invalidate();
     buffers.freed[buffers.freed_count++ % FREED_KEPT] = *buffer;
-    intervals_erase(&buffers.live, buffer->at);
+    intervals_erase(set, buffer->at);
 }
 
 int buffers_allocate(void *request)
@@ -95,7 +99,7 @@ int buffers_allocate(void *request)
 static struct buffer *by_handle(uint64_t handle)
 {
     struct buffer *buffer = intervals_find(&buffers.live, handle);
-    return buffer && buffer->at.start == handle && !buffer->is_view ? buffer : NULL;
+    return buffer && buffer->at.start == handle ? buffer : NULL;
 }
 
 int buffers_free(void *request)
@@ -104,39 +108,47 @@ int buffers_free(void *request)
     if (!buffer)
         return EINVAL;
     struct buffer freed = *buffer;
-    retire(buffer);
+    retire(&buffers.live, buffer);
     if (!(freed.flags & KFD_BUFFER_USERPTR))
         buffers_return_storage(&freed);
     return 0;
 }
 
+static bool is_mapped(struct interval at)
+{
+    const struct buffer *buffer = intervals_first(&buffers.live, at);
+    while (buffer && !buffer->mapped)
+        buffer = intervals_next(&buffers.live, buffer, at);
+    return buffer || intervals_first(&buffers.views, at);
+}
+
 int buffers_add_view(const struct buffer *view)
 {
-    if (buffers_overlap(view->at))
+    if (is_mapped(view->at))
         return EINVAL;
     spans_drop(view->at);
-    struct buffer *added = intervals_insert(&buffers.live, view);
-    added->mapped = added->is_view = true;
+    struct buffer *added = intervals_insert(&buffers.views, view);
+    added->mapped = true;
     witness_buffer(view->at);
     return 0;
 }
 
 int buffers_remove_view(uint64_t address)
 {
-    const struct buffer *view = buffers_find(address);
-    if (!view || !view->is_view || view->at.start != address)
+    const struct buffer *view = intervals_find(&buffers.views, address);
+    if (!view || view->at.start != address)
         return ENOENT;
-    retire(view);
+    retire(&buffers.views, view);
     return 0;
 }
 
 void buffers_remove_views_of(const struct buffer *storage)
 {
     struct interval rest = EVERYWHERE;
-    for (const struct buffer *view; (view = intervals_first(&buffers.live, rest));) {
+    for (const struct buffer *view; (view = intervals_first(&buffers.views, rest));) {
         rest.start = view->at.end;
-        if (view->is_view && view->offset - storage->offset < interval_bytes(storage->at))
-            retire(view);
+        if (view->offset - storage->offset < interval_bytes(storage->at))
+            retire(&buffers.views, view);
     }
 }
 
@@ -163,12 +175,13 @@ int buffers_unmap(void *request)
 
 const struct buffer *buffers_find(uint64_t address)
 {
-    return intervals_find(&buffers.live, address);
+    const struct buffer *view = intervals_find(&buffers.views, address);
+    return view ? view : intervals_find(&buffers.live, address);
 }
 
 bool buffers_overlap(struct interval at)
 {
-    return intervals_first(&buffers.live, at) != NULL;
+    return intervals_first(&buffers.live, at) || intervals_first(&buffers.views, at);
 }
 
 const struct buffer *buffers_find_freed(uint64_t address)
@@ -200,5 +213,6 @@ uint64_t buffers_device_bytes(void)
 
 void buffers_after_fork(void)
 {
-    buffers = (struct buffers){.live.record_bytes = sizeof(struct buffer)};
+    buffers = (struct buffers){.live.record_bytes = sizeof(struct buffer),
+                               .views.record_bytes = sizeof(struct buffer)};
 }

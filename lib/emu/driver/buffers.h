@@ -11,7 +11,6 @@ struct buffer {
     uint64_t offset; /**< In its device file, unless it is the program's own memory. */
     uint32_t flags;
     bool mapped;
-    bool is_view; /**< Of storage that an object owns (objects.h). It has no handle. */
 };
 
 int buffers_allocate(void *request);
