@@ -9,7 +9,7 @@ install_hip_6_headers() {
     mirror=$(debian_mirror) && work=$(mktemp -d) || return
     mkdir "$work/lists" "$work/parts"
     for suite in unstable testing; do
-        echo "deb [signed-by=$debian_keyring] $mirror $suite main"
+        debian_source "$mirror" "$suite"
     done >"$work/sources.list"
     local apart=(-o "Dir::Etc::SourceList=$work/sources.list" -o "Dir::Etc::SourceParts=$work/parts"
         -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work" -o "APT::Sandbox::User=$(id -un)")

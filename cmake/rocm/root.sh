@@ -3,7 +3,6 @@
 # makes and bubblewrap enters. `run` sources this file, and provides say().
 
 rocm_root=${UMX_ROCM7_ROOT:-${XDG_CACHE_HOME:-${HOME:-/var/tmp}/.cache}/umx/rocm7}
-debian_keyring=/usr/share/keyrings/debian-archive-keyring.gpg
 
 rocm_packages=(
     hipcc libamdhip64-dev libhsa-runtime-dev libamd-comgr-dev rocminfo librocprim-dev librocrand-dev
@@ -35,10 +34,17 @@ debian_mirror() {
     } | sed -n '/./{p;q}'
 }
 
+# debian_source MIRROR SUITE: prints a line for apt's list of sources. Signatures are checked. The
+# index's date is not, since that of unstable runs out in a week and a site's mirror is often older.
+debian_source() {
+    local keyring=/usr/share/keyrings/debian-archive-keyring.gpg
+    echo "deb [signed-by=$keyring check-valid-until=no] $1 $2 main"
+}
+
 # Prints the system's apt settings for reaching a mirror, such as its proxy.
 apt_network_settings() {
-    apt-config dump Acquire::http Acquire::https Acquire::Retries Acquire::Check-Valid-Until \
-        Acquire::Check-Date | grep -v '"";$' || true
+    apt-config dump Acquire::http Acquire::https Acquire::Retries Acquire::Check-Date |
+        grep -v '"";$' || true
 }
 
 # Writes a Debian root folder with rocm_packages to standard output, as a tar file. ROCm is chosen
@@ -49,8 +55,7 @@ bootstrap_rocm() {
     printf '%s\n' 'Package: src:roc* src:hip*' 'Pin: version 7.*' 'Pin-Priority: 900' >"$work/pins"
     mmdebstrap --variant=apt --format=tar --include="${rocm_packages[*]}" \
         --aptopt="$work/apt.conf" --setup-hook="upload ${work@Q}/pins /etc/apt/preferences.d/rocm" \
-        unstable - "deb [signed-by=$debian_keyring] $mirror unstable main" \
-        "deb [signed-by=$debian_keyring] $mirror experimental main"
+        unstable - "$(debian_source "$mirror" unstable)" "$(debian_source "$mirror" experimental)"
 }
 
 has_rocm_root() {
