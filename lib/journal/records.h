@@ -39,6 +39,7 @@ enum record_type {
     RECORD_COPIED,   /**< After it. The same, and status; value: when it began. */
     RECORD_LAUNCH,   /**< call, kernel, flags. Payload: record_arguments. */
     RECORD_NOT_LAUNCHED, /**< After a launch that failed. call, status. */
+    RECORD_WAIT_FAILED,  /**< After a wait for the GPU that failed. call, status. */
     RECORD_GAP,          /**< value: a record_gap. If a call left it: call, site, status. */
     RECORD_PAGING,       /**< address, bytes; value: the umx_event_type; flags. */
     RECORD_FAULT,        /**< One that the GPU cannot retry. address: its page; flags. */

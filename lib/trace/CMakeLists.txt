@@ -12,7 +12,7 @@ add_library(umx-trace SHARED
   preload/allocations.c preload/copies.c preload/crash.c preload/gaps.c preload/hook.c
   preload/kernels.c preload/launches.c preload/loader.c preload/lookups.c preload/metadata.c
   preload/others.c preload/questions.c preload/spare_stack.c preload/stack.c preload/system.c
-  preload/unwinding.c preload/watch.c
+  preload/unwinding.c preload/waits.c preload/watch.c
   ../base/error.c ../base/job.c ../journal/writer.c ../observe/counters.c ../observe/events.c
   ../observe/moves.c ../observe/smi.c ../platform/sysfs.c ../platform/topology.c
 )

@@ -74,6 +74,9 @@ static const char *why_nothing(const json_t *document)
                "CUDA, OpenMP offload, a static HIP, or processes on other hosts.";
     if (found_no_gpu(document))
         return COVERAGE_NO_GPU;
+    if (all_failed(document, "") && !json_array_size(json_object_get(document, "allocations")) &&
+        !json_array_size(json_object_get(document, "findings")))
+        return "Every HIP call that the tracer saw failed.";
     return NULL;
 }
 

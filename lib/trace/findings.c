@@ -25,6 +25,7 @@ static const struct {
 } rules[CAUSES] = {
     [CAUSE_LOST_ATOMICS] = {ATOMICS, true, 0},
     [CAUSE_GIVEN_FINE] = {ATOMICS, false, CODE_FP_ATOMICS},
+    [CAUSE_FINE_VARIABLE] = {ATOMICS, false, CODE_FP_ATOMICS},
     [CAUSE_PAGEABLE] = {PAGEABLE, true, 0},
     [CAUSE_PAGEABLE_TOUCH] = {PAGEABLE, true, 0},
     [CAUSE_FREED_FAULT] = {FREED, true, 0},
@@ -71,11 +72,25 @@ static bool flag_would_help(const struct process *process, struct code *code)
     return true;
 }
 
+static bool was_given_a_target(const struct process *process, const struct kernel *kernel)
+{
+    MAP_FOREACH (struct hazard, hazard, &process->hazards)
+        if ((hazard->cause == CAUSE_GIVEN_FINE || hazard->cause == CAUSE_GIVEN_COARSE) &&
+            hazard->kernel == kernel && code_could_add_to(kernel, hazard->arguments))
+            return true;
+    return false;
+}
+
+/* A variable is suspected only if no argument can account for the kernel's atomics. */
 static bool applies(const struct process *process, struct code *code, const struct hazard *hazard)
 {
-    if (hazard->cause == CAUSE_GIVEN_FINE && process->platform->fine_fp_atomics != UMX_ATOMICS_LOST)
+    bool is_variable = hazard->cause == CAUSE_FINE_VARIABLE;
+    if ((hazard->cause == CAUSE_GIVEN_FINE || is_variable) &&
+        process->platform->fine_fp_atomics != UMX_ATOMICS_LOST)
         return false;
-    return !rules[hazard->cause].needs || kernel_holds(code, hazard, rules[hazard->cause].needs);
+    if (rules[hazard->cause].needs && !kernel_holds(code, hazard, rules[hazard->cause].needs))
+        return false;
+    return !is_variable || !was_given_a_target(process, hazard->kernel);
 }
 
 /** Hazards with one key make one finding. Advice on the flag is given once for a kernel. */

@@ -129,8 +129,9 @@ void unobserved_in_run(json_t *document, const struct run *run, const struct mod
         if (!process->has_runtime)
             add_gaps(document, process);
     if (!run->was_loaded && !model->first)
-        coverage_add_reason(document, "The tracer was not loaded into the program. LD_PRELOAD does "
-                                      "not reach a program that is statically linked or setuid.");
+        coverage_add_reason(
+            document, "The tracer never started in the program. The program ended before that, or "
+                      "it is statically linked or setuid, which keeps LD_PRELOAD out.");
     if (!json_array_size(calls))
         unobserved(document, "Any HIP call. The program made none on this host, linked HIP "
                              "statically, or ran without LD_PRELOAD.");

@@ -111,6 +111,16 @@ static void given_fine(struct words *words)
     make_coarse(words);
 }
 
+static void fine_variable(struct words *words)
+{
+    words->summary = umx_text("Hardware FP atomics may be silently lost on fine-grained memory.");
+    words->evidence =
+        umx_text("The kernel holds hardware FP atomics, which %s drops on fine grain, and was "
+                 "given no memory that they could add to. They may go to %s, or to another one.",
+                 words->process->platform->name, block_of(words->hazard).text);
+    make_coarse(words);
+}
+
 static void slow_atomics(struct words *words)
 {
     const struct hazard *hazard = words->hazard;
@@ -296,6 +306,7 @@ void wording_fill(json_t *finding, const struct hazard *hazard, const struct pro
     static void (*const writers[CAUSES])(struct words *) = {
         [CAUSE_LOST_ATOMICS] = lost_atomics,
         [CAUSE_GIVEN_FINE] = given_fine,
+        [CAUSE_FINE_VARIABLE] = fine_variable,
         [CAUSE_SWAPS_ON_COARSE] = slow_atomics,
         [CAUSE_GIVEN_COARSE] = slow_atomics,
         [CAUSE_PAGEABLE] = pageable,

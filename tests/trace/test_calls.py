@@ -5,8 +5,8 @@ import signal
 import unittest
 
 import support
-from support import HIPCC, SOURCE, TEST_BIN, UMX, run, scratch
-from tracing import findings, only, trace
+from support import TEST_BIN, UMX, run, scratch
+from tracing import build_fixable, findings, only, trace
 
 CALLS = TEST_BIN / "traced-calls"
 ATOMIC = "fp-atomic-on-fine-grain"
@@ -82,17 +82,11 @@ class Calls(unittest.TestCase):
 
     def test_the_flags_that_a_finding_names_cure_it(self):
         program = scratch(self) / "fixable"
-
-        def build_and_trace(*flags):
-            built = run(HIPCC, "--offload-arch=gfx90a", *flags, "-o", program,
-                        SOURCE / "tests/trace/programs/fixable.hip")
-            self.assertEqual(built.returncode, 0, built.stderr)
-            return trace(program)
-
-        _, document = build_and_trace("-munsafe-fp-atomics")
+        _, document = trace(build_fixable(program, "--offload-arch=gfx90a", "-munsafe-fp-atomics"))
         fix = only(document["findings"], id=ATOMIC)["fix"]
         self.assertIn("without -munsafe-fp-atomics", fix)
-        done, document = build_and_trace(*re.findall(r"(?<= )-f[\w-]+", fix))
+        flags = re.findall(r"(?<= )-f[\w-]+", fix)
+        done, document = trace(build_fixable(program, "--offload-arch=gfx90a", *flags))
         self.assertEqual((done.stdout, findings(document)), ("64 64 64\n", []))
 
 

@@ -5,8 +5,8 @@ import os
 import unittest
 
 import support
-from support import HIPCC, SOURCE, TEST_BIN, UMX, run, scratch
-from tracing import only, trace
+from support import TEST_BIN, UMX, run, scratch
+from tracing import build_fixable, only, trace
 
 LIFETIMES = TEST_BIN / "traced-lifetimes"
 STRICT = ["--emulate", "--fail-on", "any"]
@@ -95,11 +95,12 @@ class Coverage(unittest.TestCase):
         self.check(traced, "partial", "refused to launch a kernel 1 time", 3)
         self.assertEqual(only(traced[1]["calls"], call="hipLaunchKernel")["failed"], 1)
 
+    def test_a_program_whose_every_call_fails(self):
+        self.check(trace("traced-calls", "refused_allocation", options=STRICT), "none",
+                   "Every HIP call", 3)
+
     def test_no_code_for_the_gpu(self):
-        program = self.folder / "elsewhere"
-        built = run(HIPCC, "--offload-arch=gfx908", "-o", program,
-                    SOURCE / "tests/trace/programs/fixable.hip")
-        self.assertEqual(built.returncode, 0, built.stderr)
+        program = build_fixable(self.folder / "elsewhere", "--offload-arch=gfx908")
         done, document = trace(program, options=STRICT)
         self.assertNotIn(done.returncode, (0, 1), done.stderr)
         self.assertIn("`umx doctor", " ".join(document["coverage"]["reasons"]), done.stderr)

@@ -45,6 +45,11 @@ SCENARIOS = {
         ("integer_swaps", 0, None, None),
         ("in_lds", 0, None, None),
     ],
+    "variables": [
+        ("by_name", 0, ATOMIC, ATOMIC + "?"),
+        ("beside_an_input", 1, ATOMIC, ATOMIC + "?"),
+        ("into_an_argument", 0, None, None),
+    ],
     "lifetimes": [
         ("tidy", 0, None, None),
         ("tidy", 1, None, None),

@@ -21,9 +21,9 @@ LEFT = {
         hipHostGet(DevicePointer|Flags) hipCreateChannelDesc hipGetChannelDesc hipGLGetDevices
         hipMemPool(Create|Destroy|TrimTo|[GS]etAccess|[GS]etAttribute)""",
     "It orders work": r"""
-        hipDeviceSynchronize hipEvent\w+ hipIpc(Get|Open)EventHandle hipGetStreamDeviceId
+        hipEvent(?!Synchronize)\w+ hipIpc(Get|Open)EventHandle hipGetStreamDeviceId
         hip(Ext)?Stream(Create\w*|Destroy|Get\w+|SetAttribute|CopyAttributes|AddCallback\w*)
-        hipStream(Query|Synchronize|WaitEvent)(_spt)? hipLaunchHostFunc(_spt)?
+        hipStream(Query|WaitEvent)(_spt)? hipLaunchHostFunc(_spt)?
         hip(Import|Destroy|Signal|Wait)ExternalSemaphore\w*""",
     "It does nothing on AMD GPUs": "hipStreamAttachMemAsync",
     "It loads or compiles code, which the tracer sees when ROCr is given it": r"""

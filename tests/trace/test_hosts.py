@@ -69,7 +69,8 @@ class Threads(unittest.TestCase):
         headers = cache.split("UMX_HIP_INCLUDE:PATH=")[1].split("\n")[0]
         built = run("cc", "-fsanitize=thread", "-D__HIP_PLATFORM_AMD__", "-I", headers,
                     SOURCE / "tests/trace/programs/small_stack.c", library,
-                    f"-Wl,-rpath,{library.parent}", "-pthread", "-o", program)
+                    f"-Wl,-rpath,{library.parent}", "-Wl,--allow-shlib-undefined", "-pthread", "-o",
+                    program)
         if "tsan" in built.stderr:
             self.skipTest("needs the compiler's ThreadSanitizer library")
         self.assertEqual(built.returncode, 0, built.stderr)

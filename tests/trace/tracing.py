@@ -5,7 +5,7 @@ import re
 import tempfile
 from pathlib import Path
 
-from support import SOURCE, TEST_BIN, UMX, run
+from support import HIPCC, SOURCE, TEST_BIN, UMX, run
 
 
 def trace(program, *arguments, xnack=0, options=("--emulate",), **env):
@@ -25,6 +25,14 @@ def only(items, **wanted):
     found = [item for item in items if wanted.items() <= item.items()]
     assert len(found) == 1, (wanted, items)
     return found[0]
+
+
+def build_fixable(program, *flags):
+    """Compiles programs/fixable.hip. A runtime's own libraries may be found only at its start."""
+    built = run(HIPCC, *flags, "-Wl,--allow-shlib-undefined", "-o", program,
+                SOURCE / "tests/trace/programs/fixable.hip")
+    assert built.returncode == 0, built.stderr
+    return program
 
 
 def hip_library():

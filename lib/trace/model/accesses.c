@@ -104,6 +104,20 @@ static void give(const struct step *step, struct kernel *kernel, struct record_a
     }
 }
 
+static void suspect_variables(struct process *process, struct kernel *kernel)
+{
+    for (size_t i = 0; i < process->variable_count; i++) {
+        struct range at = range_of(process->variables[i], 1);
+        struct block *block = blocks_live(process, at);
+        if (block && block_grain(process, block, at) == UMX_GRAIN_FINE) {
+            hazards_add(process, block,
+                        (struct hazard){
+                            .cause = CAUSE_FINE_VARIABLE, .kernel = kernel, .address = at.start});
+            return;
+        }
+    }
+}
+
 void apply_launch(const struct step *step)
 {
     struct process *process = step->process;
@@ -118,6 +132,8 @@ void apply_launch(const struct step *step)
     kernel->launches++;
     for (size_t i = 0; i < step->record->payload_bytes / sizeof *arguments; i++)
         give(step, kernel, arguments[i]);
+    if (!step->model->witnessed && !(step->record->flags & FLAG_OPAQUE))
+        suspect_variables(process, kernel);
 }
 
 /* The runtime's own kernels do the copies and fills, which have their own records. */

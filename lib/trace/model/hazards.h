@@ -27,9 +27,10 @@ enum cause {
     CAUSE_OVER_LINK, /**< Bytes of pages; @c most is one page's launches. */
     CAUSE_MAYBE_OVER_LINK,
     CAUSE_LEAK, /**< Bytes. */
-    /* These four mean something only for kernels that hold certain instructions. */
+    /* These five mean something only for kernels that hold certain instructions. */
     CAUSE_GIVEN_FINE,
     CAUSE_GIVEN_COARSE,
+    CAUSE_FINE_VARIABLE,   /**< There was one, which any kernel can reach by its name. */
     CAUSE_SWAPS_ON_FINE,   /**< Lanes. */
     CAUSE_SWAPS_ON_COARSE, /**< Lanes. */
     CAUSES,

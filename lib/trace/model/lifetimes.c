@@ -72,6 +72,8 @@ void apply_allocate(const struct step *step)
     if (record->payload_bytes && !allocation->variable)
         allocation->variable =
             memcpy(model_new(record->payload_bytes + 1u), step->payload, record->payload_bytes);
+    if (record->payload_bytes && step->process->variable_count < VARIABLES_KEPT)
+        step->process->variables[step->process->variable_count++] = block->base;
     if (block->device_base != block->base)
         add_alias(step->process, *block);
 }

@@ -18,6 +18,7 @@ enum {
     THRASHING_TRIPS = 4,    /**< There and back, with a fault or an eviction on at least one way. */
     OVER_LINK_LAUNCHES = 5, /**< Kernels that use a managed page in place. */
     OVER_LINK_PAGES = 2,    /**< One such page is a flag or a counter, which belongs on the host. */
+    VARIABLES_KEPT = 16,    /**< __managed__ variables whose grain each launch looks at. */
     OVERRUN_BYTES = 2 << 20, /**< A fault this far past a block is put down to that block. */
 };
 
@@ -113,7 +114,9 @@ struct process {
     void *blocks[LAYERS];
     TAILQ_HEAD(, block) freed;
     size_t freed_count;
-    struct block elsewhere; /**< System memory in no recorded block. */
+    struct block elsewhere;             /**< System memory in no recorded block. */
+    uint64_t variables[VARIABLES_KEPT]; /**< The addresses of the first __managed__ ones. */
+    size_t variable_count;
     void *pages;
     struct chunk *recent_pages;
     struct map allocations, site_counts, calls, kernels, hazards;

@@ -142,6 +142,13 @@ void hook_attach(void)
     pthread_once(&once, attach);
 }
 
+bool hook_attach_if_hip(void)
+{
+    if (!hook_is_active() && loader_library("libamdhip64"))
+        hook_attach();
+    return hook_is_active();
+}
+
 struct call call_begin(struct hook *hook, const void *caller)
 {
     static pthread_once_t watching = PTHREAD_ONCE_INIT;

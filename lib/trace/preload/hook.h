@@ -38,6 +38,10 @@ void hook_open_journal(void);
 /** The same for a process that has HIP, whose system memory is recorded from then on. */
 void hook_attach(void);
 
+/** Calls hook_attach() if HIP is loaded, which a dlopen() can have brought about unnoticed.
+ *  @return hook_is_active(). */
+bool hook_attach_if_hip(void);
+
 /** @return false if there is no journal, or if this thread is in a hook already. Otherwise call
  *  hook_leave() afterwards. */
 bool hook_enter(void);

@@ -247,7 +247,7 @@ int hsa_code_object_reader_create_from_memory(const void *elf, size_t bytes, voi
     LISTED_HOOK(hsa_code_object_reader_create_from_memory);
     create_reader *next = (create_reader *)hook_next(&hook);
     int status = next ? next(elf, bytes, reader) : HSA_ERROR;
-    if (status != 0 || !hook_is_active())
+    if (status != 0 || !hook_attach_if_hip())
         return status;
     bool entered = hook_enter();
     uint64_t code = record_hash_bytes(elf, bytes);

@@ -114,7 +114,7 @@ static int add_after_ours(event_handler *handler, void *data)
     add_handler *add = (add_handler *)hook_next(&hook);
     if (!add)
         return HSA_ERROR;
-    if (hook_is_active() && !added)
+    if (hook_attach_if_hip() && !added)
         added = add(on_system_event, NULL) == 0;
     return handler ? add(handler, data) : HSA_ERROR;
 }

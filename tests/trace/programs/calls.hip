@@ -183,7 +183,12 @@ SCENARIO(careless_after_a_trap)
     OK(hipMalloc(&device, PAGE));
     trap<<<1, 64>>>();
     (void)hipDeviceSynchronize();
-    (void)hipFree(device);
+}
+
+SCENARIO(refused_allocation)
+{
+    void *block;
+    (void)hipMalloc(&block, size_t{1} << 50);
 }
 
 #if SINCE(6, 2)
