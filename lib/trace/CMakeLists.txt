@@ -17,7 +17,8 @@ add_library(umx-trace SHARED
   ../observe/moves.c ../observe/smi.c ../platform/sysfs.c ../platform/topology.c
 )
 target_link_libraries(umx-trace PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-# -Bsymbolic-functions: the address of a hook is the tracer's own, whoever else defines its name.
-target_link_options(umx-trace PRIVATE LINKER:-z,defs,-z,now,-Bsymbolic-functions
-                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/preload/exports.map)
-set_target_properties(umx-trace PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/preload/exports.map)
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/preload/exports.map)
+set(replaceable ${CMAKE_CURRENT_SOURCE_DIR}/preload/replaceable.list)
+target_link_options(umx-trace PRIVATE LINKER:-z,defs,-z,now LINKER:--version-script=${exports}
+                    LINKER:--dynamic-list=${replaceable})
+set_target_properties(umx-trace PROPERTIES LINK_DEPENDS "${exports};${replaceable}")

@@ -72,7 +72,8 @@ static any_function *next_definition(any_function *_Atomic *known, const char *n
     uintptr_t address = 0;
     while (!address && library && (library = library->l_next))
         address = definition_in(library, name);
-    return *known = (any_function *)address;
+    *known = (any_function *)address;
+    return (any_function *)address;
 }
 
 any_function *loader_dlsym(void)
