@@ -219,9 +219,10 @@ static json_t *on_builtin_atomics(const struct umx_view *view)
 {
     if (!is_hip_7(view) || !umx_rows_count(view->rows, "method=hardware correct=false"))
         return NULL;
-    return json_string("With clang 22, __hip_atomic_fetch_add and its relatives become hardware FP "
-                       "atomics with no flag [documented]. -fatomic-fine-grained-memory makes them "
-                       "CAS loops.");
+    return json_string(
+        "With clang 22, __hip_atomic_fetch_add and safeAtomicAdd can become hardware FP "
+        "atomics with no flag [documented]. -fatomic-fine-grained-memory makes them "
+        "CAS loops.");
 }
 
 static json_t *on_atomic_speed(const struct umx_view *view)

@@ -77,9 +77,10 @@ class Flags(Workshop):
         self.assert_answer(self.doctor(*device, rebuilt), "runs", "none")
 
     def test_the_manuals_table_of_atomics(self):
-        page = (SOURCE / "docs/rocm.md").read_text().split("| Written as ")[1]
-        heading, _, *rows = [[cell.strip(" `*") for cell in line.strip("|").split("|")]
-                             for line in f"|{page}".split("\n\n")[0].splitlines()]
+        page = (SOURCE / "docs/rocm.md").read_text()
+        table = re.search(r"(?ms)^\| Written as .*?\n$", page)[0]
+        heading, _, *rows = [[cell.strip(" `*") for cell in line.split("|")[1:-1]]
+                             for line in table.splitlines()]
         ours = f"clang {support.clang_release()}, HIP {support.hip_release()[0]}."
         columns = [number for number, name in enumerate(heading) if name.startswith(ours)]
         if not columns:

@@ -286,7 +286,7 @@ SCENARIO(fault_while_polling)
 {
     std::vector<int> v(MIB); // site: fault_while_polling
     fill<<<1, 64>>>(v.data());
-    // On HIP 7 the stream of a kernel that has faulted never becomes ready.
+    // HIP 7 survives the fault, and if the stream was polled it can then hang at exit.
     while (HIP_VERSION_MAJOR < 7 && hipStreamQuery(nullptr) == hipErrorNotReady)
         continue;
     if (HIP_VERSION_MAJOR >= 7)
