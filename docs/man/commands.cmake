@@ -1,5 +1,5 @@
 # Script: writes umx(1), and a page for each command from `umx COMMAND --help=table`, whose format
-# is in probes/options/help.h. INPUTS is the program.
+# is in lib/tools/options/help.h. INPUTS is the program.
 
 cmake_minimum_required(VERSION 3.22)
 include(${CMAKE_CURRENT_LIST_DIR}/roff.cmake)

@@ -1,7 +1,7 @@
 /* Whether code for one target id loads on a GPU with another. */
 #include "base/error.h"
-#include "binary/processors.h"
-#include "binary/target.h"
+#include "gpus/processors.h"
+#include "gpus/target.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
 
 #include "base/list.h"
 #include "binary/span.h"
-#include "binary/target.h"
+#include "gpus/target.h"
 
 #define UMX_BUNDLE_MAGIC "__CLANG_OFFLOAD_BUNDLE__"
 #define UMX_COMPRESSED_MAGIC "CCOB"

@@ -1,10 +1,10 @@
 /* The main function of every probe program. */
+#include "core/platform/behaviour.h"
 #include "harness/gpu.h"
 #include "harness/probe.h"
 #include "harness/stream.h"
-#include "options/options.h"
-#include "platform/behaviour.h"
-#include "results/machine.h"
+#include "tools/options/options.h"
+#include "tools/results/machine.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -8,10 +8,10 @@
 
 #include "base/json.h"
 #include "base/util.h"
+#include "core/platform/kinds.h"
 #include "emu/emulator.h"
-#include "options/limits.h"
-#include "platform/kinds.h"
-#include "results/rows.h"
+#include "tools/options/limits.h"
+#include "tools/results/rows.h"
 
 /** A block counts as too large for the cache when it is over this many times the cache's size. */
 enum { CACHES_IN_A_BLOCK = 4 };

@@ -5,7 +5,7 @@
  *   {"end": true}     nothing more is coming */
 #include "harness/gpu.h"
 #include "harness/probe.h"
-#include "results/machine.h"
+#include "tools/results/machine.h"
 
 #include <stdarg.h>
 

@@ -1,6 +1,6 @@
+#include "gpus/published.h"
 #include "harness/gpu.h"
 #include "harness/probe.h"
-#include "platform/published.h"
 
 #include "base/util.h"
 

@@ -2,7 +2,7 @@
 #ifndef UMX_TESTS_FAKE_H
 #define UMX_TESTS_FAKE_H
 
-#include "runtime/runtime.h"
+#include "core/runtime/runtime.h"
 
 #include <stdatomic.h>
 

@@ -1,6 +1,6 @@
 /* The registry against a plain list, on made-up addresses. */
-#include "alloc/index.h"
-#include "alloc/registry.h"
+#include "core/alloc/index.h"
+#include "core/alloc/registry.h"
 #include "support/checks.h"
 
 enum { MOST = 3000 };

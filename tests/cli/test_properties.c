@@ -5,8 +5,8 @@
 #include "base/spelling.h"
 #include "base/text.h"
 #include "base/util.h"
-#include "binary/gpu_name.h"
-#include "binary/processors.h"
+#include "gpus/gpu_name.h"
+#include "gpus/processors.h"
 #include "support/suite.h"
 
 #include <ctype.h>

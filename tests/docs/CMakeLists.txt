@@ -1,4 +1,5 @@
 umx_end_to_end(docs-pages test_pages.py)
+umx_end_to_end(docs-layers test_layers.py)
 
 if(UMX_HAVE_HIP)
   umx_end_to_end(docs-readme test_readme.py LABELS runtime)

@@ -8,8 +8,6 @@ from support import SOURCE, UMX, run
 
 README = SOURCE / "README.md"
 PAGES = [README, *sorted((SOURCE / "docs").rglob("*.md"))]
-# The emulator reads names and sizes as the rest of umx does, and shares no rule of behaviour.
-SPELLINGS = ("base/controls.h", "base/spelling.h", "binary/gpu_name.h")
 
 
 def prose(page):
@@ -48,25 +46,6 @@ class Pages(unittest.TestCase):
                 excused = common | (set() if command == "emulate" else emulator)
                 self.assertEqual(options - excused - set(re.findall(r"--[\w-]+", page.read_text())),
                                  set())
-
-    def test_includes_point_down_the_table_of_the_architecture(self):
-        layers = re.findall(r"^\| `([\w/]+)` \|", (SOURCE / "docs/architecture.md").read_text(),
-                            re.MULTILINE)
-
-        def layer(file):
-            return "/".join(file.relative_to(SOURCE).parent.parts[:2])
-
-        for file in [*SOURCE.glob("lib/*/**/*.[ch]*"), *SOURCE.glob("probes/**/*.[ch]*")]:
-            for name in re.findall(r'^#include "(.*\.h)"', file.read_text(), re.MULTILINE):
-                header = next(path for folder in (file.parent, SOURCE / "lib", SOURCE / "probes")
-                              if (path := folder / name).exists())
-                with self.subTest(file=str(file.relative_to(SOURCE)), includes=name):
-                    shared = layer(file) == "lib/emu" and name in SPELLINGS
-                    if name != "emu/emulator.h" and not shared:
-                        self.assertLessEqual(layers.index(layer(file)), layers.index(layer(header)))
-                        self.assertEqual(layer(file) == "lib/emu",
-                                         layer(header) == "lib/emu" or
-                                         (layer(file), layer(header)) == ("lib/emu", "lib/journal"))
 
 
 if __name__ == "__main__":

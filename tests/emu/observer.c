@@ -1,6 +1,6 @@
 #include "observer.h"
 
-#include "emu/driver/kfd.h"
+#include "emu/device/kfd.h"
 
 #include <check.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* The driver's small parts, linked directly. */
-#include "emu/driver/events.h"
-#include "emu/driver/kfd.h"
-#include "emu/driver/vma.h"
+#include "emu/device/events.h"
+#include "emu/device/kfd.h"
+#include "emu/host/vma.h"
 #include "support/suite.h"
 
 #include <errno.h>

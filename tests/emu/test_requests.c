@@ -1,5 +1,5 @@
 /* Requests sent straight to /dev/kfd, among them those that HIP never sends. */
-#include "emu/driver/kfd.h"
+#include "emu/device/kfd.h"
 #include "observer.h"
 #include "support/suite.h"
 

@@ -1,7 +1,7 @@
 /* Every parser of binary data: ELF, archives, bundles, offload images, kpack, symbol tables,
  * dynamic sections and the loader's cache. */
-#include "doctor/dynamic.h"
-#include "doctor/symbols.h"
+#include "tools/disassemble/symbols.h"
+#include "tools/doctor/dynamic.h"
 
 #include <umx_binary.h>
 

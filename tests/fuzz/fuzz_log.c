@@ -1,6 +1,6 @@
 /* Every parser of text: logs, target ids, products, overrides and releases. */
-#include "doctor/answer.h"
-#include "doctor/log.h"
+#include "tools/doctor/answer.h"
+#include "tools/doctor/log.h"
 
 #include <stdlib.h>
 

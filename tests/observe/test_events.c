@@ -1,6 +1,6 @@
 /* The driver's event text, and what records make of it when some is dropped. */
-#include "alloc/watch.h"
-#include "observe/events.h"
+#include "core/alloc/watch.h"
+#include "core/observe/events.h"
 #include "support/checks.h"
 
 #include <ftw.h>

@@ -1,6 +1,6 @@
-#include "platform/behaviour.h"
-#include "platform/cpus.h"
-#include "platform/published.h"
+#include "core/platform/behaviour.h"
+#include "core/platform/cpus.h"
+#include "gpus/published.h"
 #include "support/checks.h"
 
 START_TEST(tells_platforms_apart)

@@ -1,6 +1,6 @@
 /* The numbers that libumx carries against the installed HIP headers. */
-#include "runtime/hip_abi.h"
-#include "runtime/vendor.h"
+#include "core/runtime/hip_abi.h"
+#include "core/runtime/vendor.h"
 #include "support/checks.h"
 
 #include <hip/hip_runtime_api.h>

@@ -1,4 +1,4 @@
-umx_check_suite(trace-model SOURCES test_model.c ${PROJECT_SOURCE_DIR}/lib/trace/preload/metadata.c
+umx_check_suite(trace-model SOURCES test_model.c ${PROJECT_SOURCE_DIR}/lib/tracer/metadata.c
                 LIBRARIES umx-findings LABELS library)
 umx_end_to_end(trace-command test_command.py)
 

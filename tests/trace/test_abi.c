@@ -4,7 +4,7 @@
 #include <hip/hip_runtime_api.h>
 #include <hsa/hsa_ext_amd.h>
 
-#include "trace/preload/abi.h"
+#include "tracer/abi.h"
 
 #define SAME_PLACE(ours, our_member, theirs, their_member) \
     ck_assert_uint_eq(offsetof(struct ours, our_member), offsetof(theirs, their_member))

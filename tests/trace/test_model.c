@@ -1,15 +1,15 @@
 /* The model, the journal and the reader of metadata, on seeded random input. */
 #include "base/util.h"
+#include "core/observe/smi.h"
 #include "journal/reader.h"
 #include "journal/ring.h"
-#include "observe/smi.h"
 #include "support/suite.h"
-#include "trace/document.h"
-#include "trace/model/blocks.h"
-#include "trace/model/hazards.h"
-#include "trace/model/pages.h"
-#include "trace/preload/metadata.h"
-#include "trace/sites.h"
+#include "tools/trace/document.h"
+#include "tools/trace/model/blocks.h"
+#include "tools/trace/model/hazards.h"
+#include "tools/trace/model/pages.h"
+#include "tools/trace/sites.h"
+#include "tracer/metadata.h"
 
 #include <elf.h>
 #include <stdlib.h>

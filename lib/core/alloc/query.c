@@ -1,0 +1,65 @@
+/* Questions about one address. */
+#include "base/error.h"
+#include "core/alloc/process.h"
+#include "core/alloc/watch.h"
+#include "core/observe/events.h"
+#include "core/runtime/runtime.h"
+
+umx_status umx_query(const void *address, umx_info *info)
+{
+    umx_status status = umx_check_struct(info, sizeof *info, "UMX_INFO_INIT");
+    return status ? status : umx_watch_describe(address, umx_process_runtime(), info);
+}
+
+umx_status umx_observe(const void *address, umx_info *info)
+{
+    umx_status status = umx_query(address, info);
+    if (status)
+        return status;
+    umx_watch_grain(info, umx_runtime());
+    umx_watch_pages(info, umx_runtime());
+    umx_events_verify();
+    return umx_query(address, info);
+}
+
+/* The runtime calls memory that the driver has never seen fine-grained, reachable or not. So this
+ * comes first: SAFE means only that the GPU can reach the address. */
+static umx_atomics reach(const void *address, const umx_device *device, const char **why)
+{
+    umx_info info = UMX_INFO_INIT;
+    bool recorded = umx_query(address, &info) == UMX_OK;
+    if (recorded && info.device_pointer != info.base) {
+        *why = "the GPU has this block at another address, its device_pointer";
+        return UMX_ATOMICS_UNREACHABLE;
+    }
+    enum umx_family family =
+        recorded ? umx_kinds[info.kind].family : umx_runtime()->backend->identify(address).family;
+    if (device->pageable_access || family != UMX_FAMILY_SYSTEM)
+        return UMX_ATOMICS_SAFE;
+    if (!recorded || info.gpu_access == UMX_ACCESS_FAULT) {
+        *why = "the GPU cannot reach plain system memory here (on AMD, XNACK is off)";
+        return UMX_ATOMICS_UNREACHABLE;
+    }
+    *why = "the GPU can reach only the advised part of this block";
+    return info.gpu_access == UMX_ACCESS_UNKNOWN ? UMX_ATOMICS_UNKNOWN : UMX_ATOMICS_SAFE;
+}
+
+umx_status umx_fp_atomics(const void *address, int device, umx_atomics *verdict, const char **why)
+{
+    if (!address || !verdict)
+        return umx_fail(UMX_ERR_INVALID, "umx_fp_atomics was given NULL");
+    *verdict = UMX_ATOMICS_UNKNOWN;
+    umx_status status = umx_runtime_resolve_device(&device);
+    if (status)
+        return status;
+
+    const struct umx_runtime *runtime = umx_runtime();
+    const struct umx_runtime_device *gpu = &runtime->devices[device];
+    const char *reason = "";
+    *verdict = reach(address, &gpu->device, &reason);
+    if (*verdict == UMX_ATOMICS_SAFE)
+        *verdict = umx_fp_atomics_rule(gpu->platform, runtime->backend->grain(address, 1), &reason);
+    if (why)
+        *why = reason;
+    return UMX_OK;
+}

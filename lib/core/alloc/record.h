@@ -1,0 +1,70 @@
+/* What the registry keeps of one block.
+ *
+ * Most blocks are plain: `system`, with no options, never observed, and with no events. Everything
+ * about them but their size and tag follows from that, so they have no detail. */
+#ifndef UMX_ALLOC_RECORD_H
+#define UMX_ALLOC_RECORD_H
+
+#include "core/observe/residency.h"
+#include "core/observe/smi.h"
+
+#include <string.h>
+
+/** The memory behind a block, which alignment can make larger than the block. */
+struct umx_backing {
+    void *start;
+    size_t bytes;
+    void *device_start;
+    bool bound; /**< It has a NUMA policy of its own. */
+};
+
+/** How much of a block some advice holds for. */
+enum umx_extent { UMX_NOWHERE, UMX_IN_PART, UMX_THROUGHOUT };
+
+struct umx_detail {
+    struct umx_backing backing; /**< Empty for a block that began plain. */
+    umx_kind kind;
+    int device;
+    int numa_node;
+    bool adopted;
+    umx_grain grain_requested;
+    umx_grain grain;
+    bool grain_reported; /**< Otherwise @c grain is not to be used. */
+    bool grain_differs;  /**< As it came from the runtime, before any advice. */
+    bool advised_coarse; /**< In some part. */
+    enum umx_extent prefers_host, prefers_gpu, accessed_by;
+    enum umx_extent mapped; /**< Ever accessed-by: unsetting that does not revoke the access. */
+    struct umx_residency pages;
+    uint64_t events[UMX_EVENT_TYPES]; /**< Faults, and bytes moved each way. */
+};
+
+struct umx_record {
+    size_t bytes;
+    struct umx_detail *detail; /**< NULL while the block is plain. */
+    uint32_t drops;            /**< umx_events_drops() at allocation. */
+    char tag[20];              /**< The text; or, if the last byte is set, a pointer to a copy. */
+};
+
+/** Gives a zeroed record a copy of @p tag, which may be NULL. */
+umx_status umx_record_set_tag(struct umx_record *record, const char *tag);
+
+static inline const char *umx_record_tag(const struct umx_record *record)
+{
+    const char *tag = record->tag;
+    if (record->tag[sizeof record->tag - 1])
+        memcpy(&tag, record->tag, sizeof tag);
+    return tag;
+}
+
+/** The record's detail, made now if it was plain; NULL when out of memory. */
+struct umx_detail *umx_record_detail(struct umx_record *record);
+
+/** Frees what the record owns, which is not the block. */
+void umx_record_dispose(struct umx_record *record);
+
+/** Fills @p info. Without @p runtime, what depends on the GPU is unknown. */
+struct umx_runtime;
+void umx_record_describe(const struct umx_record *record, uintptr_t base,
+                         const struct umx_runtime *runtime, umx_info *info);
+
+#endif

@@ -1,0 +1,131 @@
+#include "core/choose/rates.h"
+
+#include "base/util.h"
+#include "gpus/published.h"
+
+#include <string.h>
+
+/* The largest size at which a pageable copy is published not to have fallen off its cliff. */
+#define PAGEABLE_CLIFF (16 * UMX_MIB)
+
+#define NOT_SURVEYED "", UMX_KIND_COUNT
+
+static const struct {
+    const char *row; /* The survey's case and kind. */
+    umx_kind kind;
+    const char *quantity, *or_else; /* In gpus/published.c. */
+} origins[UMX_RATES] = {
+    [UMX_RATE_DEVICE_READ] = {"read", UMX_KIND_DEVICE, "hbm", ""},
+    [UMX_RATE_DEVICE_WRITE] = {"write", UMX_KIND_DEVICE, "hbm-write", "hbm"},
+    [UMX_RATE_HOST_READ] = {"read", UMX_KIND_PINNED, "zero-copy-read", ""},
+    [UMX_RATE_HOST_WRITE] = {"write", UMX_KIND_PINNED, "zero-copy-write", "zero-copy-read"},
+    [UMX_RATE_PAGED] = {"read", UMX_KIND_MANAGED, "paged-stream", ""},
+    [UMX_RATE_PINNED_IN] = {"copy-to-device", UMX_KIND_PINNED, "pinned-copy-in", ""},
+    [UMX_RATE_PINNED_OUT] = {"copy-to-host", UMX_KIND_PINNED, "pinned-copy-out", ""},
+    [UMX_RATE_PAGEABLE_IN] = {"copy-to-device", UMX_KIND_SYSTEM, "pageable-copy-in", ""},
+    [UMX_RATE_PAGEABLE_OUT] = {"copy-to-host", UMX_KIND_SYSTEM, "pageable-copy-out", ""},
+    [UMX_RATE_FAULT] = {"gpu-first-touch", UMX_KIND_MANAGED, "gpu-first-touch", ""},
+    [UMX_RATE_TO_DEVICE] = {"prefetch-to-device", UMX_KIND_MANAGED, "prefetch-to-device", ""},
+    [UMX_RATE_TO_HOST] = {"prefetch-to-host", UMX_KIND_MANAGED, "prefetch-to-host", ""},
+    [UMX_RATE_CPU_READ] = {"cpu-read", UMX_KIND_PINNED, "cpu-stream", ""},
+    [UMX_RATE_CPU_WRITE] = {"cpu-write", UMX_KIND_PINNED, "cpu-stream", ""},
+    [UMX_RATE_CPU_FAR_READ] = {"cpu-read", UMX_KIND_DEVICE, "", ""},
+    [UMX_RATE_CPU_FAR_WRITE] = {"cpu-write", UMX_KIND_DEVICE, "", ""},
+    [UMX_RATE_LAUNCH] = {NOT_SURVEYED, "launch", ""},
+    [UMX_RATE_WAIT] = {NOT_SURVEYED, "wait", ""},
+    [UMX_RATE_SET_UP_DEVICE] = {NOT_SURVEYED, "allocate-device", ""},
+    [UMX_RATE_SET_UP_PINNED] = {NOT_SURVEYED, "allocate-pinned", ""},
+    [UMX_RATE_SET_UP_PAGED] = {NOT_SURVEYED, "map-on-demand", ""},
+};
+
+enum umx_rate umx_rate_of_row(const char *name, umx_kind kind)
+{
+    enum umx_rate rate = 0;
+    while (rate < UMX_RATES && (origins[rate].kind != kind || strcmp(origins[rate].row, name) != 0))
+        rate++;
+    return rate;
+}
+
+/* A rate with no size is taken to be for a large block, and a time with no size for one byte. */
+static struct umx_curve published(const char *platform, const char *quantity)
+{
+    struct umx_curve curve = {.basis = UMX_BASIS_DOCUMENTED};
+    for (const struct umx_published *f = NULL; (f = umx_published_next(platform, quantity, f));) {
+        double bytes = (double)(f->bytes ? f->bytes : f->gb_per_s > 0 ? UMX_GIB : 1);
+        umx_curve_add(&curve, bytes, f->gb_per_s > 0 ? bytes / f->gb_per_s / 1e9 : f->seconds);
+        curve.source = f->source;
+    }
+    return curve;
+}
+
+static void stand_in(struct umx_curve *rate, struct umx_curve other, const char *assumption)
+{
+    *rate = other;
+    rate->basis = UMX_BASIS_MODELLED;
+    rate->assumption = assumption;
+}
+
+static struct umx_curve up_to(struct umx_curve curve, size_t bytes)
+{
+    while (curve.count > 0 && curve.points[curve.count - 1].bytes > (double)bytes)
+        curve.count--;
+    return curve;
+}
+
+static void complete_mi250x(struct umx_curve *rates, bool xnack)
+{
+    static const char cpu[] = "The CPU's pass is priced as the only one published for the node: "
+                              "a write to managed memory by the cores of one NUMA domain.";
+    static const char far[] = "No rate is published for the CPU on hipMalloc memory, so each page "
+                              "is priced as a copy both ways, which should be too slow.";
+    static const char pins[] = "With XNACK off the runtime pins pageable memory, so the rate at 16 "
+                               "MiB is taken to hold above it, without the fall that XNACK brings.";
+    stand_in(&rates[UMX_RATE_CPU_READ], published("mi250x", "cpu-write-after-prefetch"), cpu);
+    rates[UMX_RATE_CPU_WRITE] = rates[UMX_RATE_CPU_READ];
+    stand_in(&rates[UMX_RATE_CPU_FAR_READ], up_to(rates[UMX_RATE_PINNED_OUT], UMX_PAGE_BYTES), far);
+    stand_in(&rates[UMX_RATE_CPU_FAR_WRITE], up_to(rates[UMX_RATE_PINNED_IN], UMX_PAGE_BYTES), far);
+    for (enum umx_rate copy = UMX_RATE_PAGEABLE_IN; copy <= UMX_RATE_PAGEABLE_OUT && !xnack; copy++)
+        stand_in(&rates[copy], up_to(rates[copy], PAGEABLE_CLIFF), pins);
+}
+
+/* Copies to the host are published at one large size, which shows no latency. */
+static void complete_mi300a(struct umx_curve *rates)
+{
+    static const char alike[] = "A copy to the host is priced as one to the device: they take the "
+                                "same time at the one size that is published for both.";
+    stand_in(&rates[UMX_RATE_PINNED_OUT], rates[UMX_RATE_PINNED_IN], alike);
+    stand_in(&rates[UMX_RATE_PAGEABLE_OUT], rates[UMX_RATE_PAGEABLE_IN], alike);
+}
+
+void umx_rates_published(struct umx_curve rates[UMX_RATES], const char *platform, bool xnack)
+{
+    for (enum umx_rate rate = 0; rate < UMX_RATES; rate++) {
+        rates[rate] = published(platform, origins[rate].quantity);
+        if (rates[rate].count == 0)
+            rates[rate] = published(platform, origins[rate].or_else);
+    }
+    if (strcmp(platform, "mi300a") == 0)
+        complete_mi300a(rates);
+    if (strcmp(platform, "mi250x") == 0)
+        complete_mi250x(rates, xnack);
+    else
+        stand_in(&rates[UMX_RATE_LAUNCH], published("mi250x", "launch"),
+                 "A launch is taken to cost what it does on an MI250X.");
+}
+
+static struct umx_slowdown slowdown(const char *platform, const char *slow, const char *fast)
+{
+    const struct umx_published *figure = umx_published_next(platform, slow, NULL);
+    return (struct umx_slowdown){
+        figure->seconds / umx_published_next(platform, fast, NULL)->seconds, figure->source};
+}
+
+struct umx_slowdown umx_slowdown_of_host_atomics(void)
+{
+    return slowdown("mi300x", "managed-atomics", "device-atomics");
+}
+
+struct umx_slowdown umx_slowdown_of_cas(void)
+{
+    return slowdown("mi250x", "cas-adds", "hardware-adds");
+}

@@ -1,0 +1,33 @@
+/* How a buffer's contents reach the kernels under one strategy. The rules, the cost and the printed
+ * calls all follow from it. */
+#ifndef UMX_CHOOSE_ROUTE_H
+#define UMX_CHOOSE_ROUTE_H
+
+#include "core/choose/node.h"
+#include "core/choose/strategies.h"
+
+struct umx_route {
+    const struct umx_node *node;
+    const umx_workload *work;
+    const struct umx_strategy *strategy;
+
+    umx_when to_device, to_host; /**< The copies or prefetches that the program makes. */
+    bool on_host;                /**< Kernels use it over the link. */
+    bool may_be_on_host;         /**< They might, although it is priced as if they did not. */
+    bool on_demand;              /**< The GPU reaches it through XNACK. */
+    bool migrates;               /**< A GPU touch pulls its pages in. */
+    bool returns;                /**< A CPU touch pulls them back. */
+    bool thrashes;               /**< A pass touches more than the GPU holds. */
+    double paged_bytes;          /**< What a pass touches, in whole units of migration. */
+};
+
+struct umx_route umx_route_of(const struct umx_node *node, const umx_workload *work,
+                              const struct umx_strategy *strategy);
+
+/** Whether @p bytes are too many for a memory of @p capacity, of which the runtime needs some. */
+static inline bool umx_overfills(double bytes, size_t capacity)
+{
+    return capacity && bytes >= (double)capacity;
+}
+
+#endif

@@ -1,0 +1,278 @@
+/* One lock covers the sources and their totals. It is taken before any lock of the sink's. */
+#include "core/observe/events.h"
+
+#include "base/util.h"
+#include "core/observe/counters.h"
+#include "core/observe/moves.h"
+#include "core/platform/topology.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+/* struct kfd_ioctl_smi_events_args; its header needs libdrm's. */
+struct smi_request {
+    uint32_t gpu_id;
+    uint32_t descriptor;
+};
+#define KFD_SMI_EVENTS _IOWR('K', 0x1f, struct smi_request)
+
+struct source {
+    int descriptor;
+    uint32_t gpu_id;
+    const char *root;
+    umx_event_sink *sink;
+    struct umx_smi_stream stream;
+    struct umx_moves moves;
+    uint64_t pages[UMX_EVENT_TYPES];   /* Accounted for: by events, or as known to be missing. */
+    uint64_t settled[UMX_EVENT_TYPES]; /* No later event can have moved these. */
+};
+
+enum {
+    READ_BYTES = 1024,
+    EVENTS_IN_A_READ = READ_BYTES / 8, /* No line that parses is as short as that. */
+    /* The driver raises a counter just after it sends the event. This lets it get that far. */
+    COUNTER_LAG_US = 50,
+};
+
+/* The events that have been read and not yet delivered. */
+static struct {
+    struct umx_event events[4 * EVENTS_IN_A_READ];
+    size_t count;
+    uint64_t pages[UMX_EVENT_TYPES];
+    bool has_prefetch[UMX_EVENT_TYPES];
+} batch;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct source sources[UMX_MAX_GPUS];
+static atomic_int source_count;
+static atomic_uint drops;
+static atomic_bool unverified;
+
+static void deliver(const struct umx_event *event, void *context)
+{
+    struct source *source = context;
+    uint64_t pages = (event->end - event->start) / UMX_PAGE_BYTES;
+    source->pages[event->type] += pages;
+    if (event->cause == UMX_BY_PREFETCH)
+        source->settled[event->type] += pages;
+    source->sink(event, NULL);
+}
+
+static void keep(const struct umx_event *event, void *unused)
+{
+    (void)unused;
+    batch.events[batch.count++] = *event;
+    batch.pages[event->type] += (event->end - event->start) / UMX_PAGE_BYTES;
+    batch.has_prefetch[event->type] |= event->cause == UMX_BY_PREFETCH;
+}
+
+/* Adds the waiting events to the batch, while it has room. @return Whether there was any text. */
+static bool collect(struct source *source)
+{
+    char text[READ_BYTES];
+    ssize_t length;
+    bool any = false;
+    while (batch.count + EVENTS_IN_A_READ <= UMX_COUNT(batch.events) &&
+           (length = read(source->descriptor, text, sizeof text)) > 0) {
+        umx_smi_feed(&source->stream, text, (size_t)length, keep, NULL);
+        any = true;
+    }
+    return any;
+}
+
+/* Only prefetches are checked, since the counters are slow to read and faults come in storms. */
+static struct umx_move_budget budget_for(const struct source *source, enum umx_event_type type)
+{
+    uint64_t named = source->pages[type] + batch.pages[type], counted = 0;
+    if (!batch.has_prefetch[type] || !umx_counter_add(&counted, source->root, source->gpu_id, type))
+        return UMX_NO_BUDGET;
+    if (counted < named) {
+        usleep(COUNTER_LAG_US);
+        counted = 0;
+        umx_counter_add(&counted, source->root, source->gpu_id, type);
+    }
+    return (struct umx_move_budget){.moved = counted - MIN(counted, source->settled[type]),
+                                    .unmoved = named - MIN(named, counted)};
+}
+
+/* The counters match the batch once no event has followed their reading. */
+static void deliver_batch(struct source *source)
+{
+    struct umx_move_budget budgets[UMX_EVENT_TYPES] = {[UMX_EVENT_FAULT] = UMX_NO_BUDGET};
+    do {
+        budgets[UMX_EVENT_TO_DEVICE] = budget_for(source, UMX_EVENT_TO_DEVICE);
+        budgets[UMX_EVENT_TO_HOST] = budget_for(source, UMX_EVENT_TO_HOST);
+    } while (collect(source));
+
+    for (const struct umx_event *event = batch.events; event < batch.events + batch.count; event++)
+        umx_moves_pass(&source->moves, event, &budgets[event->type], deliver, source);
+    batch.count = 0;
+    memset(batch.pages, 0, sizeof batch.pages);
+    memset(batch.has_prefetch, 0, sizeof batch.has_prefetch);
+}
+
+static void drain(struct source *source)
+{
+    while (collect(source))
+        deliver_batch(source);
+}
+
+static void start_from(struct source *source, const umx_counters *counters)
+{
+    source->pages[UMX_EVENT_TO_DEVICE] = counters->pages_to_device;
+    source->pages[UMX_EVENT_TO_HOST] = counters->pages_to_host;
+    memcpy(source->settled, source->pages, sizeof source->settled);
+}
+
+/* The driver sends an event before it raises the counter, so counters that are read before a drain
+ * can exceed the events only if some were dropped. Events can exceed the counters, since they give
+ * the span attempted. While nothing is moving that lead is given up, or it would hide a loss. */
+static void verify(struct source *source)
+{
+    umx_counters before = UMX_COUNTERS_INIT, after = UMX_COUNTERS_INIT;
+    bool counted = umx_counters_add(&before, source->root, source->gpu_id);
+    drain(source);
+    uint64_t *in = &source->pages[UMX_EVENT_TO_DEVICE], *out = &source->pages[UMX_EVENT_TO_HOST];
+    if (!counted) {
+        unverified = true;
+        return;
+    }
+    drops += before.pages_to_device > *in || before.pages_to_host > *out;
+    if (*in != before.pages_to_device || *out != before.pages_to_host)
+        umx_counters_add(&after, source->root, source->gpu_id);
+    else
+        after = before;
+    if (after.pages_to_device == before.pages_to_device &&
+        after.pages_to_host == before.pages_to_host)
+        start_from(source, &before);
+}
+
+static void for_each_source(void (*act)(struct source *))
+{
+    if (source_count == 0)
+        return;
+    pthread_mutex_lock(&lock);
+    for (int i = 0; i < source_count; i++)
+        act(&sources[i]);
+    pthread_mutex_unlock(&lock);
+}
+
+void umx_events_drain(void)
+{
+    for_each_source(drain);
+}
+
+void umx_events_verify(void)
+{
+    for_each_source(verify);
+}
+
+uint32_t umx_events_drops(void)
+{
+    return atomic_load_explicit(&drops, memory_order_relaxed);
+}
+
+umx_events umx_events_since(uint32_t drops_then)
+{
+    if (source_count == 0)
+        return UMX_EVENTS_UNAVAILABLE;
+    if (umx_events_drops() != drops_then)
+        return UMX_EVENTS_DROPPED;
+    return unverified ? UMX_EVENTS_UNVERIFIED : UMX_EVENTS_COMPLETE;
+}
+
+void umx_events_add(int descriptor, const char *root, uint32_t gpu_id, umx_event_sink *sink)
+{
+    umx_counters so_far = UMX_COUNTERS_INIT;
+    bool counted = umx_counters_add(&so_far, root, gpu_id);
+    if (!counted)
+        unverified = true;
+    pthread_mutex_lock(&lock);
+    sources[source_count] = (struct source){
+        .descriptor = descriptor,
+        .gpu_id = gpu_id,
+        .root = root,
+        .sink = sink,
+        .stream = {.pid = getpid(), .knows_pid = counted}, /* The counters are filed under it. */
+    };
+    start_from(&sources[source_count], &so_far);
+    source_count++;
+    pthread_mutex_unlock(&lock);
+}
+
+static void *listen_forever(void *unused)
+{
+    struct pollfd waits[UMX_MAX_GPUS];
+    int count = source_count;
+    for (int i = 0; i < count; i++)
+        waits[i] = (struct pollfd){.fd = sources[i].descriptor, .events = POLLIN};
+    while (poll(waits, (nfds_t)count, -1) >= 0 || errno == EINTR) {
+        for (int i = 0; i < count; i++)
+            if (waits[i].revents & (POLLERR | POLLHUP | POLLNVAL))
+                return unused;
+        umx_events_drain();
+    }
+    return unused;
+}
+
+/* The thread must not take the program's signals. Without it, callers still catch up. */
+static void start_thread(void)
+{
+    sigset_t all, old;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &old);
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, listen_forever, NULL) == 0) {
+        pthread_setname_np(thread, "umx-events");
+        pthread_detach(thread);
+    }
+    pthread_sigmask(SIG_SETMASK, &old, NULL);
+}
+
+static void subscribe(int driver, uint32_t gpu_id, umx_event_sink *sink)
+{
+    struct smi_request request = {.gpu_id = gpu_id};
+    if (ioctl(driver, KFD_SMI_EVENTS, &request) != 0)
+        return;
+    int descriptor = (int)request.descriptor;
+    const uint64_t mask = UMX_SMI_MASK;
+    fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+    if (write(descriptor, &mask, sizeof mask) == sizeof mask)
+        umx_events_add(descriptor, "", gpu_id, sink);
+    else
+        close(descriptor);
+}
+
+void umx_events_start(umx_event_sink *sink)
+{
+    /* The descriptor stays open: the runtime may not have opened its own yet. */
+    int driver = open("/dev/kfd", O_RDWR | O_CLOEXEC);
+    if (driver < 0)
+        return;
+    const struct umx_topology *topology = umx_topology();
+    for (int i = 0; i < topology->count; i++)
+        if (topology->gpus[i].svm)
+            subscribe(driver, topology->gpus[i].gpu_id, sink);
+    if (source_count > 0)
+        start_thread();
+}
+
+void umx_events_before_fork(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+void umx_events_after_fork(bool child)
+{
+    while (child && source_count > 0)
+        close(sources[--source_count].descriptor);
+    pthread_mutex_unlock(&lock);
+}

@@ -1,0 +1,111 @@
+#include "emu/device/device.h"
+
+#include "emu/host/vma.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const struct {
+    const char *name;
+    off_t bytes;
+} shapes[DEVICE_FILES] = {
+    [DEVICE_KFD] = {VMA_DEVICE_PREFIX "kfd", (off_t)1 << 34},
+    [DEVICE_RENDER] = {VMA_DEVICE_PREFIX "render", (off_t)1 << 60},
+};
+
+struct file {
+    int descriptor;
+    dev_t device;
+    _Atomic ino_t inode; /**< 0 until the file exists. */
+};
+
+static struct file files[DEVICE_FILES];
+static pthread_mutex_t creating = PTHREAD_MUTEX_INITIALIZER;
+static atomic_bool xnack;
+
+static bool refers_to(int descriptor, const struct file *file)
+{
+    struct stat status;
+    return file->inode && fstat(descriptor, &status) == 0 && status.st_ino == file->inode &&
+           status.st_dev == file->device;
+}
+
+static bool create(enum device_file which)
+{
+    struct stat status;
+    int descriptor = memfd_create(shapes[which].name, MFD_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    if (ftruncate(descriptor, shapes[which].bytes) != 0 || fstat(descriptor, &status) != 0) {
+        close(descriptor);
+        return false;
+    }
+    files[which].descriptor = descriptor;
+    files[which].device = status.st_dev;
+    files[which].inode = status.st_ino;
+    return true;
+}
+
+int device_open(enum device_file file, int flags)
+{
+    pthread_mutex_lock(&creating);
+    bool exists = refers_to(files[file].descriptor, &files[file]) || create(file);
+    pthread_mutex_unlock(&creating);
+    if (!exists)
+        return -1;
+    return fcntl(files[file].descriptor, flags & O_CLOEXEC ? F_DUPFD_CLOEXEC : F_DUPFD, 0);
+}
+
+bool device_is_open(void)
+{
+    return files[DEVICE_KFD].inode != 0;
+}
+
+bool device_is(enum device_file file, int descriptor)
+{
+    return refers_to(descriptor, &files[file]);
+}
+
+void *device_map(enum device_file file, uint64_t offset, uint64_t bytes)
+{
+    if (!files[file].inode)
+        return NULL;
+    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, files[file].descriptor,
+                        (off_t)offset);
+    if (memory == MAP_FAILED)
+        return NULL;
+    madvise(memory, bytes, MADV_DONTFORK);
+    madvise(memory, bytes, MADV_DONTDUMP);
+    return memory;
+}
+
+void device_discard(uint64_t offset, uint64_t bytes)
+{
+    fallocate(files[DEVICE_RENDER].descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+              (off_t)offset, (off_t)bytes);
+}
+
+bool device_xnack(void)
+{
+    return xnack;
+}
+
+void device_set_xnack(bool enabled)
+{
+    xnack = enabled;
+}
+
+void device_after_fork(void)
+{
+    for (struct file *file = files; file < files + DEVICE_FILES; file++) {
+        if (refers_to(file->descriptor, file))
+            close(file->descriptor);
+        file->inode = 0;
+    }
+    pthread_mutex_init(&creating, NULL);
+    xnack = false;
+}

@@ -1,0 +1,89 @@
+#include "emu/device/settings.h"
+
+#include "base/spelling.h"
+#include "emu/device/kfd.h"
+#include "emu/emulator.h"
+#include "emu/host/report.h"
+#include "gpus/gpu_name.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* The runtime needs a few MiB for itself, and ROCr reserves addresses in proportion. */
+#define LEAST_MEMORY (UINT64_C(16) << 20)
+#define MOST_MEMORY (UINT64_C(1) << 40)
+
+static struct settings current;
+
+static bool parse_platform(const char *text)
+{
+    struct umx_gpu_choice choice = {0};
+    if (!umx_gpu_name_parse(text, &choice.wanted))
+        return false;
+    for (const struct platform *platform = platforms; platform->name; platform++)
+        if (umx_gpu_choice_offer(&choice, platform->name))
+            current.platform = platform;
+    if (choice.chosen && (!choice.exact || choice.wanted.target.xnack))
+        report("%s '%s' is taken as %s%s", UMX_EMULATOR_PLATFORM, text, choice.chosen,
+               choice.wanted.target.xnack ? "; only HSA_XNACK chooses the mode" : "");
+    return choice.chosen;
+}
+
+static bool parse_cpu_touch(const char *text)
+{
+    current.touch_migrates = umx_text_spells(text, "migrate");
+    return current.touch_migrates || umx_text_spells(text, "stay");
+}
+
+static bool parse_hmm(const char *text)
+{
+    return umx_switch_parse(text, &current.hmm);
+}
+
+static bool parse_stats(const char *text)
+{
+    return umx_switch_parse(text, &current.stats);
+}
+
+static bool parse_memory(const char *text)
+{
+    uint64_t bytes;
+    if (!umx_size_parse(text, &bytes) || bytes < LEAST_MEMORY || bytes > MOST_MEMORY)
+        return false;
+    current.memory_bytes = bytes - bytes % KFD_PAGE_BYTES;
+    return true;
+}
+
+static const struct {
+    const char *name;
+    bool (*parse)(const char *text);
+    const char *expected;
+} variables[] = {
+    {UMX_EMULATOR_PLATFORM, parse_platform, "mi250x or mi210"},
+    {UMX_EMULATOR_CPU_TOUCH, parse_cpu_touch, "migrate or stay"},
+    {UMX_EMULATOR_MEMORY, parse_memory, "a size from 16M to 1T"},
+    {UMX_EMULATOR_HMM, parse_hmm, "0 or 1, or off or on"},
+    {UMX_EMULATOR_STATS, parse_stats, "0 or 1, or off or on"},
+};
+
+static void read_environment(void)
+{
+    current = (struct settings){.platform = platforms, .touch_migrates = true, .hmm = true};
+    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
+        const char *text = getenv(variables[i].name);
+        if (text && *text && !variables[i].parse(text)) {
+            report("%s is '%s'; expected %s", variables[i].name, text, variables[i].expected);
+            _exit(2);
+        }
+    }
+    if (!current.memory_bytes)
+        current.memory_bytes = current.platform->memory_bytes;
+}
+
+const struct settings *settings(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_environment);
+    return &current;
+}

@@ -1,0 +1,60 @@
+/* The emulator in the life of a process: its start, forks and exit, and the symbol it shows. */
+#include "emu/device/device.h"
+#include "emu/device/events.h"
+#include "emu/device/settings.h"
+#include "emu/host/libc.h"
+#include "emu/kfd/objects.h"
+#include "emu/memory/buffers.h"
+#include "emu/memory/paging.h"
+#include "emu/memory/shadow.h"
+#include "emu/memory/smi.h"
+#include "emu/memory/stats.h"
+#include "emu/memory/witness.h"
+#include "emu/queues/queues.h"
+
+#include <pthread.h>
+
+static const char *platform_name(void)
+{
+    return settings()->platform->name;
+}
+
+EXPORTED const struct umx_emulator umx_emulator = {
+    .platform = platform_name,
+    .counts = stats_counts,
+};
+
+/** As with the real driver, a child starts with nothing, and may open the GPU for itself. Other
+ *  threads may have been anywhere at the fork, so the old state is abandoned, not freed. */
+static void start_child(void)
+{
+    if (!device_is_open())
+        return;
+    memory_after_fork();
+    buffers_after_fork();
+    objects_after_fork();
+    spans_after_fork();
+    paging_after_fork();
+    shadow_after_fork();
+    smi_after_fork();
+    events_after_fork();
+    queues_after_fork();
+    stats_after_fork();
+    witness_after_fork();
+    device_after_fork();
+}
+
+__attribute__((constructor)) static void start(void)
+{
+    settings();
+    libc();
+    pthread_atfork(NULL, spans_note_fork, start_child);
+}
+
+__attribute__((destructor)) static void finish(void)
+{
+    if (settings()->stats && device_is_open()) {
+        memory_timestamp(memory_returned());
+        stats_print();
+    }
+}

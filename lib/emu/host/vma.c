@@ -1,0 +1,145 @@
+#include "emu/host/vma.h"
+
+#include "emu/host/libc.h"
+#include "emu/host/report.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { LINE_BYTES = 256 }; /* Only a path can be longer, and only its start matters. */
+
+void vma_open(struct vma_reader *reader, bool detailed)
+{
+    /* Unlike /proc/self, this still works once the main thread has ended. */
+    const char *path = detailed ? "/proc/thread-self/smaps" : "/proc/thread-self/maps";
+    reader->descriptor = libc()->openat(AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+    reader->detailed = detailed;
+    reader->used = reader->filled = 0;
+    if (reader->descriptor < 0)
+        report_stop("cannot open %s: %s", path, strerror(errno));
+}
+
+void vma_close(struct vma_reader *reader)
+{
+    close(reader->descriptor);
+}
+
+static bool refill(struct vma_reader *reader)
+{
+    ssize_t got = TEMP_FAILURE_RETRY(read(reader->descriptor, reader->text, sizeof reader->text));
+    reader->used = 0;
+    reader->filled = got > 0 ? (size_t)got : 0;
+    return got > 0;
+}
+
+static bool read_line(struct vma_reader *reader, char line[LINE_BYTES])
+{
+    size_t length = 0;
+    while (reader->used < reader->filled || refill(reader)) {
+        char next = reader->text[reader->used++];
+        if (next == '\n') {
+            line[length] = '\0';
+            return true;
+        }
+        if (length < LINE_BYTES - 1)
+            line[length++] = next;
+    }
+    return false;
+}
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static enum vma_kind kind_of(const char *name)
+{
+    static const struct {
+        const char *prefix;
+        enum vma_kind kind;
+    } names[] = {
+        {"[heap]", VMA_HEAP},
+        {"[stack]", VMA_STACK},
+        {"[anon:", VMA_ANONYMOUS},
+        {"[v", VMA_DEVICE}, /* vvar, vdso and vsyscall */
+        {"/memfd:" VMA_DEVICE_PREFIX, VMA_DEVICE},
+    };
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (starts_with(name, names[i].prefix))
+            return names[i].kind;
+    return *name ? VMA_FILE : VMA_ANONYMOUS;
+}
+
+static bool is_compiler(const char *path)
+{
+    static const char *const libraries[] = {"/libamd_comgr.so", "/libLLVM", "/libclang-cpp.so"};
+    const char *name = strrchr(path, '/');
+    for (size_t i = 0; name && i < sizeof libraries / sizeof *libraries; i++)
+        if (starts_with(name, libraries[i]))
+            return true;
+    return false;
+}
+
+/** Parses "start-end permissions offset device inode name". */
+static bool parse_heading(const char *line, struct vma *vma)
+{
+    char *rest;
+    *vma = (struct vma){.at.start = strtoull(line, &rest, 16)};
+    if (*rest != '-')
+        return false;
+    vma->at.end = strtoull(rest + 1, &rest, 16);
+    vma->readable = starts_with(rest, " r");
+    vma->writable = starts_with(rest, " rw");
+    for (int field = 0; field < 4; field++) {
+        rest += strspn(rest, " ");
+        rest += strcspn(rest, " ");
+    }
+    vma->kind = kind_of(rest + strspn(rest, " "));
+    vma->compiler = is_compiler(rest);
+    return true;
+}
+
+static bool is_nonzero(const char *line)
+{
+    return strpbrk(line, "123456789") != NULL;
+}
+
+/** Reads up to VmFlags, which ends an entry of smaps. */
+static bool read_details(struct vma_reader *reader, struct vma *vma)
+{
+    char line[LINE_BYTES];
+    while (read_line(reader, line)) {
+        if (starts_with(line, "Rss:"))
+            vma->only_cached = is_nonzero(line);
+        if (starts_with(line, "Anonymous:") || starts_with(line, "Swap:"))
+            vma->only_cached &= !is_nonzero(line);
+        if (starts_with(line, "Referenced:"))
+            vma->referenced = is_nonzero(line);
+        if (starts_with(line, "VmFlags:")) {
+            vma->advised = strstr(line, " rr") || strstr(line, " sr");
+            return true;
+        }
+    }
+    return false;
+}
+
+bool vma_next(struct vma_reader *reader, struct vma *vma)
+{
+    char line[LINE_BYTES];
+    return read_line(reader, line) && parse_heading(line, vma) &&
+           (!reader->detailed || read_details(reader, vma));
+}
+
+bool vma_find(uint64_t address, bool detailed, struct vma *vma)
+{
+    struct vma_reader reader;
+    bool reached = false;
+    vma_open(&reader, detailed);
+    while (!reached && vma_next(&reader, vma))
+        reached = vma->at.end > address;
+    vma_close(&reader);
+    return reached && vma->at.start <= address;
+}

@@ -1,0 +1,45 @@
+/* Reads the process's mappings from /proc, in address order and without malloc.
+ *
+ * The kernel makes the text on demand, so a reader that stops early saves most of the cost. */
+#ifndef UMX_EMU_HOST_VMA_H
+#define UMX_EMU_HOST_VMA_H
+
+#include "emu/host/intervals.h"
+
+#include <stdbool.h>
+
+enum vma_kind { VMA_ANONYMOUS, VMA_HEAP, VMA_STACK, VMA_FILE, VMA_DEVICE };
+
+/** How the emulator's device files are named in a list of mappings. */
+#define VMA_DEVICE_PREFIX "umx-emu-device-"
+
+struct vma {
+    struct interval at;
+    enum vma_kind kind; /**< Shared anonymous memory counts as a file. */
+    bool readable;
+    bool writable;
+    bool referenced;  /**< Only from smaps: a page has its accessed bit set. */
+    bool advised;     /**< Only from smaps: MADV_RANDOM or MADV_SEQUENTIAL is in force. */
+    bool compiler;    /**< Part of the libraries with which HIP builds its own kernels. */
+    bool only_cached; /**< Only from smaps: it has pages, and all are the file's own. */
+};
+
+struct vma_reader {
+    int descriptor;
+    bool detailed;
+    size_t used, filled;
+    char text[4096];
+};
+
+/** Opens smaps if @p detailed, which walks page tables, or else maps. Stops if there is none. */
+void vma_open(struct vma_reader *reader, bool detailed);
+
+/** @return false at the end. */
+bool vma_next(struct vma_reader *reader, struct vma *vma);
+
+void vma_close(struct vma_reader *reader);
+
+/** Finds the mapping that holds @p address. */
+bool vma_find(uint64_t address, bool detailed, struct vma *vma);
+
+#endif

@@ -1,0 +1,9 @@
+/* The requests on /dev/kfd. */
+#ifndef UMX_EMU_KFD_REQUESTS_H
+#define UMX_EMU_KFD_REQUESTS_H
+
+/** Serves the request with this _IOC_NR. One that is not emulated stops the process by name.
+ *  @return 0 or an errno value. */
+int requests_serve(unsigned number, void *arguments);
+
+#endif

@@ -1,0 +1,179 @@
+#include "emu/kfd/svm.h"
+
+#include "emu/device/settings.h"
+#include "emu/memory/buffers.h"
+#include "emu/memory/paging.h"
+#include "emu/memory/spans.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum { GRANULARITY_LIMIT = 0x3f };
+
+/** Checks that ordinary memory fills @p at, and if @p cover, gives all of it spans. */
+static bool walk_mappings(struct interval at, bool cover)
+{
+    struct vma_reader reader;
+    struct vma vma;
+    vma_open(&reader, false);
+    while (at.start < at.end && vma_next(&reader, &vma) && vma.at.start <= at.start) {
+        if (vma.at.end <= at.start)
+            continue;
+        if (vma.kind == VMA_DEVICE)
+            break;
+        if (cover)
+            spans_cover(at, &vma);
+        at.start = vma.at.end;
+    }
+    vma_close(&reader);
+    return at.start >= at.end;
+}
+
+static bool is_valid(struct kfd_svm_attribute attribute)
+{
+    bool is_place = attribute.value == KFD_HOST || attribute.value == KFD_GPU_ID;
+    switch (attribute.type) {
+    case KFD_SVM_PREFERRED:
+        return is_place || attribute.value == KFD_NOWHERE;
+    case KFD_SVM_PREFETCH:
+        return is_place;
+    case KFD_SVM_ACCESS:
+    case KFD_SVM_ACCESS_IN_PLACE:
+    case KFD_SVM_NO_ACCESS:
+        return attribute.value == KFD_GPU_ID;
+    default:
+        return attribute.type <= KFD_SVM_GRANULARITY;
+    }
+}
+
+static void apply(struct attributes *to, struct kfd_svm_attribute attribute)
+{
+    switch (attribute.type) {
+    case KFD_SVM_PREFERRED:
+        to->preferred = attribute.value;
+        break;
+    case KFD_SVM_PREFETCH:
+        to->prefetch = attribute.value;
+        break;
+    case KFD_SVM_SET_FLAGS:
+        to->flags |= attribute.value;
+        break;
+    case KFD_SVM_CLEAR_FLAGS:
+        to->flags &= ~attribute.value;
+        break;
+    case KFD_SVM_GRANULARITY:
+        to->granularity = attribute.value < GRANULARITY_LIMIT ? attribute.value : GRANULARITY_LIMIT;
+        break;
+    default:
+        to->access = attribute.type;
+    }
+}
+
+/** @return whether the request changes anything, which a prefetch always may. */
+static bool update(struct span *span, const struct kfd_svm *svm)
+{
+    struct attributes before = span->attributes;
+    bool prefetches = false;
+    for (uint32_t i = 0; i < svm->count; i++) {
+        apply(&span->attributes, svm->attributes[i]);
+        prefetches |= svm->attributes[i].type == KFD_SVM_PREFETCH;
+    }
+    /* With XNACK the driver leaves mapping to a fault, except when it has to rewrite the flags. */
+    if (span->attributes.flags != before.flags &&
+        span->attributes.access == KFD_SVM_ACCESS_IN_PLACE)
+        span->mapped = true;
+    return prefetches || memcmp(&before, &span->attributes, sizeof before) != 0;
+}
+
+static int set_attributes(const struct kfd_svm *svm, struct interval at)
+{
+    for (uint32_t i = 0; i < svm->count; i++)
+        if (!is_valid(svm->attributes[i]))
+            return EINVAL;
+    walk_mappings(at, true);
+    spans_isolate(at);
+    bool changed = false;
+    for (struct span *span = spans_first(at); span; span = spans_next(span, at))
+        changed |= update(span, svm);
+    spans_mark();
+    if (changed) {
+        memory_invalidate();
+        /* The prefetch location is sticky: any later change repeats the move. */
+        paging_prefetch(at);
+    }
+    return 0;
+}
+
+/** What a range's pages have in common. */
+struct summary {
+    struct attributes common;
+    uint32_t any_flags;
+};
+
+static void fold(struct summary *summary, const struct attributes *next)
+{
+    struct attributes *common = &summary->common;
+    if (common->preferred != next->preferred)
+        common->preferred = KFD_NOWHERE;
+    if (common->prefetch != next->prefetch)
+        common->prefetch = KFD_NOWHERE;
+    if (common->access != next->access)
+        common->access = KFD_SVM_NO_ACCESS;
+    if (common->granularity > next->granularity)
+        common->granularity = next->granularity;
+    common->flags &= next->flags;
+    summary->any_flags |= next->flags;
+}
+
+static struct summary summarise(struct interval at)
+{
+    struct summary summary = {0};
+    for (uint64_t address = at.start; address < at.end;) {
+        const struct span *span = spans_find(address);
+        struct attributes next = span ? span->attributes : spans_default_attributes();
+        if (address == at.start)
+            summary.common = next;
+        fold(&summary, &next);
+        address = span ? span->at.end : spans_gap(address).end;
+    }
+    return summary;
+}
+
+static int get_attributes(struct kfd_svm *svm, struct interval at)
+{
+    struct summary summary = summarise(at);
+    const uint32_t values[] = {
+        [KFD_SVM_PREFERRED] = summary.common.preferred,
+        [KFD_SVM_PREFETCH] = summary.common.prefetch,
+        [KFD_SVM_SET_FLAGS] = summary.common.flags,
+        [KFD_SVM_CLEAR_FLAGS] = ~summary.any_flags,
+        [KFD_SVM_GRANULARITY] = summary.common.granularity,
+    };
+    for (struct kfd_svm_attribute *a = svm->attributes; a < svm->attributes + svm->count; a++) {
+        if (a->type == KFD_SVM_ACCESS_IN_PLACE || a->type == KFD_SVM_NO_ACCESS ||
+            a->type > KFD_SVM_GRANULARITY)
+            return EINVAL;
+        if (a->type == KFD_SVM_ACCESS)
+            a->type = summary.common.access;
+        else
+            a->value = values[a->type];
+    }
+    return 0;
+}
+
+int svm_request(void *request)
+{
+    struct kfd_svm *svm = request;
+    struct interval at = {svm->start, svm->start + svm->bytes};
+    if (!settings()->hmm)
+        return EPERM;
+    if (!at.start || at.end <= at.start || (at.start | at.end) % KFD_PAGE_BYTES ||
+        svm->operation > KFD_SVM_GET)
+        return EINVAL;
+    if (!walk_mappings(at, false))
+        return EFAULT;
+    if (buffers_overlap(at))
+        return EADDRINUSE;
+    paging_scan();
+    return svm->operation == KFD_SVM_SET ? set_attributes(svm, at) : get_attributes(svm, at);
+}

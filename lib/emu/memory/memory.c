@@ -1,0 +1,154 @@
+#include "emu/memory/memory.h"
+
+#include "emu/device/settings.h"
+#include "emu/memory/buffers.h"
+#include "emu/memory/fault.h"
+#include "emu/memory/paging.h"
+#include "emu/memory/shadow.h"
+#include "emu/memory/spans.h"
+#include "emu/memory/witness.h"
+
+#include <pthread.h>
+
+enum { RECENT_MAPPINGS = 8 };
+
+/** The mappings that a thread has used in one job and epoch, which it may use without the lock. */
+struct recent {
+    uint64_t serial;
+    uint64_t epoch;
+    unsigned next;
+    struct mapping mappings[RECENT_MAPPINGS];
+};
+
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static _Atomic uint64_t epoch;
+static _Atomic uint64_t serials;
+static _Thread_local struct recent recent;
+
+void memory_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+void memory_unlock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+void memory_abandon(void)
+{
+    while (pthread_mutex_unlock(&lock) == 0) /* A recursive mutex refuses any but its owner. */
+        continue;
+}
+
+void memory_invalidate(void)
+{
+    epoch++;
+}
+
+static bool recall(struct job *job, uint64_t address, bool write, struct mapping *mapping)
+{
+    uint64_t now = epoch;
+    if (recent.serial != job->serial || recent.epoch != now) {
+        recent = (struct recent){.serial = job->serial, .epoch = now};
+        fault_guard_thread(job);
+    }
+    for (const struct mapping *m = recent.mappings; m < recent.mappings + RECENT_MAPPINGS; m++) {
+        if (m->at.start <= address && address < m->at.end && (m->writable || !write)) {
+            *mapping = *m;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool look_up(struct job *job, uint64_t address, bool write, struct mapping *mapping)
+{
+    const struct buffer *buffer = buffers_find(address);
+    if (buffer ? !buffers_mapping(buffer, mapping) : !paging_map(job, address, write, mapping))
+        return false;
+    if (write && !mapping->writable)
+        return false;
+    mapping->is_buffer = buffer;
+    if (job->kernel && mapping->place == ISA_HOST && !mapping->fine)
+        shadow_redirect(job, address, mapping);
+    else
+        recent.mappings[recent.next++ % RECENT_MAPPINGS] = *mapping;
+    return true;
+}
+
+static bool translate(void *context, uint64_t address, bool write, struct isa_page *page)
+{
+    struct job *job = context;
+    struct mapping mapping;
+    if (*job->cancelled)
+        return false;
+    if (!recall(job, address, write, &mapping)) {
+        memory_lock();
+        bool found = look_up(job, address, write, &mapping);
+        memory_unlock();
+        if (!found)
+            return false;
+    }
+    *page = (struct isa_page){
+        .host = mapping.host + (interval_block(address, ISA_PAGE_BYTES).start - mapping.at.start),
+        .place = mapping.place,
+        .writable = mapping.writable,
+        .drops_fp_atomics = mapping.fine,
+        .drops_int_atomics =
+            mapping.fine && mapping.place == ISA_HOST && !settings()->platform->coherent_link,
+    };
+    if (job->witness)
+        witness_access(job, address, write, &mapping, page);
+    return true;
+}
+
+struct isa_memory memory_begin(struct job *job, uint64_t kernel)
+{
+    job->kernel = kernel;
+    job->serial = ++serials;
+    job->uses_svm = false;
+    job->paging = (struct paging){0};
+    return (struct isa_memory){.translate = translate, .context = job, .epoch = &epoch};
+}
+
+void memory_end(struct job *job)
+{
+    memory_lock();
+    fault_guard_thread(job);
+    shadow_release(job);
+    if (job->uses_svm)
+        spans_release(job->queue_bit);
+    fault_guard_thread(NULL);
+    memory_unlock();
+}
+
+void memory_refresh(void)
+{
+    memory_lock();
+    paging_scan_resident();
+    memory_unlock();
+}
+
+uint64_t memory_returned(void)
+{
+    memory_lock();
+    if (settings()->touch_migrates)
+        memory_refresh();
+    uint64_t returned = paging_returned();
+    memory_unlock();
+    return returned;
+}
+
+uint64_t memory_timestamp(uint64_t returned)
+{
+    memory_lock();
+    paging_charge_returns(returned);
+    memory_unlock();
+    return clock_now();
+}
+
+void memory_after_fork(void)
+{
+    lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+}

@@ -1,0 +1,229 @@
+#include "emu/memory/spans.h"
+
+#include "emu/device/device.h"
+#include "emu/memory/memory.h"
+#include "emu/memory/touch.h"
+
+#include <sys/mman.h>
+
+enum { DEFAULT_GRANULARITY = 9 };
+
+static struct spans {
+    struct intervals all;
+    uint64_t resident_bytes;
+    uint64_t arrivals;
+} spans = {.all.record_bytes = sizeof(struct span)};
+
+static atomic_bool in_use;
+static atomic_bool forked;
+
+struct attributes spans_default_attributes(void)
+{
+    return (struct attributes){
+        .preferred = KFD_NOWHERE,
+        .prefetch = KFD_NOWHERE,
+        .access = device_xnack() ? KFD_SVM_ACCESS : KFD_SVM_NO_ACCESS,
+        .flags = KFD_SVM_HOST_ACCESS | KFD_SVM_COHERENT,
+        .granularity = DEFAULT_GRANULARITY,
+    };
+}
+
+struct span *spans_find(uint64_t address)
+{
+    return intervals_find(&spans.all, address);
+}
+
+struct span *spans_first(struct interval at)
+{
+    return intervals_first(&spans.all, at);
+}
+
+struct span *spans_next(const struct span *span, struct interval at)
+{
+    return intervals_next(&spans.all, span, at);
+}
+
+struct interval spans_gap(uint64_t address)
+{
+    return intervals_gap(&spans.all, address);
+}
+
+void spans_isolate(struct interval at)
+{
+    intervals_isolate(&spans.all, at);
+}
+
+void spans_cover(struct interval at, const struct vma *vma)
+{
+    in_use = true;
+    for (at = interval_common(at, vma->at); at.start < at.end;) {
+        const struct span *span = spans_find(at.start);
+        if (!span) {
+            struct span fresh = {
+                .at = interval_common(at, spans_gap(at.start)),
+                .attributes = spans_default_attributes(),
+                .kind = vma->kind,
+                .readable = vma->readable,
+                .writable = vma->writable,
+            };
+            span = intervals_insert(&spans.all, &fresh);
+        }
+        at.start = span->at.end;
+    }
+}
+
+void spans_drop(struct interval at)
+{
+    if (!spans_first(at))
+        return;
+    spans_isolate(at);
+    for (struct span *span = spans_first(at); span; span = spans_next(span, at))
+        spans_set_resident(span, false);
+    intervals_erase(&spans.all, at);
+    memory_invalidate();
+}
+
+bool spans_in_use(void)
+{
+    return in_use;
+}
+
+void spans_set_resident(struct span *span, bool resident)
+{
+    if (span->arrival)
+        spans.resident_bytes -= interval_bytes(span->at);
+    if (resident)
+        spans.resident_bytes += interval_bytes(span->at);
+    span->arrival = resident ? ++spans.arrivals : 0;
+}
+
+uint64_t spans_resident_bytes(void)
+{
+    return spans.resident_bytes;
+}
+
+/** The main stack never goes away, and the runtime's own save areas go through munmap(). */
+static bool needs_mark(const struct span *span)
+{
+    return span->kind != VMA_STACK && !(span->attributes.flags & KFD_SVM_ALWAYS_MAPPED);
+}
+
+static int mark_after(const struct span *below, const struct span *span)
+{
+    if (below && below->at.end == span->at.start && (below->arrival || span->arrival))
+        return below->mark == MADV_RANDOM ? MADV_SEQUENTIAL : MADV_RANDOM;
+    return span->mark ? span->mark : MADV_RANDOM;
+}
+
+void spans_mark(void)
+{
+    const struct span *below = NULL;
+    if (!touch_support().marks)
+        return;
+    for (struct span *span = spans_first(EVERYWHERE); span; span = spans_next(span, EVERYWHERE)) {
+        if (!needs_mark(span))
+            continue;
+        int mark = mark_after(below, span);
+        if (mark != span->mark &&
+            madvise((void *)span->at.start, interval_bytes(span->at), mark) == 0)
+            span->mark = mark;
+        below = span;
+    }
+}
+
+uint64_t spans_marked_end(bool resident_only)
+{
+    uint64_t end = 0;
+    for (struct span *span = spans_first(EVERYWHERE); span; span = spans_next(span, EVERYWHERE))
+        if (span->mark && (span->arrival || !resident_only))
+            end = span->at.end;
+    return end;
+}
+
+void spans_reconcile_hole(struct interval hole)
+{
+    for (const struct span *span; (span = spans_first(hole));) {
+        struct interval lost = interval_common(span->at, hole);
+        if (span->mark)
+            spans_drop(lost);
+        hole.start = lost.end;
+    }
+}
+
+void spans_reconcile(const struct vma *vma)
+{
+    if (!vma->advised) {
+        spans_reconcile_hole(vma->at);
+        return;
+    }
+    for (struct span *span = spans_first(vma->at); span; span = spans_next(span, vma->at)) {
+        if (span->readable == vma->readable && span->writable == vma->writable)
+            continue;
+        struct interval changed = interval_common(span->at, vma->at);
+        spans_isolate(changed);
+        span = spans_find(changed.start);
+        span->readable = vma->readable;
+        span->writable = vma->writable;
+        memory_invalidate();
+    }
+}
+
+static bool is_left_idle(const struct span *span, uint64_t queue_bit)
+{
+    return span->arrival && span->users == queue_bit;
+}
+
+/** @return the end of the highest span cleared, or 0. */
+static uint64_t clear_touches(uint64_t queue_bit)
+{
+    uint64_t end = 0;
+    for (struct span *span = spans_first(EVERYWHERE); span; span = spans_next(span, EVERYWHERE)) {
+        if (!is_left_idle(span, queue_bit))
+            continue;
+        if (forked && span->writable)
+            touch_prepare(span->at);
+        touch_clear(span->at);
+        end = span->at.end;
+    }
+    return end;
+}
+
+static bool touches_remain(uint64_t queue_bit, uint64_t end)
+{
+    struct vma_reader reader;
+    struct vma vma = {0};
+    bool remain = false;
+    vma_open(&reader, true);
+    while (!remain && vma.at.end < end && vma_next(&reader, &vma))
+        for (struct span *span = spans_first(vma.at); span; span = spans_next(span, vma.at))
+            remain |= vma.referenced && vma.advised && is_left_idle(span, queue_bit);
+    vma_close(&reader);
+    return remain;
+}
+
+void spans_release(uint64_t queue_bit)
+{
+    uint64_t end = touch_support().touches ? clear_touches(queue_bit) : 0;
+    for (int attempt = 0; end && attempt < TOUCH_ATTEMPTS && touches_remain(queue_bit, end);
+         attempt++) {
+        touch_settle(attempt);
+        clear_touches(queue_bit);
+    }
+    for (struct span *span = spans_first(EVERYWHERE); span; span = spans_next(span, EVERYWHERE)) {
+        span->users &= ~queue_bit;
+        span->former_users &= ~queue_bit;
+    }
+}
+
+void spans_note_fork(void)
+{
+    if (in_use)
+        forked = true;
+}
+
+void spans_after_fork(void)
+{
+    spans = (struct spans){.all.record_bytes = sizeof(struct span)};
+    in_use = false;
+    forked = false;
+}

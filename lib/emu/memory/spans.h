@@ -1,0 +1,73 @@
+/* What the driver knows of shared virtual memory, as spans of pages that are alike.
+ *
+ * Residency is bookkeeping: the data never leaves its address. free() and brk() unmap unseen, so
+ * the mapping under a span carries a mark, MADV_RANDOM or MADV_SEQUENTIAL, and a mapping without
+ * one is new. A resident span's mark differs from its neighbours', which gives it an entry of its
+ * own in smaps. Callers hold the memory lock. */
+#ifndef UMX_EMU_MEMORY_SPANS_H
+#define UMX_EMU_MEMORY_SPANS_H
+
+#include "emu/device/kfd.h"
+#include "emu/host/vma.h"
+
+struct attributes {
+    uint32_t preferred; /**< KFD_HOST, KFD_GPU_ID or KFD_NOWHERE, as is @c prefetch. */
+    uint32_t prefetch;
+    enum kfd_svm_type access;
+    uint32_t flags;
+    uint32_t granularity; /**< Log2 of the pages that move together. */
+};
+
+struct span {
+    struct interval at;
+    struct attributes attributes;
+    enum vma_kind kind;
+    bool readable, writable; /**< For the CPU, when last seen. */
+    bool mapped;             /**< The GPU reaches it without a fault. */
+    uint64_t arrival;        /**< 0 on the host; on the device, its place in the order of moves. */
+    uint64_t users;          /**< The queues whose running job has used it. */
+    uint64_t former_users;   /**< Those of them that lost it to an eviction. */
+    int mark;                /**< The advice on its mapping, or 0. */
+};
+
+/** The attributes of memory that the driver has not met. */
+struct attributes spans_default_attributes(void);
+
+struct span *spans_find(uint64_t address);
+struct span *spans_first(struct interval at);
+struct span *spans_next(const struct span *span, struct interval at);
+struct interval spans_gap(uint64_t address);
+void spans_isolate(struct interval at);
+
+/** Covers what @p at and @p vma share with default spans, where there are none yet. */
+void spans_cover(struct interval at, const struct vma *vma);
+
+void spans_drop(struct interval at);
+
+/** True once there has been a span. Needs no lock. */
+bool spans_in_use(void);
+
+void spans_set_resident(struct span *span, bool resident);
+uint64_t spans_resident_bytes(void);
+
+/** Brings the marks up to date. Due after spans were added or became resident. */
+void spans_mark(void);
+
+/** The end of the highest marked span, or of the highest such on the device; or 0. */
+uint64_t spans_marked_end(bool resident_only);
+
+/** Drops the spans whose mapping @p vma has replaced, and copies its permissions to the rest. */
+void spans_reconcile(const struct vma *vma);
+
+/** Drops the marked spans in @p hole, where nothing is mapped. */
+void spans_reconcile_hole(struct interval hole);
+
+/** Ends a queue's use of its spans, and starts watching the resident ones that nothing uses. */
+void spans_release(uint64_t queue_bit);
+
+/** In the parent of a fork: its pages are shared with the child until they are written. */
+void spans_note_fork(void);
+
+void spans_after_fork(void);
+
+#endif

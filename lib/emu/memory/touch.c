@@ -1,0 +1,113 @@
+#include "emu/memory/touch.h"
+
+#include "emu/device/kfd.h"
+#include "emu/device/settings.h"
+#include "emu/host/libc.h"
+#include "emu/host/report.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#ifndef MADV_COLD
+#define MADV_COLD 20
+#endif
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
+
+void touch_prepare(struct interval at)
+{
+    if (madvise((void *)at.start, interval_bytes(at), MADV_POPULATE_WRITE) == 0 || errno != EINVAL)
+        return;
+    /* Before Linux 5.14. The exchange stores what is there already. */
+    for (uint64_t page = at.start; page < at.end; page += KFD_PAGE_BYTES)
+        __sync_val_compare_and_swap((volatile unsigned char *)page, 0, 0);
+}
+
+/** MADV_COLD empties the batch of the CPU that it runs on. */
+static void visit_every_cpu(void)
+{
+    cpu_set_t before;
+    if (sched_getaffinity(0, sizeof before, &before) != 0)
+        return;
+    long cpus = sysconf(_SC_NPROCESSORS_CONF);
+    for (size_t cpu = 0; (long)cpu < cpus && cpu < CPU_SETSIZE; cpu++) {
+        cpu_set_t one;
+        CPU_ZERO(&one);
+        CPU_SET(cpu, &one);
+        if (sched_setaffinity(0, sizeof one, &one) == 0)
+            touch_clear(interval_block((uint64_t)&one, KFD_PAGE_BYTES));
+    }
+    sched_setaffinity(0, sizeof before, &before);
+}
+
+void touch_settle(int attempt)
+{
+    enum { PATIENCE_US = 2000 };
+    if (attempt)
+        usleep((useconds_t)attempt * PATIENCE_US);
+    /* A request to move no pages empties all batches at once, but containers often forbid it. */
+    int node = 0;
+    if (syscall(SYS_move_pages, 0, 0UL, NULL, &node, NULL, 0) != 0)
+        visit_every_cpu();
+}
+
+void touch_clear(struct interval at)
+{
+    madvise((void *)at.start, interval_bytes(at), MADV_COLD);
+}
+
+void touch_lighten(const struct vma *vma)
+{
+    if (vma->compiler && vma->only_cached && !vma->writable)
+        madvise((void *)vma->at.start, interval_bytes(vma->at), MADV_DONTNEED);
+}
+
+static struct vma look_at(struct interval at)
+{
+    struct vma vma;
+    return vma_find(at.start, true, &vma) ? vma : (struct vma){0};
+}
+
+static struct touch_support self_test(void)
+{
+    enum { BYTES = 3 * KFD_PAGE_BYTES };
+    unsigned char *scratch = libc_map(BYTES);
+    struct interval middle = interval_block((uint64_t)scratch + KFD_PAGE_BYTES, KFD_PAGE_BYTES);
+
+    madvise((void *)middle.start, KFD_PAGE_BYTES, MADV_RANDOM);
+    touch_prepare(middle);
+    touch_clear(middle);
+    struct vma cleared = look_at(middle);
+    for (int attempt = 0; attempt < TOUCH_ATTEMPTS && cleared.referenced; attempt++) {
+        touch_settle(attempt);
+        touch_clear(middle);
+        cleared = look_at(middle);
+    }
+    (void)*(volatile unsigned char *)middle.start;
+    struct vma touched = look_at(middle);
+    libc_unmap(scratch, BYTES);
+    return (struct touch_support){
+        .marks = cleared.advised,
+        .touches = cleared.advised && !cleared.referenced && touched.referenced,
+    };
+}
+
+struct touch_support touch_support(void)
+{
+    static struct touch_support support;
+    static bool tested;
+    if (tested)
+        return support;
+    support = self_test();
+    tested = true;
+    if (!settings()->touch_migrates)
+        support.touches = false;
+    else if (!support.touches)
+        report("this kernel cannot show CPU touches (that takes MADV_COLD, from Linux 5.4), so "
+               "pages stay on the GPU as with --cpu-touch stay");
+    return support;
+}

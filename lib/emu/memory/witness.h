@@ -1,0 +1,26 @@
+/* What only the emulator can see, for `umx trace --emulate`: the pages that each kernel used, and
+ * how. Without that command's journal, these functions do nothing. Thread-safe. */
+#ifndef UMX_EMU_MEMORY_WITNESS_H
+#define UMX_EMU_MEMORY_WITNESS_H
+
+#include "emu/memory/memory.h"
+
+/** Gives the kernel that is about to run a @c witness. */
+void witness_begin(struct job *job);
+
+/** Notes an access by a job that has one, and alters @p page so that the interpreter comes back
+ *  for its first write and counts its atomics. */
+void witness_access(struct job *job, uint64_t address, bool write, const struct mapping *mapping,
+                    struct isa_page *page);
+
+/** Reports the kernel. Due before its completion is signalled, after which memory may be freed. */
+void witness_end(struct job *job, struct cost cost);
+
+/** The driver has made a buffer here, perhaps for the runtime's own use. */
+void witness_buffer(struct interval at);
+
+void witness_fault(const struct job *job, uint64_t address);
+
+void witness_after_fork(void);
+
+#endif

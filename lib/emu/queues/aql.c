@@ -1,0 +1,166 @@
+/* The compute engine: AQL packets, run in order, which satisfies every barrier bit. */
+#include "emu/device/events.h"
+#include "emu/device/settings.h"
+#include "emu/host/report.h"
+#include "emu/memory/fault.h"
+#include "emu/memory/stats.h"
+#include "emu/memory/witness.h"
+#include "emu/queues/queues.h"
+
+enum { VENDOR, INVALID, DISPATCH, BARRIER_AND, AGENT_DISPATCH, BARRIER_OR };
+enum { VENDOR_PM4 = 1, VENDOR_BARRIER_VALUE };
+enum { DEPENDENCIES = 5 };
+
+/* In the runtime's amd_queue_t. */
+enum { READ_INDEX_OFFSET = 128, ERROR_SIGNAL_OFFSET = 192 };
+#define ERROR_WAVE_TRAPPED INT64_C(0x80000000)
+
+struct packet {
+    _Atomic uint16_t header;
+    uint8_t vendor_format, setup;
+    uint16_t workgroup[2];
+    union {
+        struct {
+            uint16_t workgroup_z, reserved;
+            uint32_t grid[3], private_bytes, lds_bytes;
+            uint64_t descriptor, arguments;
+        } dispatch;
+        uint64_t dependencies[DEPENDENCIES];
+        struct signal_test barrier_value;
+    };
+    uint64_t reserved, completion;
+};
+_Static_assert(sizeof(struct packet) == 64, "an AQL packet has 64 bytes");
+
+static struct packet *packet_at(const struct ring *ring, uint64_t index)
+{
+    return (struct packet *)(ring->base + index * sizeof(struct packet) % ring->bytes);
+}
+
+static unsigned type_of(const struct packet *packet)
+{
+    return packet->header & 0xff;
+}
+
+static bool dependencies_met(const struct packet *packet, bool any_will_do)
+{
+    unsigned waiting = 0, done = 0;
+    for (int i = 0; i < DEPENDENCIES; i++)
+        if (packet->dependencies[i])
+            ++*(events_signal_value(packet->dependencies[i]) ? &waiting : &done);
+    return !waiting || (any_will_do && done);
+}
+
+static void announce(struct ring *ring, uint64_t index)
+{
+    submission_announce(&ring->submissions, index, type_of(packet_at(ring, index)) != DISPATCH);
+}
+
+/** Several producers can move a doorbell backwards, so its value is heeded only beside
+ *  announcements. The first packet waits for the first ring, by which time its announcement, if
+ *  one is coming, has been made. */
+static bool was_submitted(const struct ring *ring, uint64_t index)
+{
+    uint64_t doorbell = *ring->doorbell, announced = ring->submissions.announced;
+    if (index >= *ring->write_index)
+        return false;
+    return index < announced || (doorbell != DOORBELL_UNRUNG && (!announced || index <= doorbell));
+}
+
+static bool ready(const struct ring *ring)
+{
+    if (!was_submitted(ring, *ring->read_index))
+        return false;
+    const struct packet *packet = packet_at(ring, *ring->read_index);
+    unsigned type = type_of(packet);
+    if (type == BARRIER_AND || type == BARRIER_OR)
+        return dependencies_met(packet, type == BARRIER_OR);
+    if (type == VENDOR && packet->vendor_format == VENDOR_BARRIER_VALUE)
+        return events_signal_passes(&packet->barrier_value);
+    return type != INVALID;
+}
+
+static struct isa_dispatch describe(const struct ring *ring, const struct packet *packet)
+{
+    const uint32_t *grid = packet->dispatch.grid;
+    return (struct isa_dispatch){
+        .descriptor = packet->dispatch.descriptor,
+        .arguments = packet->dispatch.arguments,
+        .packet = (uint64_t)packet,
+        .queue = (uint64_t)ring->read_index - READ_INDEX_OFFSET,
+        .id = *ring->read_index,
+        .grid = {grid[0], grid[1], grid[2]},
+        .workgroup = {packet->workgroup[0], packet->workgroup[1], packet->dispatch.workgroup_z},
+        .lds_bytes = packet->dispatch.lds_bytes,
+        .private_bytes = packet->dispatch.private_bytes,
+    };
+}
+
+static void fail(const struct job *job, const struct isa_dispatch *dispatch,
+                 const struct isa_result *result)
+{
+    if (result->end == ISA_FAULT) {
+        fault_raise(job, result->address, result->write);
+    } else if (result->end == ISA_TRAP) {
+        fault_note_trap(job);
+        events_store_signal(*(uint64_t *)(dispatch->queue + ERROR_SIGNAL_OFFSET),
+                            ERROR_WAVE_TRAPPED);
+    } else {
+        fault_stop_unsupported(job, result->message);
+    }
+}
+
+static bool run_kernel(struct ring *ring, const struct packet *packet, struct period *period)
+{
+    struct job *job = &ring->job;
+    struct isa_dispatch dispatch = describe(ring, packet);
+    struct isa_memory memory = memory_begin(job, dispatch.descriptor);
+    struct isa_result result;
+    memory.interrupt = events_signal_from_wave;
+    witness_begin(job);
+    isa_run(&dispatch, &memory, &result);
+    memory_end(job);
+    struct cost cost = cost_of_kernel(settings()->platform->rates, &result.counts, &job->paging);
+    witness_end(job, cost);
+    if (*job->cancelled)
+        return false;
+
+    stats_add_kernel(job, &result.counts, cost);
+    *period = clock_spend(cost);
+    if (result.end != ISA_DONE)
+        fail(job, &dispatch, &result);
+    return result.end == ISA_DONE;
+}
+
+/** Barriers have waited in ready(), and the runtime's PM4 commands only flush caches. */
+static bool needs_no_work(const struct packet *packet)
+{
+    unsigned type = type_of(packet);
+    if (type == VENDOR)
+        return packet->vendor_format == VENDOR_PM4 || packet->vendor_format == VENDOR_BARRIER_VALUE;
+    return type == BARRIER_AND || type == BARRIER_OR;
+}
+
+static bool run(struct ring *ring)
+{
+    struct packet *packet = packet_at(ring, *ring->read_index);
+    uint64_t completion = packet->completion;
+    struct period period = {0};
+    if (type_of(packet) == DISPATCH) {
+        if (!run_kernel(ring, packet, &period))
+            return false;
+    } else if (!needs_no_work(packet)) {
+        report_stop("AQL packets of type %u, format %u, are not emulated", type_of(packet),
+                    packet->vendor_format);
+    } else if (completion) {
+        period.start = period.end =
+            memory_timestamp(submission_await(&ring->submissions, *ring->read_index));
+    }
+    packet->header = INVALID;
+    ++*ring->read_index;
+    if (completion)
+        events_complete_signal(completion, period);
+    return true;
+}
+
+const struct engine aql_engine = {.ready = ready, .run = run, .announce = announce};

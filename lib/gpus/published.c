@@ -1,0 +1,125 @@
+#include "gpus/published.h"
+
+#include "base/util.h"
+
+#include <string.h>
+
+#define PEARSON "C. Pearson, Comm|Scope results on Frontier, ROCm 5.3, 2023"
+#define SIEFERT "Siefert et al., PMBS 2023, BabelStream on Frontier"
+#define PETSC "PETSc's launch benchmark ex1hip, sample output on Crusher"
+#define PYTORCH "PyTorch pull request 151724"
+#define WAHLGREN "Wahlgren et al., IISWC 2025, benchmark data"
+#define WAHLGREN_QUOTED "Wahlgren et al., IISWC 2025, as quoted by others"
+#define ERNST "D. Ernst, gpu-benches result files"
+#define HECBENCH "HeCBench pull request 326, on an MI300X"
+
+/* Pearson's zero-copy figures are for hipHostMalloc NonCoherent, and all of his have XNACK on. His
+ * faults cost the same within 3% for reads and writes, and for either grain. */
+static const struct umx_published figures[] = {
+    {"mi250x", "hbm", 1000000000, 1336.35, 0, SIEFERT},
+    {"mi250x", "launch", 0, 0, 3.74e-6, PETSC},
+    {"mi250x", "wait", 0, 0, 6.66e-6 - 3.74e-6, PETSC},
+    {"mi250x", "zero-copy-read", 4 * UMX_KIB, 0, 13.34e-6, PEARSON},
+    {"mi250x", "zero-copy-read", UMX_MIB, 0, 49.89e-6, PEARSON},
+    {"mi250x", "zero-copy-read", 16 * UMX_MIB, 25.11, 0, PEARSON},
+    {"mi250x", "zero-copy-read", UMX_GIB, 25.21, 0, PEARSON},
+    {"mi250x", "zero-copy-write", 4 * UMX_KIB, 0, 13.3e-6, PEARSON},
+    {"mi250x", "zero-copy-write", UMX_MIB, 0, 52.77e-6, PEARSON},
+    {"mi250x", "zero-copy-write", 16 * UMX_MIB, 26.21, 0, PEARSON},
+    {"mi250x", "zero-copy-write", UMX_GIB, 26.51, 0, PEARSON},
+    {"mi250x", "pinned-copy-in", 4 * UMX_KIB, 0, 12.94e-6, PEARSON},
+    {"mi250x", "pinned-copy-in", UMX_MIB, 0, 54.87e-6, PEARSON},
+    {"mi250x", "pinned-copy-in", 16 * UMX_MIB, 24.61, 0, PEARSON},
+    {"mi250x", "pinned-copy-in", UMX_GIB, 28.26, 0, PEARSON},
+    {"mi250x", "pinned-copy-out", 4 * UMX_KIB, 0, 13.47e-6, PEARSON},
+    {"mi250x", "pinned-copy-out", UMX_MIB, 0, 55.15e-6, PEARSON},
+    {"mi250x", "pinned-copy-out", 16 * UMX_MIB, 24.52, 0, PEARSON},
+    {"mi250x", "pinned-copy-out", UMX_GIB, 25.17, 0, PEARSON},
+    {"mi250x", "pageable-copy-in", 4 * UMX_KIB, 0, 7.267e-6, PEARSON},
+    {"mi250x", "pageable-copy-in", UMX_MIB, 0, 52.82e-6, PEARSON},
+    {"mi250x", "pageable-copy-in", 16 * UMX_MIB, 23.48, 0, PEARSON},
+    {"mi250x", "pageable-copy-in", 64 * UMX_MIB, 3.549, 0, PEARSON},
+    {"mi250x", "pageable-copy-in", UMX_GIB, 3.767, 0, PEARSON},
+    {"mi250x", "pageable-copy-out", 4 * UMX_KIB, 0, 10.15e-6, PEARSON},
+    {"mi250x", "pageable-copy-out", UMX_MIB, 0, 57.36e-6, PEARSON},
+    {"mi250x", "pageable-copy-out", 16 * UMX_MIB, 18.88, 0, PEARSON},
+    {"mi250x", "pageable-copy-out", 64 * UMX_MIB, 3.591, 0, PEARSON},
+    {"mi250x", "pageable-copy-out", UMX_GIB, 3.776, 0, PEARSON},
+    {"mi250x", "gpu-first-touch", 4 * UMX_KIB, 0, 1864e-6, PEARSON},
+    {"mi250x", "gpu-first-touch", UMX_MIB, 0, 1913e-6, PEARSON},
+    {"mi250x", "gpu-first-touch", 4 * UMX_MIB, 2.007, 0, PEARSON},
+    {"mi250x", "gpu-first-touch", 16 * UMX_MIB, 5.036, 0, PEARSON},
+    {"mi250x", "gpu-first-touch", 64 * UMX_MIB, 4.947, 0, PEARSON},
+    {"mi250x", "gpu-first-touch", 256 * UMX_MIB, 5.238, 0, PEARSON},
+    {"mi250x", "gpu-first-touch", UMX_GIB, 5.732, 0, PEARSON},
+    {"mi250x", "prefetch-to-device", 4 * UMX_KIB, 0, 76.6e-6, PEARSON},
+    {"mi250x", "prefetch-to-device", UMX_MIB, 0, 250.5e-6, PEARSON},
+    {"mi250x", "prefetch-to-device", 16 * UMX_MIB, 5.287, 0, PEARSON},
+    {"mi250x", "prefetch-to-device", 64 * UMX_MIB, 4.787, 0, PEARSON},
+    {"mi250x", "prefetch-to-device", UMX_GIB, 6.094, 0, PEARSON},
+    {"mi250x", "prefetch-to-host", 4 * UMX_KIB, 0, 200e-6, PEARSON},
+    {"mi250x", "prefetch-to-host", UMX_MIB, 0, 311.3e-6, PEARSON},
+    {"mi250x", "prefetch-to-host", 16 * UMX_MIB, 7.715, 0, PEARSON},
+    {"mi250x", "prefetch-to-host", 64 * UMX_MIB, 7.466, 0, PEARSON},
+    {"mi250x", "prefetch-to-host", UMX_GIB, 7.582, 0, PEARSON},
+    {"mi250x", "cpu-write-after-prefetch", 4 * UMX_KIB, 0, 2.983e-6, PEARSON},
+    {"mi250x", "cpu-write-after-prefetch", 16 * UMX_MIB, 32.64, 0, PEARSON},
+    {"mi250x", "cpu-write-after-prefetch", UMX_GIB, 21.33, 0, PEARSON},
+    /* 10^7 FP64 adds onto four addresses. */
+    {"mi250x", "hardware-adds", 0, 0, 0.003139, PYTORCH},
+    {"mi250x", "cas-adds", 0, 0, 3.578, PYTORCH},
+
+    /* A range is entered as its middle. Mapping is by 1.1 million faults a second. */
+    {"mi300a", "hbm", 0, 3550, 0, WAHLGREN_QUOTED},
+    {"mi300a", "zero-copy-read", 0, 2150, 0, WAHLGREN_QUOTED},
+    {"mi300a", "paged-stream", 0, 1850, 0, WAHLGREN_QUOTED},
+    {"mi300a", "cpu-stream", 0, 208, 0, WAHLGREN_QUOTED},
+    {"mi300a", "map-on-demand", 0, 4.506, 0, WAHLGREN_QUOTED},
+    {"mi300a", "allocate-device", UMX_GIB, 0, 0.037, WAHLGREN_QUOTED},
+    {"mi300a", "allocate-pinned", UMX_GIB, 0, 0.3, WAHLGREN_QUOTED},
+    {"mi300a", "pinned-copy-in", 1024, 0.1298, 0, WAHLGREN},
+    {"mi300a", "pinned-copy-in", 1024000, 38.6711, 0, WAHLGREN},
+    {"mi300a", "pinned-copy-in", 67186688, 57.9886, 0, WAHLGREN},
+    {"mi300a", "pinned-copy-out", 67186688, 58.0142, 0, WAHLGREN},
+    {"mi300a", "pageable-copy-in", 1024, 0.182206, 0, WAHLGREN},
+    {"mi300a", "pageable-copy-in", 1024000, 21.6674, 0, WAHLGREN},
+    {"mi300a", "pageable-copy-in", 67186688, 57.5562, 0, WAHLGREN},
+    {"mi300a", "pageable-copy-out", 67186688, 57.5709, 0, WAHLGREN},
+
+    {"mi210", "hbm", 0, 1345, 0, ERNST},
+    {"mi210", "hbm-write", 0, 1526, 0, ERNST},
+    {"mi100", "hbm", 0, 1180, 0, ERNST},
+    {"mi100", "hbm-write", 0, 1058, 0, ERNST},
+
+    /* One benchmark of atomics, on managed and on device memory. */
+    {"mi300x", "managed-atomics", 0, 0, 700, HECBENCH},
+    {"mi300x", "device-atomics", 0, 0, 7, HECBENCH},
+};
+
+const struct umx_published *umx_published_next(const char *platform, const char *quantity,
+                                               const struct umx_published *previous)
+{
+    const struct umx_published *f = previous ? previous + 1 : figures;
+    for (; f < figures + UMX_COUNT(figures); f++)
+        if (strcmp(f->platform, platform) == 0 && strcmp(f->quantity, quantity) == 0)
+            return f;
+    return NULL;
+}
+
+const struct umx_published *umx_published_near(const char *platform, const char *quantity,
+                                               size_t bytes)
+{
+    const struct umx_published *nearest = NULL;
+    double least = 4;
+    for (const struct umx_published *f = NULL; (f = umx_published_next(platform, quantity, f));) {
+        if (!f->bytes || f->gb_per_s == 0)
+            continue;
+        double ratio = (double)bytes / (double)f->bytes;
+        double distance = ratio < 1 ? 1 / ratio : ratio;
+        if (distance <= least) {
+            nearest = f;
+            least = distance;
+        }
+    }
+    return nearest;
+}

@@ -1,0 +1,26 @@
+/* Figures that have been published for real GPUs. The survey sets them beside its own, and the
+ * adviser prices strategies with them. */
+#ifndef UMX_GPUS_PUBLISHED_H
+#define UMX_GPUS_PUBLISHED_H
+
+#include <stddef.h>
+
+/** A rate or a time, whichever the source gives; the other is 0. */
+struct umx_published {
+    const char *platform;
+    const char *quantity;
+    size_t bytes; /**< 0 if the source states no size. */
+    double gb_per_s;
+    double seconds;
+    const char *source;
+};
+
+/** The figure after @p previous, or the first for NULL, in order of size; NULL after the last. */
+const struct umx_published *umx_published_next(const char *platform, const char *quantity,
+                                               const struct umx_published *previous);
+
+/** The rate whose size is nearest to @p bytes, within a factor of four, or NULL. */
+const struct umx_published *umx_published_near(const char *platform, const char *quantity,
+                                               size_t bytes);
+
+#endif

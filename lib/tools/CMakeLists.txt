@@ -1,0 +1,86 @@
+# One static library for each folder, from the lowest layer up. The probes link the first three.
+add_library(umx-render STATIC
+  render/table.c
+  ../base/text.c
+)
+target_link_libraries(umx-render PUBLIC umx-static)
+
+add_library(umx-options STATIC
+  options/help.c options/memory.c options/options.c options/output.c options/protect.c
+  options/values.c
+)
+target_link_libraries(umx-options PUBLIC umx-render)
+
+add_library(umx-results STATIC
+  results/conclusions.c results/machine.c results/rows.c results/screen.c results/screen_atomics.c
+  results/screen_machine.c results/screen_placement.c results/screen_rates.c
+)
+target_link_libraries(umx-results PUBLIC umx-render)
+
+add_library(umx-launch STATIC
+  launch/child.c launch/locate.c launch/rank.c launch/supervise.c
+)
+target_link_libraries(umx-launch PUBLIC umx-options)
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+target_compile_definitions(umx-launch PRIVATE UMX_BIN_TO_LIB="${bin_to_lib}")
+
+add_library(umx-disassemble STATIC
+  disassemble/atomics.c disassemble/comgr.c disassemble/symbols.c
+)
+target_link_libraries(umx-disassemble PUBLIC umx-render)
+
+add_library(umx-doctor STATIC
+  doctor/answer.c doctor/answer_screen.c doctor/archives.c doctor/case.c doctor/devices.c
+  doctor/dynamic.c doctor/evidence.c doctor/files.c doctor/fixes.c doctor/inspect.c
+  doctor/inspect_screen.c doctor/judge.c doctor/lines.c doctor/loader.c doctor/log.c
+  doctor/release.c doctor/settings.c doctor/walk.c
+)
+target_link_libraries(umx-doctor PUBLIC umx-disassemble umx-results)
+
+add_library(umx-findings STATIC
+  trace/allocations.c trace/code.c trace/coverage.c trace/document.c trace/filter.c trace/findings.c
+  trace/recorder.c trace/screen.c trace/sites.c trace/timeline.c trace/unobserved.c trace/wording.c
+  trace/model/accesses.c trace/model/blocks.c trace/model/faults.c trace/model/frames.c
+  trace/model/hazards.c trace/model/lifetimes.c trace/model/model.c trace/model/movement.c
+  trace/model/pages.c trace/model/trees.c
+  ../journal/reader.c
+)
+target_link_libraries(umx-findings PUBLIC umx-disassemble umx-launch umx-results)
+
+add_library(umx-report STATIC
+  report/behaviour.c report/check.c report/csv.c report/figures.c report/fleet.c report/html.c
+  report/jobs.c report/markdown.c report/merge.c report/page.c report/peers.c report/port.c
+  report/report.c report/screen.c report/speed.c report/summary.c report/svg.c report/tables.c
+  report/traces.c
+)
+target_link_libraries(umx-report PUBLIC umx-findings)
+# The style sheet goes into the program as an array of bytes.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/report.css)
+file(READ report/report.css bytes HEX)
+string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+file(CONFIGURE OUTPUT report_css.inc CONTENT "${bytes}\n")
+target_include_directories(umx-report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+add_library(umx-advisor STATIC
+  advise/answer.c advise/recipe.c advise/screen.c advise/screen_sites.c advise/site.c advise/sites.c
+  advise/words.c
+)
+target_link_libraries(umx-advisor PUBLIC umx-results)
+
+add_library(umx-survey STATIC
+  survey/gpu.c survey/keep.c survey/machine.c survey/no_binary.c survey/plan.c survey/run.c
+  survey/survey.c
+)
+target_link_libraries(umx-survey PUBLIC umx-doctor umx-launch)
+
+umx_remember_runtimes()
+add_executable(umx-cli
+  cli/advise.c cli/binaries.c cli/doctor.c cli/emulate.c cli/info.c cli/inspect.c cli/main.c
+  cli/report.c cli/survey.c cli/trace.c
+)
+if(NOT UMX_SANITIZE) # A sanitizer has to be the first to see each allocation.
+  target_sources(umx-cli PRIVATE cli/heap.c)
+endif()
+target_link_libraries(umx-cli PRIVATE umx-advisor umx-report umx-survey)
+set_target_properties(umx-cli PROPERTIES OUTPUT_NAME umx EXPORT_NAME cli)
+add_executable(umx::cli ALIAS umx-cli)

@@ -1,0 +1,267 @@
+/* The advice for one buffer: the answer first, then the reasons, then what to write. */
+#include "tools/advise/screen.h"
+
+#include "tools/advise/answer.h"
+#include "tools/advise/recipe.h"
+#include "tools/advise/words.h"
+#include "tools/results/rows.h"
+
+#include <string.h>
+
+static void print_each(const json_t *sentences, const char *lead, FILE *stream)
+{
+    size_t i;
+    const json_t *sentence;
+    json_array_foreach (sentences, i, sentence)
+        umx_paragraph(stream, lead, json_string_value(sentence));
+}
+
+void umx_adviser_print_target(const json_t *document, FILE *stream)
+{
+    const json_t *target = json_object_get(document, "target");
+    const json_t *trace = json_object_get(document, "trace");
+    bool has_xnack = strcmp(umx_json_get_text(target, "xnack"), "unsupported") != 0;
+    umx_paragraph(
+        stream, "Target:   ",
+        umx_words("%s (%s), %s%s; %s%.120s [%s]", umx_json_get_text(target, "name"),
+                  umx_json_get_text(target, "processor"), has_xnack ? "XNACK " : "no XNACK",
+                  has_xnack ? umx_json_get_text(target, "xnack") : "",
+                  umx_json_get_text(target, "profile")[0] ? "as surveyed in " : "as published",
+                  umx_json_get_text(target, "profile"), umx_json_get_text(target, "basis"))
+            .text);
+    if (trace)
+        umx_paragraph(stream, "Trace:    ",
+                      umx_words("%.200s [%s]", umx_json_get_text(trace, "file"),
+                                umx_json_get_text(trace, "basis"))
+                          .text);
+    print_each(json_object_get(document, "notes"), "Note:     ", stream);
+}
+
+static const char *verb(const json_t *work, const char *side)
+{
+    const char *use = umx_json_get_text(work, side);
+    return strcmp(use, "none") == 0    ? "does not use it"
+           : strcmp(use, "read") == 0  ? "reads"
+           : strcmp(use, "write") == 0 ? "writes"
+                                       : "reads and writes";
+}
+
+void umx_adviser_print_workload(const json_t *work, FILE *stream)
+{
+    double passes = umx_json_get_number(work, "passes"),
+           fraction = umx_json_get_number(work, "fraction");
+    struct umx_words atomics = umx_words_joined(json_object_get(work, "atomics"), " and ");
+    umx_paragraph(
+        stream, "Buffer:   ",
+        umx_words("%s for %s; the CPU %s, and the GPU %s%s%s%s%s%s",
+                  umx_words_size(umx_json_get_number(work, "bytes")).text,
+                  umx_words_counted(umx_json_get_number(work, "steps"), "step", "steps").text,
+                  verb(work, "cpu"), verb(work, "gpu"),
+                  passes == 1 ? "" : umx_words(" in %.6g passes a step", passes).text,
+                  atomics.text[0] ? umx_words(", with %s atomics", atomics.text).text : "",
+                  fraction == 1 ? "" : umx_words("; a pass touches %.3g%%", 100 * fraction).text,
+                  umx_row_matches(work, "shared=true") ? "; shared during kernels" : "",
+                  umx_row_matches(work, "keep_allocator=true") ? "; malloc is kept" : "")
+            .text);
+}
+
+void umx_adviser_print_verdict(const json_t *advice, FILE *stream)
+{
+    const json_t *conflict = json_object_get(advice, "conflict");
+    const json_t *best = umx_adviser_strategy(advice, umx_json_get_text(advice, "best"));
+    if (conflict) {
+        umx_paragraph(stream, "", umx_json_get_text(conflict, "summary"));
+        print_each(json_object_get(conflict, "ways_out"), "  - ", stream);
+        return;
+    }
+    struct umx_words time = umx_words_time_of(best);
+    umx_paragraph(stream, "",
+                  umx_words("Use %s: %s. %s", umx_json_get_text(best, "name"),
+                            umx_json_get_text(best, "summary"),
+                            time.text[0] ? umx_words("About %s [modelled].", time.text).text
+                                         : "There are no figures to time it with.")
+                      .text);
+}
+
+static double seconds_in(const json_t *strategy, const char *part)
+{
+    double seconds = 0;
+    size_t i;
+    const json_t *term;
+    json_array_foreach (json_object_get(strategy, "terms"), i, term)
+        seconds += strcmp(umx_json_get_text(term, "part"), part) == 0
+                       ? umx_json_get_number(term, "seconds")
+                       : 0;
+    return seconds;
+}
+
+static bool has_penalty(const json_t *strategy)
+{
+    return umx_rows_count(json_object_get(strategy, "terms"), "penalty=true") > 0;
+}
+
+static void print_ranking(const json_t *strategies, FILE *stream)
+{
+    struct umx_table table = {0};
+    double best = umx_json_get_number(json_array_get(strategies, 0), "seconds");
+    json_t *untimed = json_array();
+    bool penalties = false;
+    size_t i;
+    const json_t *strategy;
+    umx_table_head(&table, "strategy\t>time\t>x best\t>CPU\t>moves\t>GPU");
+    json_array_foreach (strategies, i, strategy) {
+        if (json_object_get(strategy, "no_figure_for"))
+            json_array_append(untimed, json_object_get(strategy, "name"));
+        if (!json_object_get(strategy, "seconds"))
+            continue;
+        penalties |= has_penalty(strategy);
+        umx_table_row(&table, umx_words("%s%s", umx_json_get_text(strategy, "name"),
+                                        has_penalty(strategy) ? " *" : "")
+                                  .text);
+        umx_table_cell(&table, umx_words_time_of(strategy).text);
+        umx_table_cell(&table,
+                       umx_words_number(umx_json_get_number(strategy, "seconds") / best).text);
+        umx_table_cell(&table, umx_words_seconds(seconds_in(strategy, "cpu")).text);
+        umx_table_cell(&table, umx_words_seconds(seconds_in(strategy, "moves")).text);
+        umx_table_cell(&table, umx_words_seconds(seconds_in(strategy, "gpu")).text);
+    }
+    umx_table_print(&table, "Valid, fastest first [modelled]", stream);
+    if (penalties)
+        fputs("  * Not a prediction: a part has no known rate, and is priced so as not to win on a "
+              "guess.\n",
+              stream);
+    if (json_array_size(untimed)) {
+        fputs("\nValid, with no figures for a time; in their order on a GPU that has them\n",
+              stream);
+        umx_paragraph_joined(stream, "  ", untimed, ", ");
+    }
+    json_decref(untimed);
+}
+
+/* Strategies with one reason share an entry. */
+static void print_rejected(const json_t *strategies, FILE *stream)
+{
+    json_t *by_reason = json_object(), *names;
+    size_t i;
+    const json_t *strategy;
+    json_array_foreach (strategies, i, strategy)
+        if (umx_row_matches(strategy, "valid=false"))
+            umx_adviser_say(by_reason,
+                            umx_words("%s [%s]", umx_json_get_text(strategy, "reason"),
+                                      umx_json_get_text(strategy, "basis"))
+                                .text,
+                            umx_json_get_text(strategy, "name"));
+    if (json_object_size(by_reason))
+        fputs("\nRejected\n", stream);
+    const char *reason;
+    json_object_foreach (by_reason, reason, names) {
+        umx_paragraph_joined(stream, "  ", names, ", ");
+        umx_paragraph(stream, "      ", reason);
+    }
+    json_decref(by_reason);
+}
+
+/* The number of a term's source and assumption, which are added to @p notes if they are new. */
+static json_int_t footnote(json_t *notes, const json_t *term)
+{
+    const char *assumption = umx_json_get_text(term, "assumption");
+    json_t *note = json_sprintf("%s%s%s.", assumption, assumption[0] ? " From " : "From ",
+                                umx_json_get_text(term, "source"));
+    const char *key = json_string_value(note);
+    if (!json_object_get(notes, key))
+        umx_json_set_count(notes, key, json_object_size(notes) + 1);
+    json_int_t number = json_integer_value(json_object_get(notes, key));
+    json_decref(note);
+    return number;
+}
+
+static void print_arithmetic(const json_t *strategy, json_t *notes, FILE *stream)
+{
+    struct umx_table table = {0};
+    size_t i;
+    const json_t *term;
+    umx_table_head(&table, "\t>size\t>GB/s\t>each\t>times\t>total\tbasis");
+    json_array_foreach (json_object_get(strategy, "terms"), i, term) {
+        double bytes = umx_json_get_number(term, "bytes"),
+               each = umx_json_get_number(term, "seconds_each");
+        umx_table_row(&table, umx_json_get_text(term, "what"));
+        umx_table_cell(&table, bytes > 0 ? umx_words_size(bytes).text : "");
+        umx_table_cell(&table, umx_words_number(bytes / each / 1e9).text);
+        umx_table_cell(&table, umx_words_seconds(each).text);
+        umx_table_cell(&table, umx_words("%.10g", umx_json_get_number(term, "count")).text);
+        umx_table_cell(&table, umx_words_time_of(term).text);
+        umx_table_cell(&table, umx_words("%s (%" JSON_INTEGER_FORMAT ")",
+                                         umx_json_get_text(term, "basis"), footnote(notes, term))
+                                   .text);
+    }
+    umx_table_print(&table,
+                    umx_words("How %s comes to %s", umx_json_get_text(strategy, "name"),
+                              umx_words_time_of(strategy).text)
+                        .text,
+                    stream);
+}
+
+static void print_sums(const json_t *strategies, const json_t *shown, bool all, FILE *stream)
+{
+    json_t *notes = json_object(), *number;
+    size_t i;
+    const json_t *strategy;
+    json_array_foreach (strategies, i, strategy)
+        if (all || strategy == shown)
+            print_arithmetic(strategy, notes, stream);
+    const char *note;
+    json_object_foreach (notes, note, number)
+        umx_paragraph(stream,
+                      umx_words("  (%" JSON_INTEGER_FORMAT ") ", json_integer_value(number)).text,
+                      note);
+    json_decref(notes);
+}
+
+/* Code and commands are not folded, so that they can be pasted. */
+void umx_adviser_print_recipe(const json_t *strategy, FILE *stream)
+{
+    const json_t *calls = json_object_get(strategy, "calls"), *call;
+    if (!calls)
+        return;
+    fprintf(stream, "\nCalls for %s; check the status of each\n",
+            umx_json_get_text(strategy, "name"));
+    for (const struct umx_stage *stage = umx_stages; stage->key; stage++) {
+        size_t i;
+        json_array_foreach (json_object_get(calls, stage->key), i, call) {
+            if (i == 0)
+                fprintf(stream, "    // %s\n", stage->title);
+            fprintf(stream, "    %s\n", json_string_value(call));
+        }
+    }
+    struct umx_words environment = umx_words_joined(json_object_get(strategy, "environment"), " ");
+    fprintf(stream, "\nBuild:    hipcc %s app.hip -o app\n",
+            umx_words_joined(json_object_get(strategy, "compiler_flags"), " ").text);
+    fprintf(stream, "Run:      %s%s./app\n", environment.text, environment.text[0] ? " " : "");
+    fprintf(stream, "Confirm:  %s\n", umx_json_get_text(strategy, "confirm"));
+    print_each(json_object_get(strategy, "caveats"), "Beware:   ", stream);
+}
+
+const json_t *umx_adviser_shown(const json_t *advice, struct umx_adviser_detail detail)
+{
+    return umx_adviser_strategy(advice, detail.strategy ? detail.strategy
+                                                        : umx_json_get_text(advice, "best"));
+}
+
+void umx_adviser_print_reasons(const json_t *advice, struct umx_adviser_detail detail, FILE *stream)
+{
+    const json_t *strategies = json_object_get(advice, "strategies");
+    print_ranking(strategies, stream);
+    print_rejected(strategies, stream);
+    print_sums(strategies, umx_adviser_shown(advice, detail), detail.all, stream);
+    umx_adviser_print_recipe(umx_adviser_shown(advice, detail), stream);
+}
+
+void umx_adviser_print_buffer(const json_t *document, struct umx_adviser_detail detail,
+                              FILE *stream)
+{
+    umx_adviser_print_target(document, stream);
+    umx_adviser_print_workload(json_object_get(document, "workload"), stream);
+    fputc('\n', stream);
+    umx_adviser_print_verdict(document, stream);
+    umx_adviser_print_reasons(document, detail, stream);
+}

@@ -1,0 +1,212 @@
+#include "base/error.h"
+#include "base/json.h"
+#include "base/output.h"
+#include "base/util.h"
+#include "core/choose/rank.h"
+#include "tools/advise/answer.h"
+#include "tools/advise/screen.h"
+#include "tools/advise/sites.h"
+#include "tools/cli/commands.h"
+#include "tools/options/memory.h"
+#include "tools/options/options.h"
+#include "tools/report/report.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define ACCESS "none|read|write|readwrite"
+
+/* The screen keeps less than this of each site. */
+enum { SCREEN_BYTES_PER_SITE = 1024 };
+
+/* What is not stated is 0 or NULL. */
+struct request {
+    umx_workload work;
+    double steps;
+    const char *trace, *xnack, *cpu, *gpu, *atomics;
+    struct umx_adviser_detail detail;
+    struct report_target report;
+};
+
+static const char *parse_steps(const struct option_spec *option, const char *text)
+{
+    char *end;
+    double steps = *(double *)option->target = strtod(text, &end);
+    return !*end && steps >= 1 && steps <= 1e15 && steps == floor(steps)
+               ? NULL
+               : "expected a whole number from 1 to 1e15";
+}
+
+static const char *parse_passes(const struct option_spec *option, const char *text)
+{
+    char *end;
+    double passes = *(double *)option->target = strtod(text, &end);
+    return !*end && passes > 0 && passes <= 1e15 ? NULL : "expected a number above 0, up to 1e15";
+}
+
+static const char *parse_fraction(const struct option_spec *option, const char *text)
+{
+    char *end;
+    double number = strtod(text, &end);
+    bool percent = strcmp(end, "%") == 0;
+    double fraction = *(double *)option->target = percent ? number / 100 : number;
+    return (percent || !*end) && fraction > 0 && fraction <= 1
+               ? NULL
+               : "expected a share above 0 and up to 1, such as 0.25 or 25%";
+}
+
+static const char *parse_target(const struct option_spec *option, const char *text)
+{
+    struct umx_gpu_choice choice;
+    *(const char **)option->target = text;
+    return umx_target_choose(text, &choice) ? umx_last_error() : NULL;
+}
+
+static const char *parse_access(const struct option_spec *option, const char *text)
+{
+    struct option_spec choice = {.value = ACCESS, .target = option->target};
+    return parse_choice(&choice, text);
+}
+
+static const char *parse_atomics(const struct option_spec *option, const char *text)
+{
+    struct option_spec choice = {.value = "none|int|int-add|f32|f64", .target = option->target};
+    return parse_choice(&choice, text);
+}
+
+static const char *parse_strategy(const struct option_spec *option, const char *text)
+{
+    umx_set_error(0, "expected one of:");
+    for (size_t i = 0; i < UMX_STRATEGIES; i++) {
+        *(const char **)option->target = umx_strategies[i].name;
+        if (umx_text_spells(text, umx_strategies[i].name))
+            return NULL;
+        umx_set_error(0, "%s%s %s", umx_last_error(), i ? "," : "", umx_strategies[i].name);
+    }
+    return umx_last_error();
+}
+
+static void parse(struct request *request, int argc, char **argv)
+{
+    umx_workload *work = &request->work;
+    const struct option_spec options[] = {
+        {"target", "NAME", parse_target, &work->target,
+         "mi100, mi210, mi250x, mi300a, mi300x or rdna3, or a name or target id for one of them"},
+        {"profile", "FILE", parse_input, &work->profile,
+         "instead, a survey of your own machine, from `umx survey -o FILE`"},
+        {"xnack", "on|off", parse_mode, &request->xnack, "the XNACK mode (default: off)"},
+        {"size", "BYTES", parse_size, &work->bytes, "the buffer, such as 64MB, 1.5GiB or 1e9"},
+        {"steps", "N", parse_steps, &request->steps,
+         "how often the CPU and then the GPU have their turn (default: 1)"},
+        {"cpu", "ACCESS", parse_access, &request->cpu,
+         "its one pass in a step: none, read, write or readwrite (default: readwrite)"},
+        {"gpu", "ACCESS", parse_access, &request->gpu, "the same for each of the GPU's passes"},
+        {"passes", "N", parse_passes, &work->passes,
+         "the GPU's passes in a step, one kernel each (default: 1)"},
+        {"fraction", "SHARE", parse_fraction, &work->fraction,
+         "how much of the buffer a pass touches, such as 0.25 or 25% (default: 1)"},
+        {"atomics", "TYPE", parse_atomics, &request->atomics,
+         "none; f32 or f64 for hardware FP adds; int; or int-add for only integer add, exchange "
+         "and CAS loops (default: none)"},
+        {"shared", NULL, parse_flag, &work->shared, "the CPU also uses it while a kernel runs"},
+        {"keep-allocator", NULL, parse_flag, &work->keep_allocator,
+         "it comes from malloc or new, and that cannot be changed"},
+        {"device-memory", "BYTES", parse_size, &work->device_memory,
+         "what the GPU has for it (default: all of its memory)"},
+        {"trace", "FILE", parse_input, &request->trace,
+         "advise for each call site in a trace; the options above override what it says"},
+        {"strategy", "NAME", parse_strategy, &request->detail.strategy,
+         "show this one's arithmetic and calls, and not the winner's"},
+        {"all", NULL, parse_flag, &request->detail.all,
+         "show the arithmetic of every strategy, and every site of a trace"},
+        REPORT_OPTIONS(&request->report),
+        {0},
+    };
+    const struct command_spec command = {
+        "umx advise", "",
+        "Chooses how to allocate a buffer. It rejects the strategies that would go wrong, ranks "
+        "the rest by predicted time, and gives the calls for the best. It needs no GPU and no "
+        "ROCm. Exit status: 0 there is a valid strategy, 1 there is none.",
+        "  umx advise --target mi250x --xnack on --size 64MB --steps 100 --cpu write --gpu read\n"
+        "  umx advise --target mi210 --size 1.5GiB --cpu read --atomics f64 --keep-allocator\n"
+        "  umx advise --profile survey.json --size 1e9 --passes 20 --fraction 10%\n"
+        "  umx advise --trace trace.json --target mi300a\n",
+        options};
+    parse_options_only(&command, argc, argv);
+    if (!request->trace && !work->target && !work->profile)
+        exit_with(EXIT_USAGE, "give --target, --profile or --trace; see `umx advise --help`");
+    if (!request->trace && !work->bytes)
+        exit_with(EXIT_USAGE, "give the buffer's --size, such as 64MB");
+}
+
+static unsigned stated_in(const struct request *request)
+{
+    const umx_workload *work = &request->work;
+    return (work->bytes ? UMX_STATED_BYTES : 0u) | (request->steps > 0 ? UMX_STATED_STEPS : 0u) |
+           (request->cpu ? UMX_STATED_CPU : 0u) | (request->gpu ? UMX_STATED_GPU : 0u) |
+           (work->passes > 0 ? UMX_STATED_PASSES : 0u) |
+           (work->fraction > 0 ? UMX_STATED_FRACTION : 0u) |
+           (request->atomics ? UMX_STATED_ATOMICS : 0u);
+}
+
+static umx_workload workload_of(const struct request *request)
+{
+    umx_workload work = request->work;
+    work.steps = request->steps > 0 ? (uint64_t)request->steps : 1;
+    work.passes = work.passes > 0 ? work.passes : 1;
+    work.fraction = work.fraction > 0 ? work.fraction : 1;
+    work.cpu = request->cpu ? (umx_use)umx_use_parse(request->cpu) : UMX_USE_READWRITE;
+    work.gpu = request->gpu ? (umx_use)umx_use_parse(request->gpu) : UMX_USE_READWRITE;
+    work.atomics = request->atomics ? (unsigned)umx_update_parse(request->atomics) : 0;
+    if (request->xnack)
+        work.xnack = strcmp(request->xnack, "on") == 0 ? UMX_XNACK_ON : UMX_XNACK_OFF;
+    return work;
+}
+
+static int advise_buffer(const struct request *request)
+{
+    json_t *document;
+    exit_if_failed(umx_adviser_of_buffer(workload_of(request), &document));
+    if (!request->report.json)
+        umx_adviser_print_buffer(document, request->detail, stdout);
+    report_write(&request->report, document);
+    int status = json_object_get(document, "conflict") ? EXIT_PROBLEM : EXIT_FINE;
+    json_decref(document);
+    return status;
+}
+
+static int advise_sites(const struct request *request)
+{
+    struct umx_sites sites;
+    struct report_target report = request->report;
+    exit_if_failed(
+        umx_sites_read(&sites, request->trace, workload_of(request), stated_in(request)));
+    memory_check_room(sites.series.count * SCREEN_BYTES_PER_SITE);
+    if (!report.json)
+        exit_if_failed(umx_adviser_print_sites(&sites, request->detail, stdout));
+    report.series = &sites.series;
+    report_write(&report, sites.document);
+    int status = sites.has_conflict ? EXIT_PROBLEM : EXIT_FINE;
+    umx_sites_free(&sites);
+    return status;
+}
+
+/* After `cat trace.json | umx advise --trace -`, only its contents tell which file was read. */
+static void protect_piped_input(const struct request *request)
+{
+    char path[PATH_MAX];
+    bool piped = (request->trace && umx_is_standard(request->trace)) ||
+                 (request->work.profile && umx_is_standard(request->work.profile));
+    if (piped && request->report.path && !umx_output_name(request->report.path, path) &&
+        umx_report_is_input(path))
+        exit_with(EXIT_USAGE, "-o %.400s would overwrite a survey, a trace or an input", path);
+}
+
+int command_advise(int argc, char **argv)
+{
+    struct request request = {0};
+    parse(&request, argc, argv);
+    report_check(&request.report);
+    protect_piped_input(&request);
+    return request.trace ? advise_sites(&request) : advise_buffer(&request);
+}

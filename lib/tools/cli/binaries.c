@@ -1,0 +1,57 @@
+#include "tools/cli/binaries.h"
+
+#include "base/util.h"
+#include "binary/reader.h"
+#include "tools/doctor/devices.h"
+#include "tools/options/options.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define MOST_PIPED_BYTES UMX_GIB
+
+/* A binary is read out of order, which a pipe does not allow. If its start is that of no binary,
+ * that much is enough for the reader to say what it is. */
+static void keep_piped_input(void)
+{
+    char chunk[64 * UMX_KIB] = "";
+    int copy = memfd_create("standard input", MFD_CLOEXEC);
+    for (size_t total = 0, length; (length = fread(chunk, 1, sizeof chunk, stdin));) {
+        if (write(copy, chunk, length) != (ssize_t)length)
+            exit_with(EXIT_CANNOT_TELL, "cannot keep standard input: %s", strerror(errno));
+        if (total == 0 && !umx_reader_of(chunk))
+            break;
+        total += length;
+        if (total > MOST_PIPED_BYTES)
+            exit_with(EXIT_USAGE, "standard input is past the limit of 1 GiB; name the file");
+    }
+    if (ferror(stdin) || dup2(copy, STDIN_FILENO) < 0)
+        exit_with(EXIT_USAGE, "cannot read standard input: %s", strerror(errno));
+    close(copy);
+}
+
+void binaries_take(char **paths, size_t count)
+{
+    static char standard_input[] = "/dev/stdin";
+    for (size_t i = 0; i < count; i++) {
+        struct stat file;
+        take_input(paths[i]);
+        if (!umx_is_standard(paths[i]))
+            continue;
+        if (fstat(STDIN_FILENO, &file) != 0 || !S_ISREG(file.st_mode))
+            keep_piped_input();
+        paths[i] = standard_input;
+    }
+}
+
+struct umx_target binaries_device(const char *text)
+{
+    struct umx_gpu_name name;
+    if (umx_device_parse(text, &name))
+        exit_with(EXIT_USAGE, "--device %s", umx_last_error());
+    if (name.is_series)
+        warn_that("--device '%.100s' is taken as %s", text, name.target.processor);
+    return name.target;
+}

@@ -1,0 +1,73 @@
+#include "base/json.h"
+#include "base/text.h"
+#include "tools/cli/commands.h"
+#include "tools/launch/locate.h"
+#include "tools/options/options.h"
+#include "tools/options/protect.h"
+#include "tools/results/machine.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { INFO_VERSION = 1 };
+
+/* The emulator has to be there from the start of a process. */
+static void restart_on_emulator(const struct report_target *report)
+{
+    struct location self = locate("umx");
+    const char *words[6] = {self.path, "info"};
+    size_t count = 2;
+    if (report->json)
+        words[count++] = "--json";
+    if (report->path) {
+        words[count++] = "--output";
+        words[count] = report->path;
+    }
+    emulation_enter(&(struct emulation){.alone = true});
+    execv(self.path, (char **)words);
+    exit_with(EXIT_CANNOT_TELL, "cannot run %s: %s", self.path, strerror(errno));
+}
+
+int command_info(int argc, char **argv)
+{
+    struct report_target report = {0};
+    const char *root = NULL;
+    bool emulate = false;
+    const struct option_spec options[] = {
+        {"emulate", NULL, parse_flag, &emulate, "describe the emulated MI250X"},
+        {"sysroot", "FOLDER", parse_text, &root, "describe the machine whose sys/ is in FOLDER"},
+        REPORT_OPTIONS(&report),
+        {0},
+    };
+    const struct command_spec command = {
+        "umx info", "",
+        "Lists the GPUs with their target ids, host links and NUMA nodes, tells which XNACK mode "
+        "is in effect and why, and gives a numactl line for each GPU.",
+        "  umx info\n  HSA_XNACK=1 umx info\n  srun -n1 umx info --json\n", options};
+    parse_options_only(&command, argc, argv);
+
+    struct stat folder;
+    umx_machine here = UMX_MACHINE_INIT;
+    if (root && emulate)
+        exit_with(EXIT_USAGE, "give --sysroot or --emulate, not both");
+    if (root && (stat(root, &folder) != 0 || !S_ISDIR(folder.st_mode)))
+        exit_with(EXIT_USAGE, "--sysroot '%.200s' is not a folder", root);
+    if (emulate)
+        restart_on_emulator(&report);
+    if (!root)
+        exit_if_failed(umx_machine_query(&here));
+    if (root)
+        protect_folder(umx_text("%s/sys", root).text);
+    report_check(&report);
+
+    json_t *document = umx_json_document("umx-info", INFO_VERSION);
+    json_t *machine = umx_machine_json(root);
+    json_object_set_new(document, "machine", machine);
+    if (!report.json)
+        umx_machine_print(machine, stdout);
+    report_write(&report, document);
+    json_decref(document);
+    return EXIT_FINE;
+}

@@ -1,0 +1,106 @@
+#include "tools/survey/survey.h"
+
+#include "base/text.h"
+#include "tools/cli/commands.h"
+#include "tools/launch/child.h"
+#include "tools/launch/rank.h"
+#include "tools/results/screen.h"
+#include "tools/survey/keep.h"
+
+static void parse(struct survey_settings *settings, struct report_target *report, int argc,
+                  char **argv)
+{
+    const struct option_spec options[] = {
+        {"probes", "LIST", parse_names, &settings->probes,
+         "from placement, migration, zero-copy, atomics, coherence (default: all)"},
+        {"kinds", "LIST", parse_kinds, &settings->kinds,
+         "kinds of memory, such as system,managed,pinned,device (default: all)"},
+        {"builds", "LIST", parse_names, &settings->builds,
+         "from xnack-any, xnack+, xnack-, xnack-both, cuda (default: all that apply)"},
+        {"xnack", "off|on|both", parse_mode, &settings->xnack, "the modes (default: both)"},
+        {"device", "N", parse_index, &settings->device,
+         "the GPU to survey (default: 0; the ranks of a job get one each)"},
+        {"bind", NULL, parse_flag, &settings->bind, "run on the cores nearest the GPU"},
+        {"numa", NULL, parse_flag, &settings->numa,
+         "repeat the host-memory probes under numactl on each NUMA node"},
+        {"faults", NULL, parse_flag, &settings->faults,
+         "on a real GPU, also make accesses that are known to be fatal"},
+        {"oversubscribe", NULL, parse_flag, &settings->oversubscribe,
+         "also migrate more memory than the GPU has; not for a shared node"},
+        {"size", "BYTES", parse_block_size, &settings->bytes, "the largest block, such as 64MiB"},
+        {"samples", "N", parse_samples, &settings->samples, "samples of each figure"},
+        {"timeout", "SECONDS", parse_seconds, &settings->seconds,
+         "the time limit of each probe run (default: 600)"},
+        {"emulate", NULL, parse_flag, &settings->emulate, "emulate even if there is a GPU"},
+        {"quiet", NULL, parse_flag, &settings->quiet, "print one line, and no progress or tables"},
+        EMULATION_OPTIONS(&settings->emulation),
+        REPORT_OPTIONS(report),
+        {0},
+    };
+    const struct command_spec command = {
+        "umx survey", "",
+        "Runs each probe in each build and XNACK mode, and shows how each kind of memory behaves "
+        "beside what is documented. With no usable GPU it emulates an MI250X.",
+        "  umx survey\n"
+        "  umx survey --probes placement,atomics --kinds managed,managed-coarse\n"
+        "  umx survey --emulate --cpu-touch stay\n"
+        "  srun -n1 --gpus=1 umx survey --numa -o survey.json\n"
+        "  srun umx survey --bind --quiet -o 'out/%h-%r.json'\n",
+        options};
+    parse_options_only(&command, argc, argv);
+}
+
+static void print_summary(const json_t *survey, FILE *stream)
+{
+    const json_t *machine = json_object_get(survey, "machine");
+    const json_t *job = json_object_get(survey, "job");
+    const json_t *results = json_object_get(survey, "results");
+    fputs(umx_text_escape(umx_json_get_text(machine, "host")).text, stream);
+    if (job)
+        fprintf(stream, ", rank %.0f", umx_json_get_number(job, "rank"));
+    if (umx_row_matches(machine, "emulated=true"))
+        fprintf(stream, ", EMULATED (%s)",
+                umx_text_escape(umx_json_get_text(machine, "why_emulated")).text);
+    else
+        fprintf(stream, ", GPU %s", umx_json_get_text(json_object_get(machine, "gpu"), "pci"));
+    fprintf(stream, ": %zu rows, %zu failed%s%s\n", json_array_size(results),
+            umx_rows_count(results, "status=failed"),
+            umx_survey_lacks_binary(survey) ? "; no build loads" : "",
+            child_interruption() ? "; interrupted" : "");
+}
+
+int command_survey(int argc, char **argv)
+{
+    struct survey_settings settings = {
+        .probes = {umx_probe_names, ~0u},
+        .builds = {survey_builds, ~0u},
+        .xnack = "both",
+        .device = SURVEY_DEVICE_OF_RANK,
+        .seconds = 600,
+    };
+    struct report_target report = {0};
+    parse(&settings, &report, argc, argv);
+    if (umx_kind_check(UMX_KIND_SYSTEM) == UMX_ERR_INVALID)
+        exit_with(EXIT_USAGE, "%s", umx_last_error());
+    if (report.path)
+        report.path = rank_prepare_file(report.path);
+    report_check(&report);
+
+    FILE *screen = report.json ? stderr : stdout;
+    json_t *survey = survey_run(settings, settings.quiet ? NULL : screen);
+    umx_survey_conclude(survey);
+    if (settings.quiet)
+        print_summary(survey, screen);
+    else if (!report.json)
+        umx_survey_print(survey, stdout);
+    if (report.path)
+        report.path = keep_earlier_survey(report.path, survey);
+    report_write(&report, survey);
+
+    const json_t *results = json_object_get(survey, "results");
+    bool problem = umx_rows_count(results, "status=failed") || umx_survey_lacks_binary(survey);
+    json_decref(survey);
+    if (child_interruption())
+        return 128 + child_interruption();
+    return problem ? EXIT_PROBLEM : EXIT_FINE;
+}

@@ -1,0 +1,111 @@
+#include "base/util.h"
+#include "journal/records.h"
+#include "tools/cli/commands.h"
+#include "tools/launch/locate.h"
+#include "tools/launch/rank.h"
+#include "tools/options/protect.h"
+#include "tools/trace/filter.h"
+#include "tools/trace/recorder.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+struct request {
+    struct recording recording;
+    struct emulation emulation;
+};
+
+static const char *parse_rules(const struct option_spec *option, const char *text)
+{
+    if (filter_add_list(option->target, text))
+        exit_with(EXIT_USAGE, "--%s: %s", option->name, umx_last_error());
+    return NULL;
+}
+
+static const char *parse_rule_file(const struct option_spec *option, const char *text)
+{
+    take_input(text);
+    if (filter_add_file(option->target, umx_is_standard(text) ? "/dev/stdin" : text))
+        exit_with(EXIT_USAGE, "--%s: %s", option->name, umx_last_error());
+    return NULL;
+}
+
+static int record(struct supervisor supervisor, void *context)
+{
+    return recorder_run(&((const struct request *)context)->recording, supervisor);
+}
+
+static bool uses_standard_output(const struct recording *recording)
+{
+    return recording->report.json || (recording->timeline && umx_is_standard(recording->timeline));
+}
+
+static void check_outputs(const struct recording *recording)
+{
+    const char *programs_report = getenv("UMX_REPORT");
+    protect_command(recording->command);
+    if (recording->report.json && recording->timeline)
+        protect_output("-");
+    if (programs_report && *programs_report)
+        protect_output(programs_report);
+    if (recording->report.path)
+        output_check("-o", rank_prepare_file(recording->report.path));
+    if (recording->timeline)
+        output_check("--timeline", rank_prepare_file(recording->timeline));
+}
+
+static void prepare(const char *journal, void *context)
+{
+    const struct request *request = context;
+    preload("libumx-trace.so");
+    setenv(JOURNAL_FOR_TRACER, journal, 1);
+    if (request->recording.witnessed) {
+        emulation_enter(&request->emulation);
+        setenv(JOURNAL_FOR_EMULATOR, journal, 1);
+    }
+    if (uses_standard_output(&request->recording))
+        dup2(STDERR_FILENO, STDOUT_FILENO);
+}
+
+int command_trace(int argc, char **argv)
+{
+    struct request request = {.recording = {.suppress = json_array(), .fail_on = json_array()}};
+    struct recording *recording = &request.recording;
+    const struct option_spec options[] = {
+        {"emulate", NULL, parse_flag, &recording->witnessed,
+         "run it on the emulator, which also sees what each kernel touches"},
+        EMULATION_OPTIONS(&request.emulation),
+        EMULATION_STATS_OPTION(&request.emulation),
+        {"fail-on", "LIST", parse_rules, recording->fail_on,
+         "exit with 1 on these findings: ids, or any, confirmed, possible, error, warning, note; "
+         "exit with 3 if the trace saw nothing"},
+        {"suppress", "ID[:PATTERN]", parse_rules, recording->suppress,
+         "hide findings, or only those whose kernel or call site holds PATTERN"},
+        {"suppressions", "FILE", parse_rule_file, recording->suppress,
+         "read such rules from FILE, one a line"},
+        {"timeline", "FILE", parse_text, &recording->timeline,
+         "write kernels, copies and migrations to FILE, for Perfetto"},
+        {"quiet", NULL, parse_flag, &recording->quiet, "print no summary"},
+        REPORT_OPTIONS(&recording->report),
+        {0},
+    };
+    const struct command_spec command = {
+        "umx trace", " -- PROGRAM [ARGUMENT]...",
+        "Runs an unmodified HIP program, records its allocations, copies and page migrations, and "
+        "reports memory hazards: lost FP atomics, faults, thrashing, wrong frees and leaks. Build "
+        "with -g for files and lines. The output and the exit status are the program's own, and "
+        "the summary goes to standard error. With --json, so does the program's output.",
+        "  umx trace -- ./app\n"
+        "  HSA_XNACK=1 umx trace --emulate -o trace.json -- ./app\n"
+        "  umx trace --fail-on error --suppress leak:librocblas -- ./app\n"
+        "  srun umx trace -o 'out/%h-%r.json' -- ./app\n",
+        options};
+    int first = parse_options(&command, argc, argv, true);
+    if (first == argc)
+        exit_with(EXIT_USAGE, "name a program to run; see `umx trace --help`");
+    if (!recording->witnessed && emulation_is_customised(&request.emulation))
+        exit_with(EXIT_USAGE, "options for the emulator need --emulate");
+    recording->command = argv + first;
+    check_outputs(recording);
+    supervise(&(struct supervision){recording->command, record, prepare, &request});
+}

@@ -1,0 +1,31 @@
+/* ROCm's code object manager, loaded at the first call, as a disassembler and demangler. For one
+ * thread only. */
+#ifndef UMX_DISASSEMBLE_COMGR_H
+#define UMX_DISASSEMBLE_COMGR_H
+
+#include <umx.h>
+
+#include <jansson.h>
+
+struct umx_disassembler {
+    uint64_t handle;
+};
+
+/** @retval UMX_ERR_NO_DEVICE    comgr is not installed.
+ *  @retval UMX_ERR_UNSUPPORTED  It does not know the target. */
+umx_status umx_disassembler_open(const char *target, struct umx_disassembler *disassembler);
+void umx_disassembler_close(struct umx_disassembler disassembler);
+
+struct umx_instruction {
+    char mnemonic[40];
+    unsigned bytes; /**< 0 if it could not be decoded. */
+};
+
+/** Decodes the instruction at the start of @p code. */
+struct umx_instruction umx_disassemble(struct umx_disassembler disassembler, const void *code,
+                                       size_t size);
+
+/** A new string: the demangled name, or else the symbol. Call it only after a successful open. */
+json_t *umx_demangle(const char *symbol);
+
+#endif

@@ -1,0 +1,328 @@
+#include "tools/doctor/fixes.h"
+
+#include "base/json.h"
+#include "base/util.h"
+#include "gpus/processors.h"
+
+#include <fnmatch.h>
+
+#define CAUSE(name) (1u << UMX_CAUSE_##name)
+#define MISMATCHES \
+    (CAUSE(OVERRIDE) | CAUSE(NO_DEVICE_CODE) | CAUSE(XNACK) | CAUSE(SRAMECC) | CAUSE(PROCESSOR))
+
+/* The findings that have one of some causes, taken together. */
+struct trouble {
+    const struct umx_case *matter;
+    const struct umx_devices *all; /* Those that `devices` picks from. */
+    const struct umx_holding *first;
+    umx_device_set devices;
+    bool several_files;
+    unsigned needs;   /* The release that cures them all, or 0. */
+    unsigned version; /* Of the first one's code object. */
+    bool spellings;
+};
+
+void umx_advice_add(json_t *advice, const char *command, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    struct umx_text what = umx_text_of(format, arguments);
+    va_end(arguments);
+
+    json_t *piece = json_pack("{so so*}", "what", umx_json_text(what.text), "command",
+                              command ? umx_json_text(command) : NULL),
+           *other;
+    size_t i;
+    json_array_foreach (advice, i, other)
+        if (json_equal(other, piece))
+            break;
+    if (i == json_array_size(advice))
+        json_array_append(advice, piece);
+    json_decref(piece);
+}
+
+static bool gather(struct trouble *trouble, unsigned causes)
+{
+    const struct umx_case *matter = trouble->matter;
+    bool curable = true;
+    for (size_t i = 0; i < matter->finding_count; i++) {
+        const struct umx_finding *finding = &matter->findings[i];
+        const struct umx_holding *holding = &matter->holdings[finding->holding];
+        if (!(causes & 1u << finding->ruling.cause))
+            continue;
+        if (!trouble->first) {
+            trouble->first = holding;
+            trouble->version = finding->ruling.version;
+        }
+        trouble->several_files |= holding->file && trouble->first->file &&
+                                  strcmp(holding->file, trouble->first->file) != 0;
+        trouble->devices |= finding->devices;
+        curable &= finding->ruling.needs > 0;
+        trouble->needs =
+            finding->ruling.needs > trouble->needs ? finding->ruling.needs : trouble->needs;
+    }
+    trouble->needs = curable ? trouble->needs : 0;
+    return trouble->first;
+}
+
+/* One with no processor if the evidence names none. */
+static const struct umx_device_kind *first_device(const struct trouble *trouble)
+{
+    static const struct umx_device_kind none;
+    return trouble->devices ? &trouble->all->kinds[__builtin_ctzll(trouble->devices)] : &none;
+}
+
+static struct umx_text culprit(const struct trouble *trouble)
+{
+    return trouble->several_files ? umx_text("these files") : umx_holding_name(trouble->first);
+}
+
+static struct umx_text processors(const struct trouble *trouble, const char *separator)
+{
+    return trouble->devices ? umx_devices_list(trouble->all, trouble->devices, separator, true)
+                            : umx_text("gfxNNN");
+}
+
+/* One mode holds for the whole process, so it has to suit every bundle. */
+static void switch_xnack(const struct trouble *trouble, json_t *advice)
+{
+    const struct umx_devices *devices = trouble->all;
+    struct umx_target switched = first_device(trouble)->target;
+    bool on = switched.xnack == '-';
+    if (!switched.xnack)
+        return;
+    switched.xnack = on ? '+' : '-';
+    if (!umx_case_fits(trouble->matter, &switched))
+        return;
+    struct umx_text what =
+        umx_text("Run with XNACK %s, as the code was built for", on ? "on" : "off");
+    if (on && fnmatch("gfx90[068]", switched.processor, 0) == 0)
+        umx_text_add(&what, "; on this GPU the driver has to have amdgpu.noretry=0");
+    if (!on || !devices->xnack_refusal[0])
+        umx_advice_add(advice, on ? "export HSA_XNACK=1" : "export HSA_XNACK=0", "%s", what.text);
+    else if (strcmp(devices->source, "log") == 0)
+        umx_advice_add(advice, "HSA_XNACK=1 umx info",
+                       "See on the compute node why XNACK stays off");
+}
+
+static void drop_override(const struct trouble *trouble, json_t *advice)
+{
+    const struct umx_device_kind *device = first_device(trouble);
+    bool known = device->real.processor[0];
+    const char *what = !known ? "Drop the override, or set it to a processor that the code has"
+                       : umx_case_fits(trouble->matter, &device->real)
+                           ? "Drop the override: there is code for the real GPU"
+                           : "Drop the override, and build for the real GPU";
+    const char *variable = trouble->all->override;
+    umx_advice_add(advice,
+                   umx_text("unset %s", variable[0] ? variable : "HSA_OVERRIDE_GFX_VERSION").text,
+                   "%s", what);
+}
+
+static void hide_gpus(const struct trouble *trouble, json_t *advice)
+{
+    const struct umx_devices *devices = trouble->all;
+    struct umx_text numbers = {""};
+    bool others = false, integrated = true;
+    for (size_t i = 0; i < devices->count; i++) {
+        bool bad = trouble->devices & UMX_DEVICE_BIT(i);
+        others |= !bad && strcmp(devices->kinds[i].target.processor,
+                                 first_device(trouble)->target.processor) != 0;
+        integrated &=
+            !bad || umx_processor_has(devices->kinds[i].target.processor, UMX_IS_INTEGRATED);
+    }
+    for (size_t i = 0; i < devices->gpu_count; i++)
+        if (!(trouble->devices & UMX_DEVICE_BIT(devices->gpus[i].kind)))
+            umx_text_list(&numbers, ",", umx_text("%d", devices->gpus[i].number).text);
+    struct umx_text bad = processors(trouble, " and ");
+    if (numbers.text[0])
+        umx_advice_add(advice, umx_text("export HIP_VISIBLE_DEVICES=%s", numbers.text).text,
+                       "Hide the %s, since every visible GPU counts", bad.text);
+    else if (trouble->devices &&
+             (others || (integrated && trouble->first->kind == UMX_HOLDS_UNKNOWN)))
+        umx_advice_add(advice, "export ROCR_VISIBLE_DEVICES=0",
+                       "%s the %s by giving the other GPU's number, counted from 0 in rocminfo",
+                       others ? "Hide" : "If there is a discrete GPU too, hide", bad.text);
+}
+
+static void load_newer(const struct trouble *trouble, json_t *advice)
+{
+    if (trouble->needs)
+        umx_advice_add(advice, NULL, "Run with ROCm %s or later",
+                       umx_release_name(trouble->needs).text);
+}
+
+static void load_compilers_release(const struct trouble *trouble, json_t *advice)
+{
+    if (!trouble->needs)
+        umx_advice_add(advice, NULL, "Run with the ROCm release that built it, or a later one");
+}
+
+static void install_data(const struct trouble *trouble, json_t *advice)
+{
+    struct umx_text gpu = trouble->devices ? processors(trouble, " and ") : umx_text("this GPU");
+    if (trouble->first->container == UMX_CONTAINER_KPACK)
+        umx_advice_add(advice, NULL,
+                       "Install the library's device package for %s, or point "
+                       "ROCM_KPACK_PATH at its archive",
+                       gpu.text);
+    else
+        umx_advice_add(
+            advice,
+            umx_text("./install.sh --architecture '%s'", processors(trouble, ";").text).text,
+            "Install a rocBLAS that has kernels for %s, or build one", gpu.text);
+}
+
+static void repack(const struct trouble *trouble, json_t *advice)
+{
+    if (umx_release_assumed(&trouble->matter->release) >= 602 ||
+        trouble->first->kind == UMX_HOLDS_UNKNOWN)
+        umx_advice_add(advice, "export COMPRESSED_BUNDLE_FORMAT_VERSION=2",
+                       "Rebuild %s in the compressed format that ROCm 6.2 and later read",
+                       culprit(trouble).text);
+    umx_advice_add(advice, "hipcc --no-offload-compress ...", "Rebuild %s without compression",
+                   culprit(trouble).text);
+}
+
+static void lower_version(const struct trouble *trouble, json_t *advice)
+{
+    unsigned version = umx_newest_code_version(umx_release_assumed(&trouble->matter->release));
+    version = version < trouble->version ? version : trouble->version - 1;
+    umx_advice_add(advice, umx_text("hipcc -mcode-object-version=%u ...", version).text,
+                   "Rebuild %s with a code object version that this runtime loads",
+                   culprit(trouble).text);
+}
+
+static void spell_otherwise(const struct trouble *trouble, json_t *advice)
+{
+    static const struct {
+        const char *what, *before, *between, *after;
+    } spellings[] = {
+        {"with CMake's HIP language", "cmake -DCMAKE_HIP_ARCHITECTURES='", ";", "' ..."},
+        {"with CMake and find_package(hip)", "cmake -DGPU_TARGETS='", ";", "' ..."},
+        {"with Cray's wrapper", "CC -x hip --offload-arch=", " --offload-arch=", " ..."},
+        {"with an older hipcc", "hipcc --amdgpu-target=", ",", " ..."},
+        {"for OpenMP", "amdclang -fopenmp --offload-arch=", ",", " ..."},
+        {"for PyTorch and its extensions", "export PYTORCH_ROCM_ARCH='", ";", "'"},
+    };
+    for (size_t i = 0; i < UMX_COUNT(spellings); i++)
+        umx_advice_add(advice,
+                       umx_text("%s%s%s", spellings[i].before,
+                                processors(trouble, spellings[i].between).text, spellings[i].after)
+                           .text,
+                       "The same %s", spellings[i].what);
+}
+
+/* Under an override, the build has to be for the GPU that is really there. */
+static bool aim_at_real_gpus(const struct trouble *trouble, struct umx_devices *real)
+{
+    for (size_t i = 0; i < real->count; i++) {
+        struct umx_device_kind *kind = &real->kinds[i];
+        if (trouble->devices & UMX_DEVICE_BIT(i) && kind->overridden && kind->real.processor[0]) {
+            if (umx_case_fits(trouble->matter, &kind->real))
+                return false;
+            kind->target = kind->real;
+        }
+    }
+    return true;
+}
+
+/* The command names every GPU, or the build would lose those that work now. */
+static void rebuild(const struct trouble *given, json_t *advice)
+{
+    struct umx_devices real = *given->all;
+    struct trouble trouble = *given;
+    if (!aim_at_real_gpus(given, &real))
+        return;
+    trouble.all = &real;
+    const struct umx_holding *first = trouble.first;
+    struct umx_text what =
+        umx_text("Rebuild %s%s for %s", culprit(&trouble).text,
+                 first->kind == UMX_HOLDS_BUNDLE && !first->count ? " as HIP" : "",
+                 trouble.devices ? processors(&trouble, " and ").text : "your GPU");
+    if (first_device(&trouble)->target.xnack)
+        umx_text_add(&what, " with no suffix, which loads in every mode");
+    if (first->kind == UMX_HOLDS_CUDA)
+        what = umx_text("Get the ROCm build of %s, or port it with hipify", culprit(&trouble).text);
+    trouble.devices = trouble.devices ? ~(umx_device_set)0 : 0;
+    umx_advice_add(
+        advice,
+        umx_text("%s --offload-arch=%s ...",
+                 first->container == UMX_CONTAINER_OFFLOAD ? "amdclang -fopenmp" : "hipcc",
+                 processors(&trouble, " --offload-arch=").text)
+            .text,
+        "%s", what.text);
+    if (trouble.spellings)
+        spell_otherwise(&trouble, advice);
+}
+
+/* The processors of one RDNA family have nearly the same instructions. */
+static void pose_as_sibling(const struct trouble *trouble, json_t *advice)
+{
+    if (trouble->all->count != 1 || !trouble->devices)
+        return;
+    struct umx_target sibling = first_device(trouble)->target;
+    char *name = sibling.processor;
+    const struct umx_processor *known = umx_processor_named(name);
+    if (!known || strlen(name) != strlen("gfx1031") || name[6] == '0' ||
+        first_device(trouble)->overridden)
+        return;
+    name[6] = '0';
+    if (trouble->first->count && umx_case_fits(trouble->matter, &sibling))
+        umx_advice_add(
+            advice, umx_text("export HSA_OVERRIDE_GFX_VERSION=%.2s.%c.0", name + 3, name[5]).text,
+            "Unsupported, but it often works: pose as a %s", name);
+}
+
+static void collect(const struct umx_case *matter, json_t *advice)
+{
+    struct trouble trouble = {.matter = matter, .all = &matter->devices};
+    bool placed = gather(&trouble, CAUSE(UNKNOWN)) && trouble.devices;
+    struct umx_text file =
+        placed && trouble.first->file ? umx_text_quote(trouble.first->file) : umx_text("./app");
+    if (placed) {
+        umx_advice_add(advice,
+                       umx_text("umx doctor --device %s %s",
+                                umx_target_id(&first_device(&trouble)->target).text, file.text)
+                           .text,
+                       "Compare the file with that GPU, on any machine");
+        umx_advice_add(advice, umx_text("umx inspect %s", file.text).text, "Or list what it holds");
+    } else {
+        umx_advice_add(
+            advice, "umx doctor ./app",
+            "Ask about the program itself, on the node and in the environment where it fails");
+    }
+    umx_advice_add(advice, "(AMD_LOG_LEVEL=3 ./app; hipconfig --version) 2>&1 | umx doctor --log -",
+                   "Or run it again with the runtime's log, and add the release");
+}
+
+json_t *umx_advice_for(const struct umx_case *matter, enum umx_cause cause, bool spellings)
+{
+    static const struct {
+        unsigned causes;
+        void (*advise)(const struct trouble *trouble, json_t *advice);
+    } remedies[] = {
+        {CAUSE(XNACK), switch_xnack},
+        {CAUSE(OVERRIDE), drop_override},
+        {MISMATCHES | CAUSE(LIBRARY_DATA), hide_gpus},
+        {MISMATCHES | CAUSE(BUNDLE_FORMAT) | CAUSE(CODE_VERSION), load_newer},
+        {CAUSE(BUNDLE_FORMAT) | CAUSE(CODE_VERSION), load_compilers_release},
+        {CAUSE(LIBRARY_DATA), install_data},
+        {CAUSE(BUNDLE_FORMAT), repack},
+        {CAUSE(CODE_VERSION), lower_version},
+        {MISMATCHES, rebuild},
+        {CAUSE(PROCESSOR) | CAUSE(LIBRARY_DATA), pose_as_sibling},
+    };
+    json_t *advice = matter->verdict == UMX_FAILS ? json_copy(matter->requests) : json_array();
+    for (size_t i = 0; i < UMX_COUNT(remedies); i++) {
+        struct trouble trouble = {
+            .matter = matter, .all = &matter->devices, .spellings = spellings};
+        if (gather(&trouble, remedies[i].causes))
+            remedies[i].advise(&trouble, advice);
+    }
+    if (matter->verdict != UMX_FAILS)
+        json_array_extend(advice, matter->requests);
+    if (cause == UMX_CAUSE_UNKNOWN && !matter->subject)
+        collect(matter, advice);
+    return advice;
+}

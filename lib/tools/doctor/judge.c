@@ -1,0 +1,141 @@
+/* The releases' abilities are from the sources of clr and ROCr; docs/doctor.md has the table. */
+#include "tools/doctor/judge.h"
+
+#include "base/util.h"
+#include "gpus/processors.h"
+
+#include <limits.h>
+#include <string.h>
+
+/* Before `doubtful` a release fails; from `sure` on it works. */
+struct support {
+    unsigned doubtful, sure;
+};
+
+/* The loader of 5.2 takes version 5, but its comgr then refuses it. */
+static const struct support code_versions[] = {[5] = {503, 503}, [6] = {602, 603}};
+static const struct support packings[] = {
+    [1] = {604, UINT_MAX}, [2] = {602, 602}, [3] = {604, 700}};
+static const struct support newer_than_umx = {700, UINT_MAX};
+enum { GENERIC_RELEASE = 604, COMPRESSED_GENERIC_RELEASE = 700 };
+
+unsigned umx_newest_code_version(unsigned release)
+{
+    unsigned version = UMX_COUNT(code_versions) - 1;
+    while (code_versions[version].sure > release)
+        version--;
+    return version;
+}
+
+unsigned umx_first_release_for(unsigned version)
+{
+    return version < UMX_COUNT(code_versions) ? code_versions[version].sure : 0;
+}
+
+/* Makes the ruling no better than one more requirement allows. */
+static void require(struct umx_ruling *ruling, struct support support, unsigned release,
+                    enum umx_cause cause)
+{
+    enum umx_verdict verdict = release >= support.sure       ? UMX_RUNS
+                               : release >= support.doubtful ? UMX_UNSETTLED
+                                                             : UMX_FAILS;
+    if (support.sure > ruling->needs)
+        ruling->needs = support.sure;
+    if (verdict > ruling->verdict) {
+        ruling->verdict = verdict;
+        ruling->cause = cause;
+    }
+}
+
+static struct umx_ruling miss(const struct umx_holding *holding, umx_match nearest)
+{
+    enum umx_cause cause = holding->kind == UMX_HOLDS_DATA      ? UMX_CAUSE_LIBRARY_DATA
+                           : holding->count == 0                ? UMX_CAUSE_NO_DEVICE_CODE
+                           : nearest == UMX_MATCH_WRONG_XNACK   ? UMX_CAUSE_XNACK
+                           : nearest == UMX_MATCH_WRONG_SRAMECC ? UMX_CAUSE_SRAMECC
+                                                                : UMX_CAUSE_PROCESSOR;
+    return (struct umx_ruling){.verdict = UMX_FAILS, .cause = cause};
+}
+
+/* A processor that umx does not know may be the one in a header, or belong to a generic target. */
+static bool is_beyond_umx(const struct umx_holding *holding, const struct umx_target *device)
+{
+    for (size_t i = 0; i < holding->count && !umx_processor_named(device->processor); i++)
+        if (strchr(holding->offers[i].target.processor, '-'))
+            return true;
+    return false;
+}
+
+/* The runtime chooses by label, and the first of the best. It looks at the header only later. */
+static struct umx_ruling choose(const struct umx_holding *holding, const struct umx_target *device,
+                                unsigned release)
+{
+    const struct umx_offer *chosen = NULL;
+    unsigned wide = holding->packing ? COMPRESSED_GENERIC_RELEASE : GENERIC_RELEASE;
+    umx_match best = UMX_MATCH_WRONG_PROCESSOR, nearest_specific = best;
+    for (size_t i = 0; i < holding->count; i++) {
+        const struct umx_offer *offer = &holding->offers[i];
+        umx_match match = umx_target_compare(&offer->target, device);
+        if (strcmp(offer->target.processor, device->processor) == 0 && match > nearest_specific)
+            nearest_specific = match;
+        if (match > best) {
+            best = match;
+            chosen = offer;
+        }
+    }
+    if (best == UMX_MATCH_WRONG_PROCESSOR && is_beyond_umx(holding, device))
+        return (struct umx_ruling){.verdict = UMX_UNSETTLED, .cause = UMX_CAUSE_UNKNOWN};
+    if (best < 0 || !chosen)
+        return miss(holding, release < wide ? nearest_specific : best);
+    if (umx_target_compare(&chosen->built_for, device) < 0)
+        return miss(holding, umx_target_compare(&chosen->built_for, device));
+
+    struct umx_ruling ruling = {.version = chosen->version};
+    if (best != UMX_MATCH_PROCESSOR)
+        require(&ruling, (struct support){wide, wide}, release,
+                miss(holding, nearest_specific).cause);
+    require(&ruling,
+            chosen->version < UMX_COUNT(code_versions) ? code_versions[chosen->version]
+                                                       : newer_than_umx,
+            release, UMX_CAUSE_CODE_VERSION);
+    if (chosen->format == UMX_CODE_BITCODE && best != UMX_MATCH_SPIRV && ruling.verdict == UMX_RUNS)
+        return (struct umx_ruling){.verdict = UMX_UNSETTLED, .cause = UMX_CAUSE_UNKNOWN};
+    return ruling;
+}
+
+struct umx_ruling umx_judge(const struct umx_holding *holding, const struct umx_target *device,
+                            unsigned release)
+{
+    struct umx_ruling contents = choose(holding, device, release), container = {0};
+    bool never = contents.verdict == UMX_FAILS && !contents.needs;
+    require(&container, packings[holding->packing], release, UMX_CAUSE_BUNDLE_FORMAT);
+    struct umx_ruling ruling =
+        container.verdict >= contents.verdict && container.verdict ? container : contents;
+    ruling.needs = container.needs > contents.needs ? container.needs : contents.needs;
+    if (never || ruling.needs == UINT_MAX)
+        ruling.needs = 0;
+    return ruling;
+}
+
+const char *umx_verdict_name(enum umx_verdict verdict)
+{
+    static const char *const names[] = {"runs", "unknown", "fails"};
+    return names[verdict];
+}
+
+const char *umx_cause_name(enum umx_cause cause)
+{
+    static const char *const names[] = {
+        [UMX_CAUSE_NONE] = "none",
+        [UMX_CAUSE_BUNDLE_FORMAT] = "bundle-format-too-new",
+        [UMX_CAUSE_CODE_VERSION] = "code-object-too-new",
+        [UMX_CAUSE_LIBRARY_DATA] = "library-data-missing",
+        [UMX_CAUSE_OVERRIDE] = "override-mismatch",
+        [UMX_CAUSE_NO_DEVICE_CODE] = "no-device-code",
+        [UMX_CAUSE_XNACK] = "xnack-mismatch",
+        [UMX_CAUSE_SRAMECC] = "sramecc-mismatch",
+        [UMX_CAUSE_PROCESSOR] = "processor-missing",
+        [UMX_CAUSE_UNKNOWN] = "not-enough-information",
+    };
+    return names[cause];
+}

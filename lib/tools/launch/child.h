@@ -1,0 +1,36 @@
+/* One child under a time limit, so that nothing it does can end the survey or outlive it. */
+#ifndef UMX_LAUNCH_CHILD_H
+#define UMX_LAUNCH_CHILD_H
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <sys/types.h>
+
+struct child {
+    FILE *output;      /**< Its standard output, from the start. The caller closes it. */
+    char errors[8192]; /**< The start of its standard error. */
+    int status;        /**< As from waitpid(). */
+    bool timed_out;
+
+    pid_t pid;
+    int errors_file;
+    double deadline;
+};
+
+/** From now on SIGINT, SIGTERM and SIGHUP end the running child and not this process. */
+void child_catch_signals(void);
+
+/** The signal that has asked the survey to stop, or 0. */
+int child_interruption(void);
+
+/** Starts a command with this process's environment, no input and no core dump. */
+void child_start(const char *const *command, double seconds, struct child *child);
+
+/** Waits for the child, until its time is up or the survey is interrupted. Afterwards it and all
+ *  that it started are gone. */
+void child_finish(struct child *child);
+
+/** Says in a few words how a child ended, with the most telling line of its standard error. */
+void child_explain(const struct child *child, double seconds, char *text, size_t size);
+
+#endif

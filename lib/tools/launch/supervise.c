@@ -1,0 +1,150 @@
+#include "tools/launch/supervise.h"
+
+#include "base/util.h"
+#include "tools/options/options.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const int passed_on[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
+
+static pid_t fork_or_exit(void)
+{
+    pid_t pid = fork();
+    if (pid < 0)
+        exit_with(EXIT_CANNOT_TELL, "cannot start a process: %s", strerror(errno));
+    return pid;
+}
+
+/* The signals stay blocked in the recorder, since a batch system sends them to every process. */
+static pid_t start_recorder(const struct supervision *supervision, int *socket)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
+        exit_with(EXIT_CANNOT_TELL, "cannot make a socket: %s", strerror(errno));
+    pid_t pid = fork_or_exit();
+    close(ends[pid ? 1 : 0]);
+    *socket = ends[0];
+    if (pid)
+        return pid;
+    setsid();
+    signal(SIGPIPE, SIG_IGN);
+    exit(supervision->record((struct supervisor){ends[1]}, supervision->context));
+}
+
+void supervisor_start(struct supervisor supervisor, const char *text)
+{
+    send(supervisor.socket, text, strlen(text), MSG_NOSIGNAL);
+}
+
+bool supervisor_await(struct supervisor supervisor, int milliseconds, struct ending *ending)
+{
+    if (poll(&(struct pollfd){.fd = supervisor.socket, .events = POLLIN}, 1, milliseconds) <= 0)
+        return false;
+    if (recv(supervisor.socket, ending, sizeof *ending, 0) != sizeof *ending)
+        *ending = (struct ending){.ran = true};
+    return true;
+}
+
+/** The caller's signal settings, for the program. */
+struct inherited {
+    sigset_t mask;
+    void (*on_child)(int);
+};
+
+/* The pipe closes at exec. If anything else ends the child, it has said why. */
+static struct ending start_program(const struct supervision *supervision, const char *text,
+                                   const struct inherited *inherited)
+{
+    int stage[2];
+    if (pipe2(stage, O_CLOEXEC) != 0)
+        exit_with(EXIT_CANNOT_TELL, "cannot make a pipe: %s", strerror(errno));
+    struct ending ending = {.known = true, .pid = fork_or_exit()};
+    if (ending.pid == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        supervision->prepare(text, supervision->context);
+        signal(SIGCHLD, inherited->on_child);
+        sigprocmask(SIG_SETMASK, &inherited->mask, NULL);
+        dprintf(stage[1], "+");
+        execvp(supervision->command[0], supervision->command);
+        int error = errno;
+        dprintf(stage[1], "-");
+        exit_with(EXIT_USAGE, "cannot run '%.200s': %s", supervision->command[0], strerror(error));
+    }
+    close(stage[1]);
+    char mark;
+    while (read(stage[0], &mark, 1) == 1)
+        ending.ran = mark == '+';
+    close(stage[0]);
+    return ending;
+}
+
+/* What the terminal sends has reached the program already. */
+static int await_program(pid_t program, const sigset_t *signals)
+{
+    int status = 0;
+    while (waitpid(program, &status, WNOHANG) == 0) {
+        siginfo_t sent;
+        if (sigwaitinfo(signals, &sent) > 0 && sent.si_signo != SIGCHLD &&
+            (sent.si_code != SI_KERNEL || sent.si_signo == SIGALRM))
+            kill(program, sent.si_signo);
+    }
+    return status;
+}
+
+static int await_recorder(pid_t recorder)
+{
+    int status = 0;
+    waitpid(recorder, &status, 0);
+    if (WIFEXITED(status))
+        return WEXITSTATUS(status);
+    fprintf(stderr, "umx: the trace is lost, since its recorder died: %s\n",
+            strsignal(WTERMSIG(status)));
+    return EXIT_CANNOT_TELL;
+}
+
+/* With no core of its own, which would replace the program's. */
+static _Noreturn void die_by(int number)
+{
+    sigset_t one;
+    sigemptyset(&one);
+    sigaddset(&one, number);
+    prctl(PR_SET_DUMPABLE, 0);
+    signal(number, SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &one, NULL);
+    raise(number);
+    exit(128 + number);
+}
+
+void supervise(const struct supervision *supervision)
+{
+    struct inherited inherited = {.on_child = signal(SIGCHLD, SIG_DFL)};
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGCHLD);
+    for (size_t i = 0; i < UMX_COUNT(passed_on); i++)
+        sigaddset(&signals, passed_on[i]);
+    sigprocmask(SIG_BLOCK, &signals, &inherited.mask);
+
+    int socket;
+    char text[PATH_MAX] = "";
+    pid_t recorder = start_recorder(supervision, &socket);
+    if (recv(socket, text, sizeof text - 1, 0) <= 0)
+        exit(await_recorder(recorder));
+    struct ending ending = start_program(supervision, text, &inherited);
+    ending.status = await_program(ending.pid, &signals);
+    send(socket, &ending, sizeof ending, MSG_NOSIGNAL);
+    int verdict = await_recorder(recorder);
+    if (WIFSIGNALED(ending.status))
+        die_by(WTERMSIG(ending.status));
+    exit(WEXITSTATUS(ending.status) ? WEXITSTATUS(ending.status) : verdict);
+}

@@ -1,0 +1,43 @@
+/* Running a program so that its trace outlives it.
+ *
+ * Three processes take part: umx, which stands in for the program towards its caller; the program;
+ * and the recorder. That has a session of its own, and so also outlives a kill of umx or its group.
+ */
+#ifndef UMX_LAUNCH_SUPERVISE_H
+#define UMX_LAUNCH_SUPERVISE_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+/** The recorder's line to umx. */
+struct supervisor {
+    int socket;
+};
+
+/** How the program has ended. */
+struct ending {
+    bool ran;   /**< It could be started. */
+    bool known; /**< If not, umx was killed, and the program with it. */
+    pid_t pid;
+    int status; /**< As from waitpid(). */
+};
+
+struct supervision {
+    char *const *command;
+    /** Runs in the recorder, and returns the exit status for when the program's own is 0. */
+    int (*record)(struct supervisor supervisor, void *context);
+    /** Runs in the program's process just before exec, with the text of supervisor_start(). */
+    void (*prepare)(const char *text, void *context);
+    void *context;
+};
+
+/** Passes signals on to the program, and ends as the program did once the recorder has finished. */
+_Noreturn void supervise(const struct supervision *supervision);
+
+/** In the recorder: lets the program start. */
+void supervisor_start(struct supervisor supervisor, const char *text);
+
+/** In the recorder: waits this long at most. @return whether the program has ended. */
+bool supervisor_await(struct supervisor supervisor, int milliseconds, struct ending *ending);
+
+#endif

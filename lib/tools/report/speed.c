@@ -1,0 +1,294 @@
+/* Which GPUs are slower than their peers. docs/report.md gives the rule. */
+#include "base/error.h"
+#include "base/text.h"
+#include "base/util.h"
+#include "tools/report/fleet.h"
+#include "tools/results/rows.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { FEWEST_FOR_SCATTER = 6 };
+
+/* A measure is compared whole, and then in parts: rows that agree in some keys. A part is noisier
+ * than the whole, so it may have to trail by more. */
+static const struct level {
+    const char *keys[6];
+    double least_tolerance;
+    size_t fewest_rows;
+} levels[] = {
+    {{NULL}, 0, 1},
+    {{"case", "space", "method"}, 0.25, 3},
+    {{"kind"}, 0.25, 3},
+    {{"case", "space", "method", "kind", "xnack"}, 0.40, 1},
+};
+
+/* What a rate of 0 counts as, so that it has a logarithm. */
+static const double least_share = 1e-9;
+
+/* A row belongs to the first of these that it meets. Those with no name time the CPU, or
+ * repeat others. */
+static const struct measure {
+    const char *filter, *name;
+    double tolerance;
+} measures[] = {
+    {"case=cpu-read", NULL, 0},
+    {"case=cpu-write", NULL, 0},
+    {"case=break-even", NULL, 0},
+    {"case=steady-state", "re-reading", 0.25},
+    {"case=after-prefetch", "re-reading", 0.25},
+    {"probe=migration pages_moved=0", NULL, 0},
+    {"probe=migration kind=registered", NULL, 0},
+    {"probe=migration kind=pinned", NULL, 0},
+    {"probe=migration kind=device", NULL, 0},
+    {"probe=migration", "migration", 0.25},
+    {"probe=atomics", "atomic throughput", 0.25},
+    {"case=latency", "pointer chasing", 0.25},
+    {"case=copy-to-device", "host to GPU", 0.25},
+    {"case=copy-to-host", "GPU to host", 0.25},
+    {"pages_on=device", "GPU memory", 0.15},
+    {"pages_on= kind=device", "GPU memory", 0.15},
+    {"case=write", "GPU to host", 0.25},
+    {"", "host to GPU", 0.25},
+};
+
+/* An item whose speed can be compared. */
+struct timed {
+    const struct umx_item *item;
+    const struct measure *measure;
+    const json_t *row;
+    struct umx_run run;
+    double median, spread, weight;
+    struct umx_words part; /* Its values at the keys of the level being compared. */
+};
+
+/* A GPU's speed in one item, as a share of the median. */
+struct share {
+    const struct timed *timed;
+    uint32_t gpu;
+    float figure;
+    double share;
+};
+
+struct comparison {
+    struct umx_fleet *fleet;
+    double tolerance;
+    double *values; /* Room for a number for each GPU. */
+    json_t *speeds;
+};
+
+static bool is_latency(const struct timed *timed)
+{
+    return strcmp(timed->item->keys[0], "latency_ns") == 0;
+}
+
+/* Of two middle figures the faster is the median, since a fault only ever slows a GPU. */
+static bool find_median(struct timed *timed, double *values)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < timed->run.count; i++)
+        if (timed->run.samples[i].figures[0] > 0)
+            values[count++] = timed->run.samples[i].figures[0] * (is_latency(timed) ? -1.0 : 1.0);
+    if (count < 2)
+        return false;
+    timed->median = fabs(umx_quantile(values, count, 0.5));
+    for (size_t i = 0; i < timed->run.count; i++)
+        values[i] = -timed->run.samples[i].spread;
+    timed->spread = -umx_quantile(values, timed->run.count, 0.5);
+    return true;
+}
+
+static bool prepare(const struct comparison *comparison, struct umx_item *item, struct timed *timed)
+{
+    struct umx_run run = umx_run_prevailing(comparison->fleet, item, umx_item_sort(item));
+    const json_t *row = umx_fleet_example(comparison->fleet, item, run.samples);
+    *timed = (struct timed){.item = item, .measure = measures, .row = row, .run = run};
+    while (!umx_row_matches(row, timed->measure->filter))
+        timed->measure++;
+    timed->weight = fmax(umx_json_get_number(row, "bytes"), 1);
+    /* A NUMA node is near some GPUs and far from others. */
+    return timed->measure->name && umx_row_matches(row, "status=ok numa_node=") &&
+           !umx_row_matches(row, "correct=false") && find_median(timed, comparison->values);
+}
+
+static int by_part(const void *left, const void *right)
+{
+    const struct timed *a = left, *b = right;
+    if (a->item->group != b->item->group)
+        return a->item->group > b->item->group ? 1 : -1;
+    return strcmp(a->part.text, b->part.text);
+}
+
+static int by_gpu_and_share(const void *left, const void *right)
+{
+    const struct share *a = left, *b = right;
+    if (a->gpu != b->gpu)
+        return a->gpu > b->gpu ? 1 : -1;
+    if (a->share != b->share)
+        return a->share > b->share ? 1 : -1;
+    return (a->timed->weight > b->timed->weight) - (a->timed->weight < b->timed->weight);
+}
+
+static size_t gather(const struct timed *items, size_t count, struct share *shares)
+{
+    size_t used = 0;
+    for (const struct timed *timed = items; timed < items + count; timed++) {
+        for (size_t i = 0; i < timed->run.count; i++) {
+            const struct umx_sample *sample = &timed->run.samples[i];
+            double ratio = sample->figures[0] / timed->median;
+            if (ratio > 0 || (ratio == 0 && !is_latency(timed)))
+                shares[used++] =
+                    (struct share){timed, sample->gpu, sample->figures[0],
+                                   is_latency(timed) ? 1 / ratio : fmax(ratio, least_share)};
+        }
+    }
+    return used;
+}
+
+/* Leaves one share for each GPU: its median by bytes, so that the long, steady runs decide. */
+static size_t reduce(struct share *shares, size_t count)
+{
+    qsort(shares, count, sizeof *shares, by_gpu_and_share);
+    size_t gpus = 0;
+    for (size_t from = 0, end = 0; from < count; from = end) {
+        double weight = 0;
+        for (; end < count && shares[end].gpu == shares[from].gpu; end++)
+            weight += shares[end].timed->weight;
+        for (weight /= 2; from + 1 < end && weight >= shares[from].timed->weight; from++)
+            weight -= shares[from].timed->weight;
+        shares[gpus++] = shares[from];
+    }
+    return gpus;
+}
+
+/* How far the slowest of this many healthy GPUs could trail, given how the middle half scatter. */
+static double scatter(const struct share *shares, size_t gpus, double *values)
+{
+    if (gpus < FEWEST_FOR_SCATTER)
+        return 0;
+    for (size_t i = 0; i < gpus; i++)
+        values[i] = -fabs(log(shares[i].share));
+    double deviation = 1.4826 * -umx_quantile(values, gpus, 0.5);
+    return 1 - exp(-deviation * sqrt(2 * log(100 * (double)gpus)));
+}
+
+static struct umx_words figure_words(const struct timed *timed, double figure)
+{
+    if (figure == 0)
+        return umx_words("0");
+    if (strcmp(timed->item->keys[0], "updates_per_s") == 0)
+        return umx_words("%s/s", umx_words_scaled(figure).text);
+    return umx_words("%s %s", umx_words_number(figure).text, is_latency(timed) ? "ns" : "GB/s");
+}
+
+static struct umx_text row_words(const json_t *row)
+{
+    const char *mode = umx_row_matches(row, "xnack=true") ? " with XNACK on" : "";
+    if (umx_row_matches(row, "probe=atomics"))
+        return umx_text("%s %s %s on %s%s", umx_json_get_text(row, "method"),
+                        umx_json_get_text(row, "type"), umx_json_get_text(row, "operation"),
+                        umx_row_matches(row, "space=lds") ? "LDS" : umx_json_get_text(row, "kind"),
+                        mode);
+    return umx_text("%s of %s of %s memory%s", umx_json_get_text(row, "case"),
+                    umx_words_bytes(umx_json_get_number(row, "bytes")).text,
+                    umx_json_get_text(row, "kind"), mode);
+}
+
+static void flag(json_t *entry, const struct share *share)
+{
+    const struct timed *timed = share->timed;
+    const char *measure = timed->measure->name;
+    json_t *reasons = json_object_get(entry, "reasons"), *reason;
+    size_t i;
+    json_array_foreach (reasons, i, reason)
+        if (strcmp(umx_json_get_text(reason, "measure"), measure) == 0)
+            return;
+    struct umx_text text =
+        umx_text("%c%s is at %.0f%% of its peers' speed (%s: %s against %s).",
+                 toupper((unsigned char)measure[0]), measure + 1, 100 * share->share,
+                 row_words(timed->row).text, figure_words(timed, share->figure).text,
+                 figure_words(timed, timed->median).text);
+    json_array_append_new(reasons,
+                          json_pack("{ss ss sf ss sf sf so}", "type", "slower", "measure", measure,
+                                    "share", share->share, "key", timed->item->keys[0], "value",
+                                    (double)share->figure, "peers_value", timed->median, "text",
+                                    umx_json_text(text.text)));
+}
+
+static void record(const struct comparison *comparison, const struct share *shares, size_t gpus,
+                   double tolerance)
+{
+    const struct timed *timed = shares->timed;
+    double *values = comparison->values;
+    for (size_t i = 0; i < gpus; i++) {
+        values[i] = shares[i].share;
+        json_object_set_new(json_object_get(comparison->fleet->gpus[shares[i].gpu].entry, "speed"),
+                            timed->measure->name, json_real(values[i]));
+    }
+    double slowest = umx_quantile(values, gpus, 0);
+    json_array_append_new(comparison->speeds,
+                          json_pack("{sI ss sI sf sf sf}", "group", (json_int_t)timed->item->group,
+                                    "measure", timed->measure->name, "gpus", (json_int_t)gpus,
+                                    "slowest", slowest, "fastest", values[gpus - 1], "limit",
+                                    1 - tolerance));
+}
+
+static umx_status compare(const struct comparison *comparison, const struct timed *items,
+                          size_t count, const struct level *level)
+{
+    size_t samples = 0;
+    for (size_t i = 0; i < count; i++)
+        samples += items[i].run.count;
+    struct share *shares = calloc(samples + 1, sizeof *shares);
+    if (!shares)
+        return umx_fail(UMX_ERR_NO_MEMORY, "no memory to compare the GPUs");
+    size_t gpus = reduce(shares, gather(items, count, shares));
+    double tolerance =
+        comparison->tolerance > 0 ? comparison->tolerance : items->measure->tolerance;
+    tolerance = fmax(tolerance, level->least_tolerance);
+    tolerance = fmax(tolerance, scatter(shares, gpus, comparison->values));
+    for (size_t i = 0; i < gpus; i++)
+        if (shares[i].share < fmin(1 - tolerance, 1 / (1 + shares[i].timed->spread)))
+            flag(comparison->fleet->gpus[shares[i].gpu].entry, &shares[i]);
+    if (level == levels && gpus > 0)
+        record(comparison, shares, gpus, tolerance);
+    free(shares);
+    return UMX_OK;
+}
+
+static umx_status compare_parts(const struct comparison *comparison, struct timed *items,
+                                size_t count, const struct level *level)
+{
+    for (struct timed *timed = items; timed < items + count; timed++) {
+        timed->part = umx_words("%s", timed->measure->name);
+        for (const char *const *key = level->keys; *key; key++)
+            timed->part = umx_words("%s\n%.32s", timed->part.text,
+                                    umx_value_words(json_object_get(timed->row, *key)).text);
+    }
+    qsort(items, count, sizeof *items, by_part);
+    for (size_t from = 0, end = 0; from < count; from = end) {
+        while (end < count && by_part(items + from, items + end) == 0)
+            end++;
+        if (end - from >= level->fewest_rows &&
+            compare(comparison, items + from, end - from, level))
+            return UMX_ERR_NO_MEMORY;
+    }
+    return UMX_OK;
+}
+
+umx_status umx_fleet_compare_speed(struct umx_fleet *fleet, double tolerance, json_t *speeds)
+{
+    struct comparison comparison = {fleet, tolerance, calloc(fleet->gpu_count + 1, sizeof(double)),
+                                    speeds};
+    struct timed *items = calloc(fleet->item_count + 1, sizeof *items);
+    bool failed = !items || !comparison.values;
+    size_t count = 0;
+    for (size_t i = 0; i < fleet->item_count && !failed; i++)
+        count += prepare(&comparison, &fleet->items[i], &items[count]);
+    for (size_t i = 0; i < UMX_COUNT(levels) && !failed; i++)
+        failed = compare_parts(&comparison, items, count, &levels[i]);
+    free(items);
+    free(comparison.values);
+    return failed ? umx_fail(UMX_ERR_NO_MEMORY, "no memory to compare the GPUs") : UMX_OK;
+}

@@ -1,0 +1,248 @@
+/* One plot as inline SVG. Colours, dashes and fills come from the style sheet, by class. */
+#include "base/util.h"
+#include "tools/report/page.h"
+
+#include <math.h>
+
+enum { WIDTH = 480, HEIGHT = 290, LEFT = 66, RIGHT = 462, TOP = 12, BOTTOM = 244, MOST_TICKS = 8 };
+
+/* Each colour has a shape of its own, for those who cannot tell the colours apart. */
+static const char *const shapes[] = {
+    "m-3.8 0a3.8 3.8 0 1 0 7.6 0a3.8 3.8 0 1 0-7.6 0z",
+    "m-3.4-3.4h6.8v6.8h-6.8z",
+    "m0-4.6l4.4 7.8h-8.8z",
+    "m0-4.8l4.8 4.8l-4.8 4.8l-4.8-4.8z",
+    "m0 4.6l4.4-7.8h-8.8z",
+    "m4.6 0l-7.8 4.4v-8.8z",
+};
+static const char cross[] = "m-6-6l12 12m0-12l-12 12";
+static const char star[] = "m0-7v14m-6-10.5l12 7m0-7l-12 7";
+
+/* An axis in which equal steps are equal distances: of the value, or of its logarithm. */
+struct scale {
+    const json_t *axis;
+    double base; /* 0 if it is linear. */
+    double least, most, first_tick, step;
+    double from, to; /* In the image. */
+};
+
+static double along(const struct scale *scale, double value)
+{
+    return scale->base > 0 ? log(value) / log(scale->base) : value;
+}
+
+static double place(const struct scale *scale, double position)
+{
+    return scale->from +
+           (scale->to - scale->from) * (position - scale->least) / (scale->most - scale->least);
+}
+
+/* The least of 1, 2 and 5 times a power of ten that is at least this. */
+static double round_step(double least)
+{
+    double power = pow(10, floor(log10(least)));
+    return power * (least <= power ? 1 : least <= 2 * power ? 2 : least <= 5 * power ? 5 : 10);
+}
+
+static struct scale scale_of(const json_t *axis, double from, double to)
+{
+    struct scale scale = {.axis = axis, .from = from, .to = to, .step = 1};
+    double least = umx_json_get_number(axis, "least"), most = umx_json_get_number(axis, "most");
+    if (umx_row_matches(axis, "scale=contention")) {
+        scale.least = -0.3;
+        scale.most = UMX_UNCONTENDED + 0.5;
+    } else if (umx_row_matches(axis, "scale=linear")) {
+        scale.step = round_step(most / 6);
+        scale.most = scale.step * ceil(most / scale.step);
+    } else if (umx_row_matches(axis, "scale=bytes")) {
+        scale.base = 4;
+        scale.first_tick = floor(along(&scale, least) + 1e-9);
+        scale.least = scale.first_tick - 0.3;
+        scale.most = along(&scale, most) + 0.3;
+        scale.step = ceil((scale.most - scale.least) / 7);
+    } else {
+        scale.base = 10;
+        scale.least = scale.first_tick = floor(along(&scale, least) - 0.05);
+        scale.most = ceil(along(&scale, most) + 0.05);
+        scale.step = ceil((scale.most - scale.least) / MOST_TICKS);
+    }
+    return scale;
+}
+
+static void write_tick(const struct scale *scale, double position, bool is_x, FILE *stream)
+{
+    double at = place(scale, position);
+    struct umx_words label =
+        umx_axis_words(scale->axis, scale->base > 0 ? pow(scale->base, position) : position);
+    if (is_x)
+        fprintf(stream,
+                "<path class=\"grid\" d=\"M%.1f %dV%d\"/>"
+                "<text x=\"%.1f\" y=\"%d\" text-anchor=\"middle\">%s</text>\n",
+                at, TOP, BOTTOM, at, BOTTOM + 17, label.text);
+    else
+        fprintf(stream,
+                "<path class=\"grid\" d=\"M%d %.1fH%d\"/>"
+                "<text x=\"%d\" y=\"%.1f\" text-anchor=\"end\">%s</text>\n",
+                LEFT, at, RIGHT, LEFT - 6, at + 4, label.text);
+}
+
+static void write_ticks(const struct scale *scale, bool is_x, FILE *stream)
+{
+    bool contention = umx_row_matches(scale->axis, "scale=contention");
+    bool sparse = scale->base == 10 && scale->most - scale->least <= 2;
+    for (int i = 0; scale->first_tick + i * scale->step <= scale->most + 1e-9; i++) {
+        double position = scale->first_tick + i * scale->step;
+        if (!contention || i != UMX_UNCONTENDED - 1) /* A gap sets the uncontended case apart. */
+            write_tick(scale, position, is_x, stream);
+        if (sparse && position < scale->most) {
+            write_tick(scale, position + log10(2), is_x, stream);
+            write_tick(scale, position + log10(5), is_x, stream);
+        }
+    }
+}
+
+static void write_axes(const json_t *plot, const struct scale *x, const struct scale *y,
+                       FILE *stream)
+{
+    write_ticks(x, true, stream);
+    write_ticks(y, false, stream);
+    fprintf(stream, "<path class=\"axis\" d=\"M%d %dV%dH%d\"/>\n", LEFT, TOP, BOTTOM, RIGHT);
+    fprintf(stream, "<text class=\"title\" x=\"%d\" y=\"%d\" text-anchor=\"middle\">",
+            (LEFT + RIGHT) / 2, HEIGHT - 7);
+    umx_html_fill(stream, x->axis, "{text}</text>\n");
+    fprintf(
+        stream,
+        "<text class=\"title\" transform=\"translate(12 %d)rotate(-90)\" text-anchor=\"middle\">",
+        (TOP + BOTTOM) / 2);
+    umx_html_fill(stream, y->axis, "{text}</text>\n");
+    fprintf(stream, "<text class=\"stamp\" x=\"%d\" y=\"%d\" text-anchor=\"end\">", RIGHT - 6,
+            BOTTOM - 7);
+    umx_html_fill(stream, plot, "{basis}</text>\n");
+}
+
+struct pen {
+    struct scale x, y;
+    FILE *stream;
+};
+
+static struct umx_words spot(const struct pen *pen, const json_t *point)
+{
+    return umx_words("%.1f %.1f", place(&pen->x, along(&pen->x, umx_json_get_number(point, "x"))),
+                     place(&pen->y, along(&pen->y, umx_json_get_number(point, "y"))));
+}
+
+static void write_marker(const struct pen *pen, const json_t *series, const json_t *point,
+                         const char *role, const char *shape)
+{
+    fprintf(pen->stream, "<path class=\"%s\" d=\"M%s%s\"><title>", role, spot(pen, point).text,
+            shape);
+    umx_html_fill(pen->stream, series, "{text}");
+    fprintf(pen->stream, ": %s at %s%s</title></path>\n",
+            umx_axis_words(pen->y.axis, umx_json_get_number(point, "y")).text,
+            umx_axis_words(pen->x.axis, umx_json_get_number(point, "x")).text,
+            shape == cross  ? ", updates LOST"
+            : shape == star ? ", documented"
+                            : "");
+}
+
+static size_t style_of(const json_t *series)
+{
+    return (size_t)umx_json_get_number(series, "style") % UMX_COUNT(shapes);
+}
+
+static bool loses_updates(const json_t *series)
+{
+    return umx_rows_count(json_object_get(series, "points"), "lost=true") > 0;
+}
+
+static void write_series(const struct pen *pen, const json_t *series)
+{
+    const json_t *points = json_object_get(series, "points");
+    fprintf(pen->stream, "<g class=\"series s%zu\"><path class=\"line\" d=\"", style_of(series));
+    size_t i;
+    json_t *point;
+    json_array_foreach (points, i, point)
+        fprintf(pen->stream, "%c%s", i ? 'L' : 'M', spot(pen, point).text);
+    fputs("\"/>\n", pen->stream);
+    json_array_foreach (points, i, point) {
+        bool lost = umx_row_matches(point, "lost=true");
+        write_marker(pen, series, point, lost ? "cross" : "marker",
+                     lost ? cross : shapes[style_of(series)]);
+    }
+
+    const json_t *last = umx_rows_last(points, "lost=true");
+    if (last)
+        fprintf(pen->stream,
+                "<text class=\"warning\" transform=\"translate(%s)\" x=\"%d\" y=\"%d\">LOST</text>",
+                spot(pen, last).text, umx_json_get_number(last, "x") < UMX_UNCONTENDED ? 12 : -18,
+                umx_json_get_number(last, "x") < UMX_UNCONTENDED ? 5 : 22);
+    fputs("</g>\n", pen->stream);
+}
+
+/* These go over every series, since a model that was fitted to them would hide them. */
+static void write_published(const struct pen *pen, const json_t *series)
+{
+    size_t i;
+    json_t *point;
+    json_array_foreach (json_object_get(series, "published"), i, point)
+        write_marker(pen, series, point, umx_words("star s%zu", style_of(series)).text, star);
+}
+
+static void write_mark(const struct pen *pen, const json_t *mark)
+{
+    double x = place(&pen->x, umx_json_get_number(mark, "x"));
+    fprintf(pen->stream,
+            "<path class=\"axis\" d=\"M%.1f %dV%d\"/><text class=\"title\" x=\"%.1f\" y=\"%d\">", x,
+            TOP, BOTTOM, x + 6, TOP + 16);
+    umx_html_fill(pen->stream, mark, "{text}</text>\n");
+}
+
+static void open_legend_entry(FILE *stream, const char *style, bool line, const char *role,
+                              const char *shape)
+{
+    fprintf(stream,
+            "<li><svg viewBox=\"0 0 36 14\" aria-hidden=\"true\" class=\"%s\">%s"
+            "<path class=\"%s\" d=\"M18 7%s\"/></svg>",
+            style, line ? "<path class=\"line\" d=\"M0 7H36\"/>" : "", role, shape);
+}
+
+static void write_legend(const json_t *plot, FILE *stream)
+{
+    fputs("<ul class=\"legend\">\n", stream);
+    bool published = false;
+    size_t i;
+    json_t *series;
+    json_array_foreach (json_object_get(plot, "series"), i, series) {
+        bool lost = loses_updates(series);
+        open_legend_entry(stream, umx_words("s%zu", style_of(series)).text, true,
+                          lost ? "cross" : "marker", lost ? cross : shapes[style_of(series)]);
+        umx_html_fill(stream, series,
+                      lost ? "<span>{text}: <b>LOST, the speed of a wrong sum</b></span></li>\n"
+                           : "<span>{text}</span></li>\n");
+        published |= json_object_get(series, "published") != NULL;
+    }
+    if (published) {
+        open_legend_entry(stream, "plain", false, "star", star);
+        fputs("<span>documented</span></li>\n", stream);
+    }
+    fputs("</ul>\n", stream);
+}
+
+void umx_plot_html(const json_t *plot, FILE *stream)
+{
+    struct pen pen = {scale_of(json_object_get(plot, "x"), LEFT, RIGHT),
+                      scale_of(json_object_get(plot, "y"), BOTTOM, TOP), stream};
+    fprintf(stream, "<svg class=\"chart\" viewBox=\"0 0 %d %d\" role=\"img\"", WIDTH, HEIGHT);
+    umx_html_fill(stream, plot, " aria-label=\"{text}, on {machine}, {basis}\">\n");
+    write_axes(plot, &pen.x, &pen.y, stream);
+    if (json_object_get(plot, "mark"))
+        write_mark(&pen, json_object_get(plot, "mark"));
+    size_t i;
+    json_t *series;
+    json_array_foreach (json_object_get(plot, "series"), i, series)
+        write_series(&pen, series);
+    json_array_foreach (json_object_get(plot, "series"), i, series)
+        write_published(&pen, series);
+    fputs("</svg>\n", stream);
+    write_legend(plot, stream);
+}

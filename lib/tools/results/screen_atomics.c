@@ -1,0 +1,122 @@
+/* The tables of atomics: whether the updates arrive, and what they cost. */
+#include "base/util.h"
+#include "core/platform/kinds.h"
+#include "tools/results/screen.h"
+
+#include <string.h>
+
+static const char *outcome(const json_t *rows, const char *filter)
+{
+    if (umx_rows_count(rows, "%s correct=false", filter))
+        return "LOST";
+    if (umx_rows_count(rows, "%s status=failed", filter))
+        return "failed";
+    return umx_rows_count(rows, "%s correct=true", filter) ? "right" : "";
+}
+
+static const char *documented_outcome(const json_t *row)
+{
+    const json_t *correct = json_object_get(json_object_get(row, "documented"), "correct");
+    return !correct ? "" : json_is_true(correct) ? "right" : "lost";
+}
+
+static void print_outcomes(const struct umx_view *view)
+{
+    struct umx_table table = {0};
+    umx_table_head(&table, "\t\t\tCAS\tCAS\thardware\thardware\thardware FP,\tmethod");
+    umx_table_head(&table, "kind\tgrain\tu32\tf32\tf64\tf32\tf64\tdocumented\tunknown");
+    for (umx_kind kind = 0; kind < UMX_KIND_COUNT; kind++) {
+        json_t *rows =
+            umx_rows_select(view->rows, "probe=atomics space=global kind=%s", umx_kind_name(kind));
+        if (json_array_size(rows) > 0) {
+            umx_table_row(&table, umx_kind_name(kind));
+            umx_table_cell(&table, umx_json_get_text(umx_rows_last(rows, "status=ok"), "grain"));
+            umx_table_cell(&table, outcome(rows, "type=u32"));
+            umx_table_cell(&table, outcome(rows, "type=f32 method=cas"));
+            umx_table_cell(&table, outcome(rows, "type=f64 method=cas"));
+            umx_table_cell(&table, outcome(rows, "type=f32 method=hardware"));
+            umx_table_cell(&table, outcome(rows, "type=f64 method=hardware"));
+            umx_table_cell(&table,
+                           documented_outcome(umx_rows_last(rows, "type=f32 method=hardware")));
+            umx_table_cell(&table, outcome(rows, "method="));
+        }
+        json_decref(rows);
+    }
+    umx_view_table(view, &table, "Atomic add: is the sum right?");
+}
+
+/* A rate, marked if its result was wrong; or else what the emulator counted. */
+static struct umx_words cost(const json_t *row, bool *counted)
+{
+    if (json_object_get(row, "updates_per_s"))
+        return umx_words("%s/s%s", umx_words_scaled(umx_json_get_number(row, "updates_per_s")).text,
+                         umx_row_matches(row, "correct=false") ? " WRONG" : "");
+    if (!json_object_get(row, "instructions_per_update"))
+        return umx_figure(row, "updates_per_s");
+    *counted = true;
+    return umx_words("%.0f i, %.1f r", umx_json_get_number(row, "instructions_per_update"),
+                     umx_json_get_number(row, "cas_retries_per_update"));
+}
+
+static void add_cost_row(struct umx_table *table, const json_t *rows, const json_t *example,
+                         bool *counted)
+{
+    static const char *const columns[] = {"contended=true addresses=1",
+                                          "contended=true addresses=4",
+                                          "contended=true addresses=64", "contended=false"};
+    static const char *const keys[] = {"space", "operation", "type", "method", "form"};
+    json_t *alike = json_incref((json_t *)rows);
+    for (size_t i = 0; i < UMX_COUNT(keys); i++) {
+        const char *value = umx_json_get_text(example, keys[i]);
+        (i == 0 ? umx_table_row : umx_table_cell)(table, value);
+        json_t *narrower = umx_rows_select(alike, "%s=%s", keys[i], value);
+        json_decref(alike);
+        alike = narrower;
+    }
+    for (size_t i = 0; i < UMX_COUNT(columns); i++)
+        umx_table_cell(table, cost(umx_rows_last(alike, "%s", columns[i]), counted).text);
+    json_decref(alike);
+}
+
+/* One form stands for each instruction: the first. Maximum mirrors minimum and is left out. */
+static bool stands_for_its_method(const json_t *rows, const json_t *row)
+{
+    json_t *alike =
+        umx_rows_select(rows, "space=%s operation=%s type=%s method=%s",
+                        umx_json_get_text(row, "space"), umx_json_get_text(row, "operation"),
+                        umx_json_get_text(row, "type"), umx_json_get_text(row, "method"));
+    bool first = row == json_array_get(alike, 0);
+    json_decref(alike);
+    return first && !umx_row_matches(row, "operation=max");
+}
+
+static void print_costs(const struct umx_view *view)
+{
+    const json_t *example = umx_rows_last(view->rows, "probe=atomics status=ok kind=device");
+    if (!example)
+        example = umx_rows_last(view->rows, "probe=atomics status=ok");
+    const char *kind = umx_json_get_text(example, "kind");
+    json_t *rows = umx_rows_select(view->rows, "probe=atomics status=ok kind=%s xnack=%s", kind,
+                                   umx_mode_filters[umx_row_matches(example, "xnack=true")]);
+    struct umx_table table = {0};
+    umx_table_head(&table,
+                   "space\top\ttype\tmethod\twritten as\t>1 address\t>4\t>64\t>uncontended");
+    bool counted = false;
+    size_t i;
+    json_t *row;
+    json_array_foreach (rows, i, row)
+        if (stands_for_its_method(rows, row))
+            add_cost_row(&table, rows, row, &counted);
+    umx_view_table(view, &table, umx_words("Atomic updates on %s memory and in LDS", kind).text);
+    if (counted)
+        fputs("  Where no rate is published to model: instructions (i) and CAS retries (r) per "
+              "update.\n",
+              view->stream);
+    json_decref(rows);
+}
+
+void umx_screen_atomics(const struct umx_view *view)
+{
+    print_outcomes(view);
+    print_costs(view);
+}

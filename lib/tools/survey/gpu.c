@@ -1,0 +1,69 @@
+#include "tools/survey/gpu.h"
+
+#include "base/job.h"
+#include "base/json.h"
+#include "core/platform/cpus.h"
+#include "tools/launch/child.h"
+#include "tools/results/rows.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <time.h>
+#include <unistd.h>
+
+/* HIP_VISIBLE_DEVICES takes the place of CUDA's variable for HIP, and means nothing to CUDA. */
+void gpu_filter_once(void)
+{
+    const char *first = getenv("ROCR_VISIBLE_DEVICES"), *second = getenv("HIP_VISIBLE_DEVICES");
+    if (!second)
+        second = getenv("CUDA_VISIBLE_DEVICES");
+    if (!first || !second || strcmp(first, second) != 0)
+        return;
+    char all[UMX_MAX_GPUS * 4] = "0", *end = all + 1;
+    for (int device = 1; device < UMX_MAX_GPUS && (first = strchr(first, ',')); device++, first++)
+        end += sprintf(end, ",%d", device);
+    setenv("HIP_VISIBLE_DEVICES", all, 1);
+}
+
+int gpu_of_rank(const json_t *machine)
+{
+    const json_t *gpus = json_object_get(machine, "gpus");
+    int visible = (int)(json_array_size(gpus) - umx_rows_count(gpus, "device="));
+    struct umx_job job = umx_job_read();
+    int position = job.local_rank >= 0 ? job.local_rank : job.rank;
+    return position > 0 && visible > 0 ? position % visible : 0;
+}
+
+void gpu_bind_nearby(const json_t *gpu, json_t *machine)
+{
+    const char *nearest = umx_json_get_text(gpu, "nearest_cpus");
+    cpu_set_t cpus;
+    umx_cpus_parse(nearest, &cpus);
+    if (sched_setaffinity(0, sizeof cpus, &cpus) != 0) {
+        fprintf(stderr, "Not bound: the cores nearest GPU %s are %s.\n",
+                umx_json_get_text(gpu, "pci"), nearest[0] ? "outside this job" : "not known");
+        return;
+    }
+    sched_getaffinity(0, sizeof cpus, &cpus); /* The job may have only some of them. */
+    umx_json_set_text(json_object_get(machine, "binding"), "cpus", umx_cpus_format(&cpus).text);
+}
+
+/* The lock is a name in the abstract socket namespace. That is local to the host, leaves no file,
+ * and is given up however the process ends. Nothing listens on it. */
+void gpu_await_turn(const json_t *gpu)
+{
+    const char *pci = umx_json_get_text(gpu, "pci");
+    struct sockaddr_un name = {.sun_family = AF_UNIX};
+    snprintf(name.sun_path + 1, sizeof name.sun_path - 1, "umx-survey-%u-%s", getuid(), pci);
+    int lock = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    for (bool told = false; bind(lock, (struct sockaddr *)&name, sizeof name) != 0; told = true) {
+        if (errno != EADDRINUSE || child_interruption())
+            return;
+        if (!told)
+            fprintf(stderr, "Waiting for GPU %s, which another survey is using.\n", pci);
+        nanosleep(&(struct timespec){.tv_nsec = 50000000}, NULL);
+    }
+}

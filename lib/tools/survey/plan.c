@@ -1,0 +1,145 @@
+#include "tools/survey/plan.h"
+
+#include "base/util.h"
+#include "tools/results/rows.h"
+#include "tools/results/screen.h"
+#include "tools/survey/machine.h"
+
+#include <numa.h>
+#include <string.h>
+
+#define KIND(name) UMX_KIND_BIT(UMX_KIND_##name)
+
+const char *const survey_builds[] = {
+    "xnack-any", "xnack+", "xnack-", "xnack-both", [SURVEY_CUDA_BUILD] = "cuda", NULL};
+
+/* In the order of umx_probe_names. */
+static const struct {
+    umx_kind_set quick_kinds; /* For the builds that only have to show that they agree. */
+    bool by_node;             /* --numa repeats it on each node. */
+} probe_traits[] = {
+    {KIND(SYSTEM) | KIND(PINNED) | KIND(DEVICE) | KIND(MANAGED), false},
+    {KIND(MANAGED), true},
+    {KIND(DEVICE), true},
+    {KIND(DEVICE) | KIND(MANAGED), false},
+    {KIND(PINNED) | KIND(PINNED_COARSE), false},
+};
+_Static_assert(UMX_COUNT(probe_traits) == UMX_PROBE_COUNT, "a row for each probe");
+
+static bool is_chosen(const struct name_set *set, size_t index)
+{
+    return set->chosen >> index & 1;
+}
+
+static void add_run(struct plan *plan, struct run run)
+{
+    run.emulated = plan->emulated;
+    if (run.kinds && plan->count < MAX_RUNS)
+        plan->runs[plan->count++] = run;
+}
+
+static umx_kind_set all_kinds(const struct plan *plan)
+{
+    return plan->settings->kinds ? plan->settings->kinds : UMX_ALL_KINDS;
+}
+
+static bool build_applies(const struct plan *plan, const char *build)
+{
+    if (plan->cuda || strcmp(build, "cuda") == 0)
+        return plan->cuda && strcmp(build, "cuda") == 0;
+    return strcmp(build, "xnack-any") == 0 ||
+           (plan->has_xnack && run_program(umx_probe_names[0], build).exists);
+}
+
+/* The first build gets every kind and size. */
+static void plan_mode(struct plan *plan, bool xnack)
+{
+    const struct survey_settings *settings = plan->settings;
+    bool quick = false;
+    for (size_t b = 0; survey_builds[b]; b++) {
+        if (!is_chosen(&settings->builds, b) || !build_applies(plan, survey_builds[b]))
+            continue;
+        for (size_t p = 0; umx_probe_names[p]; p++) {
+            umx_kind_set kinds =
+                quick && !settings->kinds ? probe_traits[p].quick_kinds : all_kinds(plan);
+            if (is_chosen(&settings->probes, p))
+                add_run(plan,
+                        (struct run){umx_probe_names[p], survey_builds[b], xnack, .quick = quick,
+                                     .kinds = kinds, .numa_node = UMX_ANY_NODE});
+        }
+        quick = true;
+    }
+}
+
+/* Repeats the full runs of the host-memory probes on each node, and returns the nodes. */
+static json_t *plan_nodes(struct plan *plan)
+{
+    if (numa_available() < 0)
+        exit_with(EXIT_CANNOT_TELL, "--numa: this kernel or container offers no NUMA policy");
+    umx_kind_set on_host = 0;
+    for (umx_kind kind = 0; kind < UMX_KIND_COUNT; kind++)
+        on_host |= umx_kinds[kind].family == UMX_FAMILY_DEVICE ? 0 : UMX_KIND_BIT(kind);
+    if (!plan->settings->kinds)
+        on_host = KIND(SYSTEM) | KIND(PINNED) | KIND(MANAGED);
+
+    json_t *nodes = json_array();
+    size_t unbound = plan->count;
+    for (int node = 0; node <= numa_max_node(); node++) {
+        if (!numa_bitmask_isbitset(numa_all_nodes_ptr, (unsigned)node))
+            continue;
+        json_array_append_new(nodes, json_integer(node));
+        for (size_t i = 0; i < unbound; i++) {
+            struct run run = plan->runs[i];
+            size_t p = 0;
+            while (umx_probe_names[p] != run.probe)
+                p++;
+            run.kinds &= on_host;
+            run.numa_node = node;
+            if (!run.quick && probe_traits[p].by_node)
+                add_run(plan, run);
+        }
+    }
+    if (plan->count == unbound)
+        exit_with(EXIT_USAGE, "--numa needs the migration or zero-copy probe and a host kind");
+    return nodes;
+}
+
+/* A mode that the driver refuses would only repeat the other one, so it is noted and not run. */
+static json_t *plan_modes(struct plan *plan, const json_t *when_off)
+{
+    json_t *modes = json_array();
+    for (int mode = 0; mode < 2; mode++) {
+        bool named = strcmp(plan->settings->xnack, umx_mode_names[mode]) == 0;
+        if (!named && (strcmp(plan->settings->xnack, "both") != 0 || (mode && !plan->has_xnack)))
+            continue;
+        json_t *machine = mode ? machine_ask("1") : json_incref((json_t *)when_off);
+        bool granted = umx_row_matches(machine, "xnack=on") == mode;
+        const char *why = umx_json_get_text(machine, "why_no_gpu");
+        json_array_append_new(
+            modes, json_pack("{ss sb ss}", "requested", umx_mode_names[mode], "surveyed", granted,
+                             "why", why[0] ? why : umx_json_get_text(machine, "xnack_why")));
+        json_decref(machine);
+        if (granted)
+            plan_mode(plan, mode);
+    }
+    return modes;
+}
+
+void plan_make(struct plan *plan, const struct survey_settings *settings, json_t *survey)
+{
+    const json_t *machine = json_object_get(survey, "machine");
+    const json_t *gpu = json_object_get(machine, "gpu");
+    plan->settings = settings;
+    plan->emulated = umx_row_matches(machine, "emulated=true");
+    plan->cuda = umx_row_matches(machine, "backend=cuda");
+    plan->has_xnack = strstr(umx_json_get_text(gpu, "target"), "xnack");
+    json_t *modes = plan_modes(plan, machine);
+    json_object_set_new(survey, "modes", modes);
+    if (plan->count == 0 && umx_rows_count(modes, "surveyed=true"))
+        exit_with(EXIT_USAGE, "none of those builds applies to this GPU");
+    if (plan->count == 0)
+        exit_with(EXIT_CANNOT_TELL, "that XNACK mode cannot be had: %s",
+                  umx_json_get_text(json_array_get(modes, 0), "why"));
+    if (settings->numa)
+        json_object_set_new(survey, "numa_nodes", plan_nodes(plan));
+}

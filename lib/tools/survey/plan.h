@@ -1,0 +1,20 @@
+/* What the survey runs: which probes, in which builds and modes, on which kinds and nodes. */
+#ifndef UMX_SURVEY_PLAN_H
+#define UMX_SURVEY_PLAN_H
+
+#include "tools/survey/run.h"
+
+enum { MAX_RUNS = 1024 };
+
+struct plan {
+    const struct survey_settings *settings;
+    bool emulated, cuda, has_xnack;
+    struct run runs[MAX_RUNS];
+    size_t count;
+};
+
+/** Fills a zeroed plan for the survey's GPU, and adds `modes` and `numa_nodes` to the survey. It
+ *  exits if nothing that was asked for can be run. */
+void plan_make(struct plan *plan, const struct survey_settings *settings, json_t *survey);
+
+#endif

@@ -1,0 +1,27 @@
+/* One probe program in one mode, from start to rows. */
+#ifndef UMX_SURVEY_RUN_H
+#define UMX_SURVEY_RUN_H
+
+#include "tools/launch/child.h"
+#include "tools/survey/survey.h"
+
+struct run {
+    const char *probe, *build;
+    bool xnack; /**< The mode that is in effect. */
+    bool emulated;
+    bool quick;
+    umx_kind_set kinds;
+    int numa_node; /**< Or UMX_ANY_NODE. */
+};
+
+struct location run_program(const char *probe, const char *build);
+
+/** Starts the run's program. */
+void run_start(const struct run *run, const struct survey_settings *settings, struct child *child);
+
+/** Waits for it, and appends its rows to the survey. A death or a hang becomes a row, and the
+ *  program is started again for the kinds that it had not reached. */
+void run_finish(struct run run, const struct survey_settings *settings, struct child *child,
+                json_t *survey);
+
+#endif

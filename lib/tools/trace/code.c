@@ -1,0 +1,193 @@
+#include "tools/trace/code.h"
+
+#include "base/json.h"
+#include "base/text.h"
+#include "base/util.h"
+#include "tools/disassemble/atomics.h"
+
+#include <dlfcn.h>
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+struct object {
+    struct map_entry entry;
+    json_t *kernels; /**< What each holds, by symbol. */
+};
+
+/** Keyed by where its code is in memory during the visit. */
+struct function {
+    struct map_entry entry;
+    unsigned holds;
+    json_t *kernel, *callees;
+};
+
+static void add_function(const struct umx_function *visited, const struct umx_atomics_held *held,
+                         void *functions)
+{
+    struct function *function =
+        map_get(functions, (struct key){.a = (uintptr_t)visited->code}, sizeof *function);
+    if (function->callees || function->kernel)
+        return;
+    function->holds =
+        (held->hardware ? CODE_FP_ATOMICS : 0u) | (held->fp_loops ? CODE_FP_LOOPS : 0u);
+    function->kernel = visited->kernel ? umx_json_text(visited->symbol) : NULL;
+    function->callees = json_incref(held->callees);
+}
+
+/** @return whether any function has gained by those that it calls. */
+static bool inherit(const struct map *functions)
+{
+    bool gained = false;
+    MAP_FOREACH (struct function, function, functions) {
+        json_t *offset;
+        size_t i;
+        json_array_foreach (function->callees, i, offset) {
+            struct key at = {.a = function->entry.key.a + (uint64_t)json_integer_value(offset)};
+            const struct function *callee = map_find(functions, at);
+            gained |= callee && callee->holds & ~function->holds;
+            function->holds |= callee ? callee->holds : 0;
+        }
+    }
+    return gained;
+}
+
+static umx_status find_functions(const char *path, struct map *functions)
+{
+    umx_binary *binary;
+    size_t undecoded = 0;
+    umx_status status = umx_binary_open(path, &binary);
+    if (status)
+        return status;
+    if (umx_binary_code_object(binary, 0))
+        status = umx_atomics_visit(binary, 0, add_function, functions, &undecoded);
+    umx_binary_close(binary);
+    return status;
+}
+
+static struct umx_text path_of(const struct code *code, uint64_t hash)
+{
+    return umx_text(JOURNAL_CODE_FILE, code->journal, (unsigned long long)hash);
+}
+
+static json_t *read_object(struct code *code, uint64_t hash)
+{
+    struct map functions = {0};
+    json_t *kernels = json_object();
+    umx_status status = find_functions(path_of(code, hash).text, &functions);
+    if (status == UMX_ERR_NO_MEMORY)
+        model_out_of_memory();
+    if (status && !code->failure)
+        code->failure = umx_json_text(umx_last_error());
+    while (inherit(&functions))
+        continue;
+    MAP_FOREACH (struct function, function, &functions) {
+        if (function->kernel && function->holds)
+            json_object_set_new(kernels, json_string_value(function->kernel),
+                                json_integer(function->holds));
+        json_decref(function->kernel);
+        json_decref(function->callees);
+    }
+    map_free(&functions);
+    return kernels;
+}
+
+unsigned code_holds(struct code *code, const struct kernel *kernel)
+{
+    if (!kernel || !kernel->code)
+        return 0;
+    struct object *object =
+        map_get(&code->objects, (struct key){.a = kernel->code}, sizeof *object);
+    if (!object->kernels)
+        object->kernels = read_object(code, kernel->code);
+    return (unsigned)json_integer_value(json_object_get(object->kernels, kernel->symbol->text));
+}
+
+/* The compiler signs the .comment section. Device libraries that an older one built sign it too. */
+int code_clang(const struct code *code, const struct kernel *kernel)
+{
+    FILE *file = kernel && kernel->code ? fopen(path_of(code, kernel->code).text, "re") : NULL;
+    char *string = NULL;
+    size_t capacity = 0;
+    long newest = 0;
+    if (!file)
+        return 0;
+    while (getdelim(&string, &capacity, '\0', file) > 0) {
+        const char *version = umx_after(string, "clang version ");
+        long major = version ? strtol(version, NULL, 10) : 0;
+        newest = MAX(newest, major);
+    }
+    free(string);
+    fclose(file);
+    return (int)newest;
+}
+
+/* Wherever HIP is, the C++ library is too. */
+static char *demangle(const char *symbol)
+{
+    static char *(*cxa_demangle)(const char *symbol, char *buffer, size_t *length, int *status);
+    int status;
+    if (!cxa_demangle) {
+        void *library = dlopen("libstdc++.so.6", RTLD_LAZY);
+        void *found = library ? dlsym(library, "__cxa_demangle") : NULL;
+        memcpy(&cxa_demangle, &found, sizeof found);
+    }
+    return cxa_demangle && strncmp(symbol, "_Z", 2) == 0 ? cxa_demangle(symbol, NULL, NULL, &status)
+                                                         : NULL;
+}
+
+json_t *code_name(struct name *symbol)
+{
+    if (!symbol->json) {
+        char *plain = demangle(symbol->text);
+        symbol->json = umx_json_text(plain ? plain : symbol->text);
+        free(plain);
+    }
+    return symbol->json;
+}
+
+static int nesting(char letter)
+{
+    return strchr("(<[{", letter) ? 1 : strchr(")>]}", letter) ? -1 : 0;
+}
+
+/** What follows the bracket that opens the parameters, or NULL if the name has none. */
+static const char *parameters_of(const char *name)
+{
+    const char *at = name + strlen(name);
+    if (at == name || at[-1] != ')')
+        return NULL;
+    for (int depth = 0; at-- > name;)
+        if ((depth += nesting(*at)) == 0)
+            return at + 1;
+    return NULL;
+}
+
+static bool type_could_hold_sums(const char *type, int length)
+{
+    static const char *const never[] = {"*[^*] const[*]", "int[*]",           "unsigned int[*]",
+                                        "long[*]",        "unsigned long[*]", "*long long[*]",
+                                        "*short[*]",      "bool[*]"};
+    struct umx_text text = umx_text("%.*s", length, type);
+    for (size_t i = 0; i < UMX_COUNT(never); i++)
+        if (fnmatch(never[i], text.text, 0) == 0)
+            return false;
+    return true;
+}
+
+bool code_could_add_to(const struct kernel *kernel, uint64_t arguments)
+{
+    const char *type = parameters_of(json_string_value(code_name(kernel->symbol)));
+    int depth = 0, index = 0;
+    for (const char *at = type; at && *at && index < 63; at++) {
+        depth += nesting(*at);
+        if (depth > 0 || (*at != ',' && at[1]))
+            continue;
+        if (!type_could_hold_sums(type, (int)(at - type)))
+            arguments &= ~(UINT64_C(1) << index);
+        type = at + 2;
+        index++;
+    }
+    return arguments;
+}

@@ -1,0 +1,300 @@
+/* Kernels and the memory that they use. The emulator says what they touched. Without it, all that
+ * is known is which addresses they were given. */
+#include "tools/trace/model/blocks.h"
+#include "tools/trace/model/hazards.h"
+#include "tools/trace/model/pages.h"
+
+#include <sys/param.h>
+
+/** @return false if this launch has been counted for the block already. */
+static bool count_launch(struct process *process, struct block *block, struct kernel *kernel)
+{
+    block_allocation(process, block);
+    block->kernel = kernel;
+    if (block->launch == process->launches)
+        return false;
+    block->launch = process->launches;
+    block->use.turns += block->copied || !block->use.launches;
+    block->use.launches++;
+    block->copied = 0;
+    block->touched = 0;
+    return true;
+}
+
+static bool is_stuck_on_host(const struct process *process, const struct block *block,
+                             struct page page)
+{
+    return block_family(block) == UMX_FAMILY_MANAGED && process->runtime.xnack == UMX_XNACK_OFF &&
+           process->platform->model != UMX_MODEL_SHARED && !page.prefers_host &&
+           !page.mapped_in_place;
+}
+
+static void suspect_link(struct process *process, struct block *block, uint64_t address)
+{
+    if (block->prefetched || block->bytes <= (OVER_LINK_PAGES - 1) * UMX_PAGE_BYTES ||
+        !is_stuck_on_host(process, block, pages_peek(process, address)))
+        return;
+    struct page *page = pages_get(process, address);
+    /* Launches that step through a page row by row do not use the same memory again. */
+    bool steps_on = page->launches_over_link && address > block->given_at &&
+                    address / UMX_PAGE_BYTES == block->given_at / UMX_PAGE_BYTES;
+    block->given_at = address;
+    if (steps_on)
+        return;
+    uint16_t launches = pages_count_up(&page->launches_over_link);
+    if (launches >= OVER_LINK_LAUNCHES)
+        hazards_add(process, block,
+                    (struct hazard){
+                        .cause = CAUSE_MAYBE_OVER_LINK, .flags = block->flags, .most = launches});
+}
+
+/* Only the page at the address counts, since advice can cover a part of a pool. */
+static void suspect_atomics(struct process *process, struct block *block, struct kernel *kernel,
+                            struct record_argument argument)
+{
+    umx_grain grain = block_grain(process, block, range_of(argument.address, 1));
+    if (grain != UMX_GRAIN_UNKNOWN)
+        hazards_add(process, block,
+                    (struct hazard){.cause = grain == UMX_GRAIN_FINE ? CAUSE_GIVEN_FINE
+                                                                     : CAUSE_GIVEN_COARSE,
+                                    .kernel = kernel,
+                                    .address = argument.address,
+                                    .arguments = UINT64_C(1) << MIN(argument.index, 63)});
+}
+
+/* A struct can hold a stale pointer that nothing uses, and malloc can have the address by now. */
+static void give_freed(const struct step *step, struct kernel *kernel,
+                       struct record_argument argument)
+{
+    struct block *block = blocks_in(step->process, LAYER_FREED, range_of(argument.address, 1));
+    if (!block || block->kind == UMX_KIND_SYSTEM)
+        return;
+    block->given_freed = kernel;
+    block->given_base |= argument.address == block->base;
+    if (!step->model->witnessed && argument.is_pointer &&
+        (argument.address == block->base || step->process->runtime.xnack == UMX_XNACK_OFF))
+        hazards_add(step->process, block,
+                    (struct hazard){.cause = CAUSE_FREED_ARGUMENT,
+                                    .kernel = kernel,
+                                    .address = argument.address});
+}
+
+static void use_elsewhere(struct process *process, struct kernel *kernel, struct range part)
+{
+    process->elsewhere.kernel = kernel;
+    PAGES_FOREACH (address, part)
+        pages_get(process, address)->for_kernels = true;
+}
+
+static void give(const struct step *step, struct kernel *kernel, struct record_argument argument)
+{
+    struct process *process = step->process;
+    struct block *block = blocks_live(process, range_of(argument.address, 1));
+    if (!block) {
+        give_freed(step, kernel, argument);
+        if (!step->model->witnessed && pages_peek(process, argument.address).is_elsewhere)
+            use_elsewhere(process, kernel, range_of(argument.address, 1));
+    } else if (step->model->witnessed || (block->kind == UMX_KIND_SYSTEM && !argument.is_pointer &&
+                                          process->runtime.xnack != UMX_XNACK_ON)) {
+        block->kernel = kernel;
+    } else {
+        if (count_launch(process, block, kernel))
+            suspect_link(process, block, argument.address);
+        suspect_atomics(process, block, kernel, argument);
+    }
+}
+
+static void suspect_variables(struct process *process, struct kernel *kernel)
+{
+    for (size_t i = 0; i < process->variable_count; i++) {
+        struct range at = range_of(process->variables[i], 1);
+        struct block *block = blocks_live(process, at);
+        if (block && block_grain(process, block, at) == UMX_GRAIN_FINE) {
+            hazards_add(process, block,
+                        (struct hazard){
+                            .cause = CAUSE_FINE_VARIABLE, .kernel = kernel, .address = at.start});
+            return;
+        }
+    }
+}
+
+void apply_launch(const struct step *step)
+{
+    struct process *process = step->process;
+    const struct record_argument *arguments = step->payload;
+    struct kernel *kernel = model_kernel(step->model, process, step->record->kernel);
+    process->lacks_code |= (step->record->flags & FLAG_NO_CODE) != 0;
+    process->opaque_launches += (step->record->flags & FLAG_OPAQUE) != 0;
+    process->launches += !step->model->witnessed;
+    process->latest = kernel;
+    if (!kernel)
+        return;
+    kernel->launches++;
+    for (size_t i = 0; i < step->record->payload_bytes / sizeof *arguments; i++)
+        give(step, kernel, arguments[i]);
+    if (!step->model->witnessed && !(step->record->flags & FLAG_OPAQUE))
+        suspect_variables(process, kernel);
+}
+
+/* The runtime's own kernels do the copies and fills, which have their own records. */
+void apply_ran(const struct step *step)
+{
+    const struct name *symbol = model_name(step->model, step->record->kernel);
+    struct process *process = step->process;
+    process->running = symbol && !symbol->is_runtime
+                           ? model_kernel(step->model, process, step->record->kernel)
+                           : NULL;
+    process->launches++;
+    if (process->running)
+        process->running->runs++;
+}
+
+static void count_over_link(struct process *process, struct block *block, struct range part)
+{
+    struct hazard hazard = {.cause = CAUSE_OVER_LINK, .flags = block->flags};
+    PAGES_FOREACH (address, part) {
+        struct page *page = pages_get(process, address);
+        if (!is_stuck_on_host(process, block, *page))
+            continue;
+        uint16_t launches = pages_count_up(&page->launches_over_link);
+        block->pages_over_link += launches == OVER_LINK_LAUNCHES;
+        hazard.most = MAX(hazard.most, launches);
+    }
+    if (block->pages_over_link < OVER_LINK_PAGES || hazard.most < OVER_LINK_LAUNCHES)
+        return;
+    hazard.amount = (block->pages_over_link - block->pages_reported) * UMX_PAGE_BYTES;
+    block->pages_reported = block->pages_over_link;
+    hazards_add(process, block, hazard);
+}
+
+/** @param block  NULL for memory that no call allocated, such as a __device__ variable. */
+static void count_atomics(const struct step *step, struct block *block)
+{
+    const struct record *record = step->record;
+    struct hazard hazard = {.kernel = step->process->running, .address = (uint64_t)record->status};
+    bool fine = record->flags & FLAG_FINE;
+    if (record->value && fine) {
+        hazard.cause = CAUSE_LOST_ATOMICS;
+        hazard.amount = record->value;
+        hazards_add(step->process, block, hazard);
+    }
+    if (record->other) {
+        hazard.cause = fine ? CAUSE_SWAPS_ON_FINE : CAUSE_SWAPS_ON_COARSE;
+        hazard.amount = record->other;
+        hazards_add(step->process, block, hazard);
+    }
+}
+
+static bool holds_atomics(const struct record *record, struct range part)
+{
+    return record->status && range_bytes(range_common(part, range_of((uint64_t)record->status, 1)));
+}
+
+/* ROCm 6 leaves pages mapped after a large copy or a registration, so that no fault comes. Pages
+ * that are mapped for no known reason were locked by a call that is not traced. */
+static void check_pageable(struct process *process, struct block *block, struct range part)
+{
+    if (block->kind != UMX_KIND_SYSTEM || process->runtime.xnack != UMX_XNACK_OFF ||
+        !(block->was_copied || block->was_registered))
+        return;
+    PAGES_FOREACH (address, part) {
+        struct page page = pages_peek(process, address);
+        if (page.mapped_in_place || page.sent_to_gpu || page.planned_trips ||
+            blocks_in(process, LAYER_REGISTERED, range_of(address, UMX_PAGE_BYTES)))
+            continue;
+        hazards_add(
+            process, block,
+            (struct hazard){.cause = CAUSE_PAGEABLE_TOUCH, .address = MAX(address, part.start)});
+        return;
+    }
+}
+
+static void touch_block(const struct step *step, struct block *block, struct range part)
+{
+    struct process *process = step->process;
+    count_launch(process, block, process->running);
+    block->touched += range_bytes(part);
+    block->use.most_touched = MAX(block->use.most_touched, block->touched);
+    block->use.flags |= step->record->flags;
+    check_pageable(process, block, part);
+    /* Launches that each take a part of one page do not use the same memory again. */
+    if (step->record->flags & FLAG_ON_HOST && block->touched > UMX_PAGE_BYTES &&
+        is_stuck_on_host(process, block, (struct page){0}))
+        count_over_link(process, block, part);
+    if (!holds_atomics(step->record, part))
+        return;
+    block->use.fp_atomics |= step->record->value != 0;
+    block->use.swapper = step->record->other ? process->running : block->use.swapper;
+    count_atomics(step, block);
+}
+
+/* Something else may be there by now, or the kernel may be from before a hipFreeAsync. Then it is a
+ * stale use only if the kernel was given the address after the free. */
+static bool is_stale_use(const struct step *step, const struct block *block, struct range part)
+{
+    uint32_t flags = step->record->flags;
+    bool is_runtimes = range_bytes(range_common(part, block->doubtful));
+    bool doubtful =
+        flags & FLAG_INTERNAL || !(flags & FLAG_FIXED) || block->freed_in_stream || is_runtimes;
+    return block->kind != UMX_KIND_SYSTEM &&
+           (!doubtful || (block->given_freed == step->process->running &&
+                          (block->given_base || flags & FLAG_FIXED || is_runtimes)));
+}
+
+/** @return whether a freed block accounts for the touch. */
+static bool touch_freed(const struct step *step, struct range range)
+{
+    bool accounted = false;
+    for (struct block *block; (block = blocks_in(step->process, LAYER_FREED, range));) {
+        struct range part = range_common(range, block->at);
+        range.start = block->at.end;
+        if (is_stale_use(step, block, part))
+            hazards_add(step->process, block,
+                        (struct hazard){.cause = CAUSE_FREED_TOUCH,
+                                        .kernel = step->process->running,
+                                        .address = part.start,
+                                        .flags = step->record->flags});
+        else if (block->freed_in_stream)
+            touch_block(step, block, part);
+        else
+            continue;
+        accounted = true;
+    }
+    return accounted;
+}
+
+/** A gap between blocks, less its ends if they lie in pages that a block accounts for. */
+static struct range unclaimed(const struct process *process, struct range gap)
+{
+    struct range inner = range_inner_pages(gap);
+    if (gap.start != inner.start && blocks_claimant(process, gap.start))
+        gap.start = inner.start;
+    if (gap.end != inner.end && blocks_claimant(process, gap.end))
+        gap.end = inner.end;
+    return gap;
+}
+
+static void touch(const struct step *step, struct block *block, struct range part)
+{
+    if (block) {
+        if (!block_is_bystander(block, part) || holds_atomics(step->record, part))
+            touch_block(step, block, part);
+        return;
+    }
+    if (!holds_atomics(step->record, part))
+        part = unclaimed(step->process, part);
+    if (!range_bytes(part) || touch_freed(step, part))
+        return;
+    if (!(step->record->flags & FLAG_FIXED)) {
+        touch_block(step, blocks_elsewhere(step->process, part), part);
+        use_elsewhere(step->process, step->process->running, part);
+    } else if (holds_atomics(step->record, part)) {
+        count_atomics(step, NULL);
+    }
+}
+
+void apply_touch(const struct step *step)
+{
+    if (step->process->running)
+        blocks_visit(step, touch);
+}

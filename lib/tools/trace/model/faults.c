@@ -1,0 +1,107 @@
+/* Whom a fault belongs to. For a GPU's, the driver gives the page; the emulator adds the
+ * exact address and the kernel. */
+#include "tools/trace/model/blocks.h"
+#include "tools/trace/model/hazards.h"
+
+enum { READABLE = FLAG_IN_MAPPING | FLAG_IN_HEAP | FLAG_IN_STACK | FLAG_IN_FILE };
+
+/** The last block from HIP that ends at most @p bytes below @p address, or NULL. */
+static struct block *block_below(const struct process *process, uint64_t address, uint64_t bytes)
+{
+    struct block *last = NULL;
+    struct range below = {address > bytes ? address - bytes : 0, address};
+    for (struct block *block; (block = blocks_in(process, LAYER_HIP, below));) {
+        last = block;
+        below.start = block->at.end;
+    }
+    return last;
+}
+
+/* Of the blocks that share a page, one that a kernel was given is the likeliest. */
+static struct block *block_at(const struct process *process, struct range at)
+{
+    struct block *first = blocks_live(process, at);
+    for (struct block *block = first; block; block = blocks_live(process, at)) {
+        if (block->kernel)
+            return block;
+        at.start = block->at.end;
+    }
+    return first;
+}
+
+static struct block *judge(struct process *process, struct range at, struct hazard *hazard)
+{
+    bool pageable = hazard->flags & READABLE && process->runtime.xnack == UMX_XNACK_OFF;
+    struct block *live = block_at(process, at);
+    struct block *freed = blocks_in(process, LAYER_FREED, at);
+    struct block *just_below = block_below(process, at.start, 2 * UMX_PAGE_BYTES);
+    if (just_below && just_below->kernel && !(live && live->kernel) &&
+        !(freed && freed->given_freed)) {
+        /* Or it is a table of pointers, and the block that one of them names lies next to it. */
+        bool has_owner = live ? live->kind == UMX_KIND_SYSTEM && pageable
+                              : freed && freed->kind != UMX_KIND_SYSTEM;
+        if (!has_owner) {
+            hazard->cause = CAUSE_OVERRUN;
+            return just_below;
+        }
+        hazard->just_past = just_below->allocation;
+    }
+    if (live) {
+        hazard->cause = live->kind == UMX_KIND_SYSTEM && pageable ? CAUSE_PAGEABLE : CAUSE_FAULT;
+        return live;
+    }
+    if (freed && (freed->kind != UMX_KIND_SYSTEM || !(hazard->flags & READABLE))) {
+        hazard->cause = CAUSE_FREED_FAULT;
+        return freed;
+    }
+    if (pageable) {
+        hazard->cause = CAUSE_PAGEABLE;
+        return blocks_elsewhere(process, at);
+    }
+    struct block *below = block_below(process, at.start, OVERRUN_BYTES);
+    hazard->cause = below ? CAUSE_OVERRUN : CAUSE_FAULT;
+    return below;
+}
+
+void apply_fault(const struct step *step)
+{
+    struct process *process = step->process;
+    const struct record *refused = &process->refused;
+    bool exact = refused->type == RECORD_REFUSED;
+    struct range at =
+        exact ? range_of(refused->address, 1) : range_pages(range_of(step->record->address, 1));
+    struct hazard hazard = {.address = at.start, .flags = step->record->flags, .most = exact};
+    struct block *block = judge(process, at, &hazard);
+    if (exact)
+        hazard.kernel = model_kernel(step->model, process, refused->kernel);
+    else if (block && block->given_freed)
+        hazard.kernel = block->given_freed;
+    else if (!block || !block->kernel)
+        hazard.kernel = process->latest;
+    hazards_add(process, block, hazard);
+    process->faulted = true;
+    process->crash_address = 0;
+    process->refused.type = RECORD_TYPES;
+}
+
+void apply_crash(const struct step *step)
+{
+    step->process->crash_address = step->record->address;
+    step->process->crash_site = model_name(step->model, step->record->site);
+}
+
+/* ROCr can miss a fault that the emulator has reported. Some language runtimes fault on the CPU on
+ * purpose, and go on. */
+void finish_faults(struct model *model, struct process *process)
+{
+    struct record missed = process->refused;
+    missed.flags = blocks_live(process, range_of(missed.address, 1)) ? FLAG_IN_MAPPING : 0;
+    if (missed.type == RECORD_REFUSED)
+        apply_fault(&(struct step){model, process, &missed, NULL});
+    struct block *block = blocks_in(process, LAYER_FREED, range_of(process->crash_address, 1));
+    if (block && block->kind != UMX_KIND_SYSTEM && !process->exited)
+        hazards_add(process, block,
+                    (struct hazard){.cause = CAUSE_FREED_CRASH,
+                                    .site = process->crash_site,
+                                    .address = process->crash_address});
+}

@@ -1,0 +1,63 @@
+/* The evidence from which findings are drawn. Repeats at one call site add up in one hazard. */
+#ifndef UMX_TRACE_MODEL_HAZARDS_H
+#define UMX_TRACE_MODEL_HAZARDS_H
+
+#include "tools/trace/model/model.h"
+
+/** What @c amount counts is given where it is used. */
+enum cause {
+    CAUSE_LOST_ATOMICS, /**< Lanes. */
+    CAUSE_PAGEABLE,     /**< For each fault, @c most is 1 if its address and kernel are exact. */
+    CAUSE_PAGEABLE_TOUCH,
+    CAUSE_FREED_FAULT,
+    CAUSE_FREED_CRASH,
+    CAUSE_FREED_TOUCH,
+    CAUSE_FREED_COPY,
+    CAUSE_FREED_MAYBE_COPY,
+    CAUSE_FREED_ARGUMENT,
+    CAUSE_OVERRUN,
+    CAUSE_FAULT,
+    CAUSE_WRONG_CALL,
+    CAUSE_INTERIOR_FREE,
+    CAUSE_SECOND_FREE,
+    CAUSE_STILL_REGISTERED,
+    CAUSE_UNKNOWN_FREE,
+    CAUSE_THRASHING, /**< Bytes that came back; @c most is one page's trips. */
+    CAUSE_EVICTIONS, /**< The same. */
+    CAUSE_OVER_LINK, /**< Bytes of pages; @c most is one page's launches. */
+    CAUSE_MAYBE_OVER_LINK,
+    CAUSE_LEAK, /**< Bytes. */
+    /* These five mean something only for kernels that hold certain instructions. */
+    CAUSE_GIVEN_FINE,
+    CAUSE_GIVEN_COARSE,
+    CAUSE_FINE_VARIABLE,   /**< There was one, which any kernel can reach by its name. */
+    CAUSE_SWAPS_ON_FINE,   /**< Lanes. */
+    CAUSE_SWAPS_ON_COARSE, /**< Lanes. */
+    CAUSES,
+};
+
+/** The fields from @c allocation to @c flags describe its first occurrence. */
+struct hazard {
+    struct map_entry entry;
+    enum cause cause;
+    struct kernel *kernel;
+    struct name *call, *site; /**< The call at fault, if it is one. */
+    struct allocation *allocation;
+    uint64_t base, bytes; /**< Of the block. */
+    uint64_t address;
+    struct name *freed_by, *freed_at;
+    struct allocation *just_past; /**< A fault could be an overrun of this one instead. */
+    uint32_t flags;
+    uint64_t count, amount, most;
+    uint64_t
+        arguments; /**< A bit for each argument that held the address; the last for the rest. */
+};
+
+/** Counts an occurrence of @p hazard, of which the caller sets the cause and what else it knows.
+ *  @param block  Or NULL. Its kernel stands in if the hazard has none. */
+void hazards_add(struct process *process, struct block *block, struct hazard hazard);
+
+/** Adds the counts of @p part to those of the entry of @p map at @p key. */
+void hazards_merge(struct map *map, struct key key, const struct hazard *part);
+
+#endif

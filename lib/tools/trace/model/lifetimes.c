@@ -1,0 +1,246 @@
+/* Allocations and frees: wrong frees and leaks. */
+#include "tools/trace/model/blocks.h"
+#include "tools/trace/model/hazards.h"
+#include "tools/trace/model/pages.h"
+
+#include <sys/param.h>
+
+#define EVERYWHERE ((struct range){0, UINT64_MAX})
+#define FAMILY(name) (1u << UMX_FAMILY_##name)
+
+enum { HIP_INVALID_VALUE = 1, HIP_INVALID_POINTER = 17, HIP_NOT_REGISTERED = 713 };
+
+static void cast_doubt(struct process *process, struct range range)
+{
+    for (struct block *block; (block = blocks_in(process, LAYER_FREED, range));) {
+        struct range part = range_pages(range_common(range, block->at));
+        if (range_bytes(block->doubtful))
+            part = (struct range){MIN(part.start, block->doubtful.start),
+                                  MAX(part.end, block->doubtful.end)};
+        block->doubtful = part;
+        range.start = block->at.end;
+    }
+}
+
+void apply_reuse(const struct step *step)
+{
+    const struct record *record = step->record;
+    struct range range = range_of(record->address, record->bytes);
+    const struct block *freed = blocks_in(step->process, LAYER_FREED, range_of(range.start, 1));
+    if (record->flags & FLAG_INTERNAL)
+        cast_doubt(step->process, range);
+    else
+        blocks_reclaim(step->process, !record->bytes && freed ? freed->at : range);
+}
+
+static void add_alias(struct process *process, struct block alias)
+{
+    alias.at = range_of(alias.device_base, alias.bytes);
+    alias.base = alias.device_base;
+    alias.layer = LAYER_HIP;
+    alias.is_alias = true;
+    blocks_add(process, alias);
+}
+
+void apply_allocate(const struct step *step)
+{
+    static const enum layer layers[UMX_FAMILIES] = {[UMX_FAMILY_SYSTEM] = LAYER_SYSTEM,
+                                                    [UMX_FAMILY_REGISTERED] = LAYER_REGISTERED,
+                                                    [UMX_FAMILY_PINNED] = LAYER_HIP,
+                                                    [UMX_FAMILY_DEVICE] = LAYER_HIP,
+                                                    [UMX_FAMILY_MANAGED] = LAYER_HIP};
+    const struct record *record = step->record;
+    struct block fresh = {.at = range_of(record->address, record->bytes),
+                          .base = record->address,
+                          .bytes = record->bytes,
+                          .device_base = record->other,
+                          .kind = (umx_kind)record->value,
+                          .flags = record->flags,
+                          .call = model_name(step->model, record->call),
+                          .site = model_name(step->model, record->site)};
+    if (!record->address || !range_bytes(fresh.at) || record->value >= UMX_KIND_COUNT)
+        return;
+    fresh.layer = layers[block_family(&fresh)];
+    if (fresh.layer == LAYER_SYSTEM && fresh.site && fresh.site->is_runtime) {
+        cast_doubt(step->process, fresh.at);
+        return;
+    }
+    struct block *block = blocks_add(step->process, fresh);
+    if (block->layer == LAYER_SYSTEM)
+        return;
+    struct allocation *allocation = block_allocation(step->process, block);
+    if (record->payload_bytes && !allocation->variable)
+        allocation->variable =
+            memcpy(model_new(record->payload_bytes + 1u), step->payload, record->payload_bytes);
+    if (record->payload_bytes && step->process->variable_count < VARIABLES_KEPT)
+        step->process->variables[step->process->variable_count++] = block->base;
+    if (block->device_base != block->base)
+        add_alias(step->process, *block);
+}
+
+static void blame(const struct step *step, struct block *block, enum cause cause)
+{
+    hazards_add(step->process, block,
+                (struct hazard){.cause = cause,
+                                .call = model_name(step->model, step->record->call),
+                                .site = model_name(step->model, step->record->site),
+                                .address = step->record->address});
+    if (block)
+        block->flags |= FLAG_NO_OWNER;
+}
+
+static void note_who_frees(const struct step *step, struct block *block)
+{
+    block->freed_by = model_name(step->model, step->record->call);
+    block->freed_at = model_name(step->model, step->record->site);
+    block->freed_in_stream = step->record->value == RELEASE_ASYNC;
+}
+
+/* A registration that is rounded out to pages can cover neighbours, which anyone may free. */
+static void check_registration(const struct step *step, struct range freed)
+{
+    struct block *block = blocks_in(step->process, LAYER_REGISTERED, freed);
+    if (block && block->at.start >= freed.start && block->at.end <= freed.end &&
+        !block->releasing && !(block->flags & FLAG_NO_OWNER))
+        blame(step, block, CAUSE_STILL_REGISTERED);
+}
+
+/** Allocators align a mapping by giving back its ends. @return whether some of it is left. */
+static bool trim(struct process *process, struct block *block, struct range unmapped)
+{
+    struct range gone = range_common(block->at, unmapped);
+    if (block->at.start < gone.start)
+        block->at.end = gone.start;
+    else if (block->at.end > gone.end)
+        block->at.start = gone.end;
+    else
+        return false;
+    pages_forget(process, range_inner_pages(gone));
+    return true;
+}
+
+static void release_system(const struct step *step)
+{
+    const struct record *record = step->record;
+    bool unmaps = record->value == RELEASE_UNMAP;
+    struct range range = range_of(record->address, unmaps ? record->bytes : 1);
+    range = unmaps ? range_pages(range) : range;
+    struct block *block = unmaps ? NULL : blocks_in(step->process, LAYER_HIP, range);
+    /* After a reset, or while it is being freed, the address may be malloc's by now. */
+    if (block && !block->releasing && !(block->flags & FLAG_NO_OWNER))
+        blame(step, block, CAUSE_WRONG_CALL);
+    while ((block = blocks_in(step->process, LAYER_SYSTEM, range)) &&
+           (unmaps || block->base == record->address)) {
+        if (unmaps && trim(step->process, block, range))
+            continue;
+        check_registration(step, block->at);
+        note_who_frees(step, block);
+        blocks_retire(step->process, block);
+    }
+}
+
+static struct block *block_to_release(const struct step *step)
+{
+    struct range at = range_of(step->record->address, 1);
+    struct block *own = blocks_in(step->process, LAYER_HIP, at);
+    return own && step->record->value != RELEASE_REGISTRATION ? own
+                                                              : blocks_live(step->process, at);
+}
+
+static struct block *freed_by_hip(const struct step *step)
+{
+    struct block *block = blocks_in(step->process, LAYER_FREED, range_of(step->record->address, 1));
+    return block && block->kind != UMX_KIND_SYSTEM ? block : NULL;
+}
+
+/* The block stays until the call returns: hipFree waits for the kernels that are using it. */
+void apply_release(const struct step *step)
+{
+    static const unsigned takes[RELEASE_WAYS] = {
+        [RELEASE_DEVICE] = FAMILY(DEVICE) | FAMILY(MANAGED),
+        [RELEASE_ASYNC] = FAMILY(DEVICE) | FAMILY(MANAGED),
+        [RELEASE_HOST] = FAMILY(PINNED),
+        [RELEASE_REGISTRATION] = FAMILY(REGISTERED),
+    };
+    const struct record *record = step->record;
+    if (record->value >= RELEASE_FREE) {
+        release_system(step);
+        return;
+    }
+    struct block *block = block_to_release(step);
+    if (!block) {
+        if (freed_by_hip(step))
+            blame(step, freed_by_hip(step), CAUSE_SECOND_FREE);
+        else if (record->flags & FLAG_FOREIGN)
+            blame(step, NULL, CAUSE_UNKNOWN_FREE);
+        return;
+    }
+    block->releasing = record->thread;
+    if (!(takes[record->value] >> block_family(block) & 1))
+        blame(step, block, CAUSE_WRONG_CALL);
+    else if (record->address != block->base)
+        blame(step, block, CAUSE_INTERIOR_FREE);
+}
+
+static void release(const struct step *step, struct block *block)
+{
+    struct block *alias =
+        block->device_base == block->base
+            ? NULL
+            : blocks_in(step->process, LAYER_HIP, range_of(block->device_base, 1));
+    if (alias && alias->is_alias) {
+        note_who_frees(step, alias);
+        blocks_retire(step->process, alias);
+    }
+    struct block *under = blocks_in(step->process, LAYER_SYSTEM, block->at);
+    if (under)
+        under->was_registered = true;
+    note_who_frees(step, block);
+    blocks_retire(step->process, block);
+}
+
+void apply_released(const struct step *step)
+{
+    int64_t status = step->record->status;
+    struct block *block = block_to_release(step);
+    if (block && block->releasing == step->record->thread) {
+        block->releasing = 0;
+        if (!status && block->layer != LAYER_SYSTEM)
+            release(step, block);
+        else if (process_has_lost_gpu(step->process))
+            block->flags |= FLAG_NO_OWNER; /* The program did its part. */
+    } else if (!block && step->record->address && !freed_by_hip(step) &&
+               !(step->record->flags & FLAG_FOREIGN) &&
+               (status == HIP_INVALID_VALUE || status == HIP_INVALID_POINTER ||
+                status == HIP_NOT_REGISTERED)) {
+        blame(step, NULL, CAUSE_UNKNOWN_FREE);
+    }
+}
+
+#define BLOCKS_FOREACH(block, process, layer)                                     \
+    for (struct block * (block) = blocks_in(process, layer, EVERYWHERE); (block); \
+         (block) = blocks_in(process, layer, (struct range){(block)->at.end, UINT64_MAX}))
+
+/* It frees the blocks of one GPU only, so none is dropped, and none counts as a leak. */
+void apply_reset(const struct step *step)
+{
+    for (enum layer layer = LAYER_REGISTERED; layer <= LAYER_HIP; layer++)
+        BLOCKS_FOREACH (block, step->process, layer)
+            block->flags |= FLAG_NO_OWNER;
+}
+
+/* A program that has lost its GPU cannot free anything, so what it leaves is no leak. */
+void finish_lifetimes(struct process *process)
+{
+    bool could_free = process->exited && !process_has_lost_gpu(process);
+    for (enum layer layer = 0; layer < LAYERS; layer++) {
+        BLOCKS_FOREACH (block, process, layer) {
+            block_settle(process, block);
+            if (could_free && layer != LAYER_FREED && !block->is_alias && !block->releasing &&
+                !(block->flags & FLAG_NO_OWNER))
+                hazards_add(process, block,
+                            (struct hazard){.cause = CAUSE_LEAK, .amount = block->bytes});
+        }
+    }
+    block_settle(process, &process->elsewhere);
+}

@@ -1,0 +1,188 @@
+/* What `umx trace` knows of the traced processes, kept up record by record.
+ *
+ * Its size follows the live blocks, the call sites and the kernels, and not the number of calls:
+ * freed blocks are summed into their allocation, and repeats of a hazard are counted. */
+#ifndef UMX_TRACE_MODEL_MODEL_H
+#define UMX_TRACE_MODEL_MODEL_H
+
+#include "core/platform/behaviour.h"
+#include "journal/records.h"
+#include "tools/trace/model/trees.h"
+
+#include <jansson.h>
+#include <sys/queue.h>
+
+enum {
+    LISTED_PER_SITE = 16,   /**< Later blocks of a call site share one allocation. */
+    FREED_KEPT = 16384,     /**< Freed blocks that a stale pointer can still be traced to. */
+    THRASHING_TRIPS = 4,    /**< There and back, with a fault or an eviction on at least one way. */
+    OVER_LINK_LAUNCHES = 5, /**< Kernels that use a managed page in place. */
+    OVER_LINK_PAGES = 2,    /**< One such page is a flag or a counter, which belongs on the host. */
+    VARIABLES_KEPT = 16,    /**< __managed__ variables whose grain each launch looks at. */
+    OVERRUN_BYTES = 2 << 20, /**< A fault this far past a block is put down to that block. */
+};
+
+/** A call's name, a kernel's symbol, or the frames of a call site as RECORD_STACK has them. */
+struct name {
+    struct map_entry entry;
+    size_t bytes;
+    char *text;
+    bool is_runtime; /**< A site or kernel of ROCm's or the emulator's own. */
+    bool is_site;    /**< And one that the document names. */
+    json_t *json;    /**< Once it has been resolved or demangled. */
+};
+
+struct kernel {
+    struct map_entry entry;
+    struct name *symbol;
+    uint64_t code; /**< The hash of its code object, or 0. */
+    uint64_t launches, runs;
+};
+
+/** How the CPU and the GPU took turns on one block. */
+struct use {
+    uint64_t launches;
+    uint64_t turns;                 /**< Launches that came first, or after a copy. */
+    uint64_t copies_in, copies_out; /**< Turns in which it was copied from or to the host. */
+    uint64_t arrivals;              /**< The most times that one page has moved to the GPU. */
+    uint64_t most_touched;          /**< Bytes, by one kernel. */
+    uint32_t flags;                 /**< Those of its RECORD_TOUCHes. */
+    bool returned, fp_atomics;
+    struct kernel *swapper; /**< One that ran a compare-and-swap on it. */
+};
+
+/** An entry of allocations[]: one block, or the rest of a call site's. */
+struct allocation {
+    struct map_entry entry;
+    uint64_t number; /**< Its `id`, once the document is being made. */
+    struct name *call, *site;
+    char *variable;
+    umx_kind kind;
+    umx_grain grain;
+    bool is_fixed;
+    uint64_t count, live, address, bytes;
+    uint64_t faults, to_device, to_host, copied_in, copied_out;
+    struct use use; /**< Of its busiest block. */
+};
+
+/** A registration can lie over any other block, and so is looked for first. */
+enum layer { LAYER_REGISTERED, LAYER_HIP, LAYER_SYSTEM, LAYER_FREED, LAYERS };
+
+struct block {
+    struct range at; /**< Once it is freed, the part that has not been given out again. */
+    uint64_t base, bytes, device_base;
+    enum layer layer;
+    umx_kind kind;
+    uint32_t flags;
+    bool is_alias; /**< The GPU's own address range for a registration. */
+    struct name *call, *site;
+    struct allocation *allocation; /**< NULL for system memory that no GPU has come near. */
+
+    struct kernel *kernel; /**< The latest that used it or was given it. */
+    uint64_t launch;       /**< That launch's number in the process. */
+    uint64_t touched;      /**< By that launch. */
+    uint64_t given_at;     /**< The address that it was given by. */
+    uint64_t pages_over_link, pages_reported;
+    uint32_t copied; /**< FLAG_READ and FLAG_WRITTEN: copies since that launch. */
+    bool prefetched, was_copied, was_registered;
+    struct use use;
+
+    int32_t releasing; /**< The thread that is freeing it. */
+    bool freed_in_stream, given_base;
+    struct name *freed_by, *freed_at;
+    struct kernel *given_freed; /**< A kernel that was given it after that. */
+    struct range doubtful;      /**< Where the runtime may have put something of its own since. */
+    TAILQ_ENTRY(block) age;
+};
+
+/** The calls of one function from one site. */
+struct calls {
+    struct map_entry entry;
+    struct name *call, *site;
+    uint64_t count, bytes, failed;
+};
+
+struct process {
+    struct process *next;
+    int32_t pid;
+    int64_t rank;
+    bool introduced, has_runtime, exited;
+    struct record_runtime runtime;
+    const struct umx_platform *platform;
+    umx_events events;
+
+    void *blocks[LAYERS];
+    TAILQ_HEAD(, block) freed;
+    size_t freed_count;
+    struct block elsewhere;             /**< System memory in no recorded block. */
+    uint64_t variables[VARIABLES_KEPT]; /**< The addresses of the first __managed__ ones. */
+    size_t variable_count;
+    void *pages;
+    struct chunk *recent_pages;
+    struct map allocations, site_counts, calls, kernels, hazards;
+
+    unsigned gaps; /**< A bit for each record_gap. */
+    uint64_t launches, opaque_launches, failed_launches;
+    int64_t launch_error; /**< The status of the first launch that failed. */
+    bool lacks_code;      /**< HIP had no code for this GPU for some kernel. */
+    bool faulted;         /**< The GPU has faulted. HIP 7 lets the process go on after that. */
+    int64_t gpu_error;    /**< The first status by which HIP said that a kernel had failed. */
+    struct kernel *latest, *running;
+    struct record refused;
+    uint64_t crash_address; /**< Of the CPU's latest fault, unless the GPU has had one since. */
+    struct name *crash_site;
+};
+
+struct model {
+    bool witnessed; /**< The emulator reports what kernels touch. */
+    struct map names, by_pid;
+    struct process *first, *last;
+};
+
+/** The name of a hash, or NULL for 0. Its text can come later, and is "" until then. */
+struct name *model_name(struct model *model, uint64_t hash);
+
+struct kernel *model_kernel(struct model *model, struct process *process, uint64_t hash);
+
+/** Takes in one record. */
+void model_apply(struct model *model, const struct record *record, const void *payload);
+
+/** Call it once, after the last record. */
+void model_finish(struct model *model);
+
+/** Whether a kernel has failed, after which HIP refuses every call. */
+bool process_has_lost_gpu(const struct process *process);
+
+/** One record, as the functions that apply it get it. */
+struct step {
+    struct model *model;
+    struct process *process;
+    const struct record *record;
+    const void *payload;
+};
+
+/* lifetimes.c */
+void apply_allocate(const struct step *step);
+void apply_release(const struct step *step);
+void apply_released(const struct step *step);
+void apply_reuse(const struct step *step);
+void apply_reset(const struct step *step);
+void finish_lifetimes(struct process *process);
+
+/* movement.c */
+void apply_advise(const struct step *step);
+void apply_prefetch(const struct step *step);
+void apply_copy(const struct step *step);
+void apply_paging(const struct step *step);
+
+/* accesses.c */
+void apply_launch(const struct step *step);
+void apply_ran(const struct step *step);
+void apply_touch(const struct step *step);
+
+/* faults.c */
+void apply_fault(const struct step *step);
+void apply_crash(const struct step *step);
+void finish_faults(struct model *model, struct process *process);
+
+#endif

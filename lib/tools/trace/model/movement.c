@@ -1,0 +1,212 @@
+/* Advice, prefetches, copies and the driver's migrations: thrashing, and calls on freed memory. */
+#include "core/observe/smi.h"
+#include "tools/trace/model/blocks.h"
+#include "tools/trace/model/hazards.h"
+#include "tools/trace/model/pages.h"
+
+#include <sys/param.h>
+
+enum {
+    ADVICE_PREFER = 3,
+    ADVICE_NO_PREFERENCE,
+    ADVICE_ACCESSED_BY,
+    ADVICE_NOT_ACCESSED_BY,
+    ADVICE_COARSE = 100,
+    ADVICE_FINE,
+};
+
+/* Host memory that is mapped again may be anyone's, such as the stack of a new thread. */
+static void check_freed(const struct step *step, uint64_t address, bool on_device, bool unmapped)
+{
+    struct range at = range_of(address, 1);
+    struct block *block = blocks_in(step->process, LAYER_FREED, at);
+    if (!block || blocks_live(step->process, at))
+        return;
+    bool certain = unmapped || (on_device && block_family(block) == UMX_FAMILY_DEVICE);
+    if (certain || (block->kind != UMX_KIND_SYSTEM && address == block->base))
+        hazards_add(step->process, block,
+                    (struct hazard){.cause = certain ? CAUSE_FREED_COPY : CAUSE_FREED_MAYBE_COPY,
+                                    .call = model_name(step->model, step->record->call),
+                                    .site = model_name(step->model, step->record->site),
+                                    .address = address});
+}
+
+static void advise_page(struct page *page, uint64_t advice, bool for_host)
+{
+    if (advice == ADVICE_COARSE || advice == ADVICE_FINE)
+        page->coarse = advice == ADVICE_COARSE;
+    else if (advice == ADVICE_PREFER || advice == ADVICE_NO_PREFERENCE)
+        page->prefers_host = advice == ADVICE_PREFER && for_host;
+    else if ((advice == ADVICE_ACCESSED_BY || advice == ADVICE_NOT_ACCESSED_BY) && !for_host)
+        page->mapped_in_place = advice == ADVICE_ACCESSED_BY;
+}
+
+static void advise(const struct step *step, struct block *block, struct range part)
+{
+    if (block)
+        block_allocation(step->process, block);
+    if (!block || !(block->flags & FLAG_FIXED))
+        PAGES_FOREACH (address, part)
+            advise_page(pages_get(step->process, address), step->record->value,
+                        (int64_t)step->record->other < 0);
+}
+
+void apply_advise(const struct step *step)
+{
+    check_freed(step, step->record->address, false, step->record->flags & FLAG_TO_UNMAPPED);
+    if (!step->record->status)
+        blocks_visit(step, advise);
+}
+
+static void prefetch(const struct step *step, struct block *block, struct range part)
+{
+    bool to_gpu = (int64_t)step->record->other >= 0;
+    if (!block || block->flags & FLAG_FIXED)
+        return;
+    block->prefetched |= to_gpu;
+    PAGES_FOREACH (address, part) {
+        struct page *page = pages_get(step->process, address);
+        if (page->sent_to_gpu && !to_gpu)
+            pages_count_up(&page->planned_trips);
+        page->sent_to_gpu = to_gpu;
+    }
+}
+
+void apply_prefetch(const struct step *step)
+{
+    check_freed(step, step->record->address, false, step->record->flags & FLAG_TO_UNMAPPED);
+    if (!step->record->status)
+        blocks_visit(step, prefetch);
+}
+
+static bool is_host(const struct block *block, uint64_t address)
+{
+    return block ? block_family(block) != UMX_FAMILY_DEVICE : address != 0;
+}
+
+static void count_copy(struct block *block, uint32_t direction, uint64_t bytes, bool with_host)
+{
+    if (block)
+        block->was_copied = true;
+    if (!block || !block->allocation)
+        return;
+    bool in = direction == FLAG_WRITTEN;
+    *(in ? &block->allocation->copied_in : &block->allocation->copied_out) += bytes;
+    if (!with_host)
+        return;
+    *(in ? &block->use.copies_in : &block->use.copies_out) += !(block->copied & direction);
+    block->copied |= direction;
+}
+
+void apply_copy(const struct step *step)
+{
+    const struct record *record = step->record;
+    if (record->type == RECORD_COPY && record->bytes) {
+        check_freed(step, record->address, record->flags & FLAG_TO_DEVICE,
+                    record->flags & FLAG_TO_UNMAPPED);
+        check_freed(step, record->other, record->flags & FLAG_FROM_DEVICE,
+                    record->flags & FLAG_FROM_UNMAPPED);
+    } else if (record->type == RECORD_COPIED && !record->status) {
+        struct block *to = blocks_live(step->process, range_of(record->address, 1));
+        struct block *from = blocks_live(step->process, range_of(record->other, 1));
+        count_copy(to, FLAG_WRITTEN, record->bytes, is_host(from, record->other));
+        count_copy(from, FLAG_READ, record->bytes, is_host(to, record->address));
+    }
+}
+
+/* A prefetch each way is what the program asked for, and no thrashing. */
+static void move_page(struct page *page, const struct record *record)
+{
+    bool asked_for = record->flags & FLAG_PREFETCHED;
+    if (record->value == UMX_EVENT_TO_DEVICE) {
+        pages_count_up(&page->arrivals);
+        page->came_by_fault = !asked_for;
+        page->launches_over_link = 0;
+    } else if (page->came_by_fault || !asked_for) {
+        pages_count_up(&page->trips);
+    }
+}
+
+/* Nor is the trip that follows when the prefetch back overtakes the kernel, as on ROCm 5. */
+static bool thrashes(struct page page)
+{
+    return page.trips >= THRASHING_TRIPS + page.planned_trips;
+}
+
+/* An event can be read just after its block was freed. */
+static struct block *owner_of_gap(struct process *process, struct range part)
+{
+    struct range pages = range_inner_pages(part);
+    if (!range_bytes(pages))
+        return NULL;
+    struct block *freed = blocks_in(process, LAYER_FREED, part);
+    return freed && freed->allocation && !range_bytes(freed->doubtful)
+               ? freed
+               : blocks_elsewhere(process, pages);
+}
+
+/* A block also moves with its neighbours, and when ROCm 5 copies it with XNACK on. That shows in
+ * its counts, and is no finding. */
+static bool is_for_kernels(const struct step *step, const struct block *block, struct page page)
+{
+    if (block == &step->process->elsewhere)
+        return page.for_kernels;
+    return block->kernel || (!step->model->witnessed && !block->was_copied &&
+                             (block->allocation->faults || block->prefetched));
+}
+
+static void count_return(const struct step *step, struct block *block, struct range part)
+{
+    struct hazard hazard = {.cause = step->record->flags & FLAG_EVICTED ? CAUSE_EVICTIONS
+                                                                        : CAUSE_THRASHING,
+                            .amount = range_bytes(part)};
+    block->use.returned = true;
+    PAGES_FOREACH (address, part) {
+        struct page page = pages_peek(step->process, address);
+        if (thrashes(page) && is_for_kernels(step, block, page))
+            hazard.most = MAX(hazard.most, page.trips);
+    }
+    if (hazard.most)
+        hazards_add(step->process, block, hazard);
+}
+
+/* The rest of a block's last page moves with it, and counts as the block's. */
+static uint64_t bytes_moved(const struct process *process, struct range part)
+{
+    struct range pages = range_pages(part);
+    if (blocks_live(process, (struct range){pages.start, part.start}))
+        pages.start = part.start;
+    if (blocks_live(process, (struct range){part.end, pages.end}))
+        pages.end = part.end;
+    return range_bytes(pages);
+}
+
+static void count_paging(const struct step *step, struct block *block, struct range part)
+{
+    struct process *process = step->process;
+    uint64_t bytes = block ? bytes_moved(process, part) : range_bytes(range_inner_pages(part));
+    if (!block && !(block = owner_of_gap(process, part)))
+        return;
+    struct allocation *allocation = block_allocation(process, block);
+    if (step->record->value == UMX_EVENT_TO_DEVICE) {
+        allocation->to_device += bytes;
+        block->use.arrivals = MAX(block->use.arrivals, pages_peek(process, part.start).arrivals);
+    } else {
+        allocation->to_host += bytes;
+        count_return(step, block, part);
+    }
+}
+
+void apply_paging(const struct step *step)
+{
+    struct range range = range_of(step->record->address, step->record->bytes);
+    if (step->record->value == UMX_EVENT_FAULT) {
+        struct block *block = blocks_claimant(step->process, range.start);
+        if (block || (block = owner_of_gap(step->process, range)))
+            block_allocation(step->process, block)->faults++;
+        return;
+    }
+    PAGES_FOREACH (address, range)
+        move_page(pages_get(step->process, address), step->record);
+    blocks_visit(step, count_paging);
+}

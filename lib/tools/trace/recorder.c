@@ -1,0 +1,190 @@
+#include "tools/trace/recorder.h"
+
+#include "base/output.h"
+#include "base/text.h"
+#include "base/util.h"
+#include "journal/reader.h"
+#include "tools/launch/rank.h"
+#include "tools/trace/coverage.h"
+#include "tools/trace/document.h"
+#include "tools/trace/filter.h"
+#include "tools/trace/sites.h"
+#include "tools/trace/timeline.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+/* The ring holds 20 ms of records at half a microsecond each. */
+enum { LONGEST_NAP_MS = 16 };
+
+struct recorder {
+    const struct recording *recording;
+    struct journal journal;
+    struct model model;
+    struct umx_output timeline_file;
+    struct timeline timeline;
+    struct run run;
+    struct ending ending;
+};
+
+static void take_record(const struct record *record, const void *payload, void *context)
+{
+    struct recorder *recorder = context;
+    model_apply(&recorder->model, record, payload);
+    if (recorder->timeline.stream)
+        timeline_add(&recorder->timeline, &recorder->model, record, payload);
+}
+
+static void follow(struct recorder *recorder, struct supervisor supervisor)
+{
+    double start = umx_seconds();
+    recorder->run.date = time(NULL);
+    supervisor_start(supervisor, recorder->journal.path);
+    for (int nap = 1; !supervisor_await(supervisor, nap, &recorder->ending);)
+        nap = journal_drain(&recorder->journal, take_record, recorder)
+                  ? 1
+                  : MIN(2 * nap, LONGEST_NAP_MS);
+    recorder->run.seconds = umx_seconds() - start;
+    journal_drain(&recorder->journal, take_record, recorder);
+    recorder->run.ended = recorder->ending.known;
+    recorder->run.status = recorder->ending.status;
+}
+
+/** The document for the file that a process belongs in, which is added if it is new. */
+static json_t *document_for(json_t *documents, const struct recorder *recorder, int rank, pid_t pid)
+{
+    const char *pattern = recorder->recording->report.path;
+    const char *name = pattern ? rank_name_file(pattern, rank, pid) : "";
+    if (!json_object_get(documents, name))
+        json_object_set_new_nocheck(documents, name, document_start(&recorder->run));
+    return json_object_get(documents, name);
+}
+
+/** @param one  All processes go in one document, whatever the name of its file. */
+static json_t *make_documents(struct recorder *recorder, struct code *code, bool one)
+{
+    json_t *documents = json_object(), *document;
+    const char *name;
+    for (const struct process *process = recorder->model.first; process; process = process->next)
+        if (process->has_runtime)
+            document_add(document_for(documents, recorder, one ? -1 : (int)process->rank,
+                                      one ? 0 : process->pid),
+                         &recorder->run, process, code);
+    if (!json_object_size(documents))
+        document_for(documents, recorder, -1, recorder->ending.pid);
+    json_object_foreach (documents, name, document) {
+        document_finish(document, &recorder->run, &recorder->model, code);
+        filter_suppress(recorder->recording->suppress, document);
+    }
+    return documents;
+}
+
+static bool fails(const json_t *rules, const json_t *document)
+{
+    json_t *finding;
+    size_t i;
+    json_array_foreach (json_object_get(document, "findings"), i, finding)
+        if (filter_matches(rules, finding))
+            return true;
+    return false;
+}
+
+static int verdict_of(const json_t *rules, const json_t *document)
+{
+    if (fails(rules, document))
+        return EXIT_PROBLEM;
+    return json_array_size(rules) && coverage_is_blind(document) ? EXIT_CANNOT_TELL : EXIT_FINE;
+}
+
+/* In one piece, so that the summaries of a job's ranks do not mingle. */
+static void print_summary(const json_t *document)
+{
+    char *text;
+    size_t length;
+    FILE *stream = open_memstream(&text, &length);
+    if (!stream)
+        model_out_of_memory();
+    document_print(document, stream);
+    if (ferror(stream) || fclose(stream) != 0 || !text)
+        model_out_of_memory();
+    fwrite(text, 1, length, stderr);
+    free(text);
+}
+
+static int conclude(struct recorder *recorder)
+{
+    const struct recording *recording = recorder->recording;
+    struct code code = {.journal = recorder->journal.path};
+    model_finish(&recorder->model);
+    recorder->run.was_loaded =
+        access(umx_text(JOURNAL_LOADED_FILE, recorder->journal.path).text, F_OK) == 0;
+    recorder->run.has_lines = sites_resolve(&recorder->model);
+    json_t *files = make_documents(recorder, &code, false), *document;
+    json_t *all =
+        json_object_size(files) == 1 ? json_incref(files) : make_documents(recorder, &code, true);
+    const json_t *whole = json_object_iter_value(json_object_iter(all));
+    const char *name;
+    journal_remove(&recorder->journal);
+
+    if (!recording->quiet)
+        print_summary(whole);
+    json_object_foreach (recording->report.path ? files : NULL, name, document) {
+        rank_make_folders(name);
+        report_write(&(struct report_target){.path = name}, document);
+    }
+    report_write(&(struct report_target){.json = recording->report.json}, whole);
+    int verdict = verdict_of(recording->fail_on, whole);
+    if (verdict == EXIT_CANNOT_TELL && recording->quiet)
+        fprintf(stderr, "umx: --fail-on cannot tell. %s\n",
+                json_string_value(json_array_get(coverage_reasons(whole), 0)));
+    json_decref(files);
+    json_decref(all);
+    return verdict;
+}
+
+static bool close_timeline(struct recorder *recorder)
+{
+    if (!recorder->timeline.stream)
+        return true;
+    timeline_finish(&recorder->timeline);
+    if (!recorder->ending.ran)
+        umx_output_discard(&recorder->timeline_file);
+    else if (umx_output_commit(&recorder->timeline_file))
+        return fprintf(stderr, "umx: %s\n", umx_last_error()), false;
+    return true;
+}
+
+static struct recorder the_recorder;
+
+/* For when the recorder ends early, as for lack of memory, so this allocates nothing. The program
+ * then runs on untraced. */
+static void tidy_up(void)
+{
+    if (the_recorder.timeline_file.stream)
+        umx_output_discard(&the_recorder.timeline_file);
+    if (the_recorder.journal.ring)
+        journal_remove(&the_recorder.journal);
+}
+
+int recorder_run(const struct recording *recording, struct supervisor supervisor)
+{
+    the_recorder.recording = recording;
+    the_recorder.run.command = recording->command;
+    the_recorder.run.witnessed = the_recorder.model.witnessed = recording->witnessed;
+    if (journal_create(&the_recorder.journal))
+        exit_with(EXIT_CANNOT_TELL, "%s", umx_last_error());
+    atexit(tidy_up);
+    at_quick_exit(tidy_up);
+    if (recording->timeline && umx_output_open(&the_recorder.timeline_file, recording->timeline))
+        exit_with(EXIT_USAGE, "--timeline: %s", umx_last_error());
+    the_recorder.timeline.stream = the_recorder.timeline_file.stream;
+    if (the_recorder.timeline.stream)
+        timeline_start(&the_recorder.timeline);
+    follow(&the_recorder, supervisor);
+    bool written = close_timeline(&the_recorder);
+    if (!the_recorder.ending.ran)
+        return EXIT_USAGE;
+    int verdict = conclude(&the_recorder);
+    return written ? verdict : EXIT_USAGE;
+}

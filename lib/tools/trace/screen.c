@@ -1,0 +1,218 @@
+/* The summary of a trace: allocations by call site, then the findings, which stay in view. */
+#include "tools/trace/document.h"
+
+#include "base/json.h"
+#include "base/text.h"
+#include "base/util.h"
+#include "tools/render/table.h"
+#include "tools/trace/coverage.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+enum {
+    MOST_ROWS = 15,
+    MOST_FINDINGS = 20,
+    MOST_CALLERS = 3,
+    NAME_COLUMNS = 260,
+    SITE_COLUMNS = 28
+};
+
+static struct umx_text shortened(const char *text, int columns)
+{
+    struct umx_text safe = umx_text_escape(text);
+    int cut = columns - 3;
+    if (strlen(safe.text) <= (size_t)columns)
+        return safe;
+    while ((safe.text[cut] & 0xc0) == 0x80)
+        cut--;
+    return umx_text("%.*s...", cut, safe.text);
+}
+
+static void print_heading(const json_t *document, FILE *stream)
+{
+    const json_t *program = json_object_get(document, "program");
+    const json_t *machine = json_object_get(document, "machine");
+    const json_t *gpu = json_object_get(machine, "gpu");
+    const char *name = json_string_value(json_array_get(json_object_get(program, "command"), 0));
+    struct umx_text line = umx_text("%s ", umx_text_escape(name).text);
+    if (json_object_get(program, "exit_status"))
+        umx_text_add(&line, "exited with status %.0f", umx_json_get_number(program, "exit_status"));
+    else if (json_object_get(program, "signal"))
+        umx_text_add(&line, "was ended by signal %.0f (%s)", umx_json_get_number(program, "signal"),
+                     strsignal((int)umx_json_get_number(program, "signal")));
+    else
+        umx_text_add(&line, "was killed, with umx");
+    if (gpu)
+        umx_text_add(&line, "; %s%s, XNACK %s, HIP %s",
+                     json_is_true(json_object_get(machine, "emulated")) ? "emulated " : "",
+                     umx_json_get_text(gpu, "platform"), umx_json_get_text(machine, "xnack"),
+                     umx_json_get_text(machine, "runtime_version"));
+    fputc('\n', stream);
+    umx_paragraph(stream, "umx trace: ", line.text);
+}
+
+struct row {
+    struct map_entry entry;
+    const json_t *first;
+    size_t order;
+    double blocks, bytes, launches, faults, to_device, to_host;
+};
+
+static int by_weight(const void *first, const void *second)
+{
+    const struct row *a = first, *b = second;
+    double lead = a->to_device + a->to_host + a->bytes - b->to_device - b->to_host - b->bytes;
+    return lead != 0 ? (lead < 0) - (lead > 0) : (a->order > b->order) - (a->order < b->order);
+}
+
+static const char *site_of(const json_t *allocation)
+{
+    const json_t *site = json_object_get(allocation, "site");
+    return json_object_get(allocation, "variable") ? umx_json_get_text(allocation, "variable")
+           : site                                  ? umx_json_get_text(site, "text")
+                                                   : "(no call site)";
+}
+
+/** One row for each call site and kind, heaviest first. The caller frees them. */
+static struct row *sum_by_site(const json_t *allocations, size_t *count)
+{
+    struct map sums = {0};
+    json_t *allocation;
+    size_t i;
+    json_array_foreach (allocations, i, allocation) {
+        struct key key = {record_hash(site_of(allocation)),
+                          record_hash(umx_json_get_text(allocation, "kind")),
+                          record_hash(umx_json_get_text(allocation, "grain"))};
+        struct row *row = map_get(&sums, key, sizeof *row);
+        if (!row->first)
+            *row = (struct row){.entry = row->entry, .first = allocation, .order = (*count)++};
+        row->blocks += umx_json_get_number(allocation, "count");
+        row->bytes = MAX(row->bytes, umx_json_get_number(allocation, "bytes"));
+        row->launches =
+            MAX(row->launches, umx_json_get_number(json_object_get(allocation, "use"), "launches"));
+        row->faults += umx_json_get_number(allocation, "faults");
+        row->to_device += umx_json_get_number(allocation, "bytes_to_device");
+        row->to_host += umx_json_get_number(allocation, "bytes_to_host");
+    }
+    struct row *rows = model_new((*count + 1) * sizeof *rows);
+    MAP_FOREACH (struct row, row, &sums)
+        rows[row->order] = *row;
+    map_free(&sums);
+    qsort(rows, *count, sizeof *rows, by_weight);
+    return rows;
+}
+
+static void add_row(struct umx_table *table, const struct row *row)
+{
+    const double counts[] = {row->blocks, row->launches, row->faults};
+    const double sizes[] = {row->to_device, row->to_host};
+    umx_table_row(table, shortened(site_of(row->first), SITE_COLUMNS).text);
+    umx_table_cell(table, umx_json_get_text(row->first, "kind"));
+    umx_table_cell(table, umx_json_get_text(row->first, "grain"));
+    umx_table_cell(table, umx_words_bytes(row->bytes).text);
+    for (size_t i = 0; i < UMX_COUNT(counts); i++)
+        umx_table_cell(table, counts[i] > 0 ? umx_words("%.0f", counts[i]).text : "");
+    for (size_t i = 0; i < UMX_COUNT(sizes); i++)
+        umx_table_cell(table, sizes[i] > 0 ? umx_words_bytes(sizes[i]).text : "");
+}
+
+static void print_allocations(const json_t *document, FILE *stream)
+{
+    struct umx_table table = {0};
+    size_t count = 0;
+    struct row *rows = sum_by_site(json_object_get(document, "allocations"), &count);
+    umx_table_head(&table,
+                   "site\tkind\tgrain\t>largest\t>blocks\t>launches\t>faults\t>to GPU\t>to CPU");
+    for (size_t i = 0; i < MIN(count, MOST_ROWS); i++)
+        add_row(&table, &rows[i]);
+    umx_table_print(
+        &table, umx_words("Allocations [%s]", umx_json_get_text(document, "basis")).text, stream);
+    if (count > MOST_ROWS)
+        fprintf(stream, "  and %zu more call sites; -o FILE keeps them all\n", count - MOST_ROWS);
+    free(rows);
+}
+
+static void print_field(FILE *stream, const char *label, const char *text)
+{
+    if (*text)
+        umx_paragraph(stream, umx_words("    %-10s ", label).text, text);
+}
+
+/** The site, and then its callers as far as they have lines. */
+static struct umx_text chain_of(const json_t *site)
+{
+    const char *own = umx_json_get_text(site, "text"),
+               *function = umx_json_get_text(site, "function");
+    struct umx_text chain = umx_text_escape(own);
+    json_t *place;
+    size_t i, callers = 0;
+    bool passed = false;
+    if (*function)
+        umx_text_add(&chain, " in %s", shortened(function, NAME_COLUMNS / 4).text);
+    json_array_foreach (json_object_get(site, "stack"), i, place) {
+        const char *text = umx_json_get_text(place, "text");
+        if (passed && json_object_get(place, "line") && callers++ < MOST_CALLERS)
+            umx_text_add(&chain, ", from %s", umx_text_escape(text).text);
+        passed |= strcmp(text, own) == 0;
+    }
+    return chain;
+}
+
+static void print_finding(const json_t *finding, bool with_pid, FILE *stream)
+{
+    fprintf(stream, "  %s: %s (%s)", umx_json_get_text(finding, "severity"),
+            umx_json_get_text(finding, "id"), umx_json_get_text(finding, "certainty"));
+    fprintf(stream, with_pid ? ", in process %.0f\n" : "\n", umx_json_get_number(finding, "pid"));
+    umx_paragraph(stream, "    ", umx_json_get_text(finding, "summary"));
+    bool at_fault = !json_object_get(finding, "call_site") &&
+                    strcmp(umx_json_get_text(finding, "id"), "leak") != 0;
+    print_field(stream, at_fault ? "kernel" : "used by",
+                shortened(umx_json_get_text(finding, "kernel"), NAME_COLUMNS).text);
+    print_field(stream, "allocated", chain_of(json_object_get(finding, "site")).text);
+    print_field(stream, "evidence", umx_text_escape(umx_json_get_text(finding, "evidence")).text);
+    print_field(stream, "fix", umx_json_get_text(finding, "fix"));
+}
+
+static void print_sentences(const json_t *sentences, FILE *stream)
+{
+    json_t *sentence;
+    size_t i;
+    json_array_foreach (sentences, i, sentence)
+        umx_paragraph(stream, "  - ", json_string_value(sentence));
+}
+
+static void print_findings(const json_t *document, FILE *stream)
+{
+    const json_t *findings = json_object_get(document, "findings");
+    size_t count = json_array_size(findings);
+    size_t suppressed = json_array_size(json_object_get(document, "suppressed"));
+    const json_t *reasons = coverage_reasons(document);
+    if (count && json_array_size(reasons)) {
+        fputs("\nThe trace is incomplete\n", stream);
+        print_sentences(reasons, stream);
+    }
+    fprintf(stream, "\n%s",
+            count ? umx_text_count(count, "finding").text
+                  : coverage_silence(coverage_of(document)));
+    if (suppressed)
+        fprintf(stream, ", and %zu suppressed", suppressed);
+    fprintf(stream, " [%s]\n", umx_json_get_text(document, "basis"));
+    if (!count)
+        print_sentences(reasons, stream);
+    for (size_t i = 0; i < MIN(count, MOST_FINDINGS); i++)
+        print_finding(json_array_get(findings, i),
+                      umx_json_get_number(json_object_get(document, "program"), "processes") > 1,
+                      stream);
+    if (count > MOST_FINDINGS)
+        fprintf(stream, "  and %zu more; -o FILE keeps them all\n", count - MOST_FINDINGS);
+}
+
+void document_print(const json_t *document, FILE *stream)
+{
+    print_heading(document, stream);
+    print_allocations(document, stream);
+    fputs("\nNot observed\n", stream);
+    print_sentences(json_object_get(document, "unobserved"), stream);
+    print_findings(document, stream);
+}

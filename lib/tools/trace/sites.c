@@ -1,0 +1,220 @@
+#include "tools/trace/sites.h"
+
+#include "base/json.h"
+#include "base/text.h"
+#include "base/util.h"
+#include "tools/trace/model/frames.h"
+#include "tools/trace/model/hazards.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+
+enum { OFFSETS_PER_COMMAND = 4000, COMMAND_NOT_FOUND = 127 };
+
+#define OFFSET "0x%" PRIx64
+
+/* LLVM's comes with ROCm's compiler. That of binutils 2.40 loses inlined calls in clang's DWARF 5.
+ */
+#define ADDR2LINE                                                        \
+    "exec 2>/dev/null </dev/null; unset DEBUGINFOD_URLS; "               \
+    "for folder in /usr/lib/llvm-*/bin; do PATH=$PATH:$folder; done; "   \
+    "PATH=${ROCM_PATH:-/opt/rocm}/llvm/bin:/usr/lib/llvm-15/bin:$PATH; " \
+    "\"$(command -v llvm-addr2line || echo addr2line)\""
+
+/** Notes the frames of a site in @p modules: by path and then by offset, an array of places. */
+static void want(json_t *modules, struct name *site)
+{
+    if (!site || site->json)
+        return;
+    site->json = json_object();
+    site->is_site = true;
+    for (struct frame frame = {0}; frames_next(site, &frame);) {
+        if (!*frame.module || frames_is_plumbing(frame.module))
+            continue;
+        if (!json_object_get(modules, frame.module))
+            json_object_set_new_nocheck(modules, frame.module, json_object());
+        json_object_set_new(json_object_get(modules, frame.module),
+                            umx_text(OFFSET, frame.offset).text, json_array());
+    }
+}
+
+/* "file:line", perhaps with " (discriminator 2)" after it. */
+static void set_line(json_t *place, char *text)
+{
+    char *colon = strrchr(text, ':');
+    long line = colon ? strtol(colon + 1, NULL, 10) : 0;
+    if (line <= 0 || *text == '?')
+        return;
+    *colon = '\0';
+    umx_json_set_text(place, "file", text);
+    umx_json_set_count(place, "line", (uint64_t)line);
+}
+
+/* Each offset is followed by a function's line and a file's line for each inlined call. */
+static void read_answers(FILE *answers, json_t *offsets)
+{
+    json_t *places = NULL, *place = NULL;
+    char *line = NULL;
+    size_t capacity = 0;
+    while (getline(&line, &capacity, answers) > 0) {
+        line[strcspn(line, "\n")] = '\0';
+        if (place) {
+            set_line(place, line);
+            json_array_append_new(places, place);
+            place = NULL;
+        } else if (strncmp(line, "0x", 2) == 0) {
+            places =
+                json_object_get(offsets, umx_text(OFFSET, (uint64_t)strtoull(line, NULL, 16)).text);
+        } else {
+            place = json_object();
+            if (*line != '?')
+                umx_json_set_text(place, "function", line);
+        }
+    }
+    if (!feof(answers) && errno == ENOMEM)
+        model_out_of_memory();
+    json_decref(place);
+    free(line);
+}
+
+/** Asks about a batch of offsets from @p next on, which it moves past them. */
+static bool ask(const char *module, json_t *offsets, void **next)
+{
+    char *command;
+    size_t length;
+    FILE *words = open_memstream(&command, &length);
+    if (!words || setenv("UMX_MODULE", module, 1) != 0)
+        model_out_of_memory();
+    fputs(ADDR2LINE " -afiC -e \"$UMX_MODULE\"", words);
+    for (int i = 0; *next && i < OFFSETS_PER_COMMAND; i++) {
+        fprintf(words, " %s", json_object_iter_key(*next));
+        *next = json_object_iter_next(offsets, *next);
+    }
+    if (ferror(words) || fclose(words) != 0 || !command)
+        model_out_of_memory();
+    FILE *answers = popen(command, "re");
+    if (!answers && errno == ENOMEM)
+        model_out_of_memory();
+    free(command);
+    if (!answers)
+        return false;
+    read_answers(answers, offsets);
+    return WEXITSTATUS(pclose(answers)) != COMMAND_NOT_FOUND;
+}
+
+static json_t *finish_place(const json_t *found, struct frame frame)
+{
+    json_t *place = found ? json_deep_copy(found) : json_object();
+    const char *file = umx_json_get_text(place, "file");
+    struct umx_text text = umx_text("%s+" OFFSET, basename(frame.module), frame.offset);
+    if (*file)
+        text =
+            umx_text("%s:%lld", basename(file), json_integer_value(json_object_get(place, "line")));
+    umx_json_set_text(place, "text", text.text);
+    umx_json_set_text(place, "module", frame.module);
+    umx_json_set_text(place, "offset", umx_text(OFFSET, frame.offset).text);
+    return place;
+}
+
+/** Whether a place is in a library that allocates on its caller's behalf. */
+static bool is_wrapper(const json_t *place)
+{
+    static const struct {
+        const char *key, *pattern;
+    } wrappers[] = {
+        {"file", "*/include/hip/*"},
+        {"file", "*/include/c++/*"},
+        {"file", "*/include/thrust/*"},
+        {"module", "*/libumx.so*"},
+        {"function", "umx_*"},
+        {"function", "operator new*"},
+        {"function", "hipError_t hip*<*"},
+    };
+    static const char *const spaces[] = {
+        "std::", "__gnu_cxx::", "Kokkos::", "umpire::", "RAJA::", "camp::", "thrust::", "amrex::"};
+    for (size_t i = 0; i < UMX_COUNT(wrappers); i++)
+        if (fnmatch(wrappers[i].pattern, umx_json_get_text(place, wrappers[i].key), 0) == 0)
+            return true;
+    const char *function = umx_json_get_text(place, "function");
+    const char *name = function + strcspn(function, "<(");
+    while (name > function && name[-1] != ' ')
+        name--;
+    for (size_t i = 0; i < UMX_COUNT(spaces); i++)
+        if (strncmp(name, spaces[i], strlen(spaces[i])) == 0)
+            return true;
+    return false;
+}
+
+static void describe(struct name *site, const json_t *modules)
+{
+    json_t *stack = json_array(), *place;
+    for (struct frame frame = {0}; frames_next(site, &frame);) {
+        const json_t *places = json_object_get(json_object_get(modules, frame.module),
+                                               umx_text(OFFSET, frame.offset).text);
+        for (size_t i = 0; places && (i == 0 || i < json_array_size(places)); i++)
+            json_array_append_new(stack, finish_place(json_array_get(places, i), frame));
+    }
+    size_t i;
+    json_array_foreach (stack, i, place)
+        if (strcmp(umx_json_get_text(place, "function"), "_start") == 0)
+            json_array_remove(stack, i);
+    json_array_foreach (stack, i, place)
+        if (!is_wrapper(place))
+            break;
+    umx_json_set_text(site->json, "text", "(unknown)");
+    json_object_update(site->json, json_array_get(stack, i < json_array_size(stack) ? i : 0));
+    json_object_set_new(site->json, "stack", stack);
+}
+
+static void want_all(json_t *modules, const struct process *process)
+{
+    MAP_FOREACH (struct allocation, allocation, &process->allocations)
+        want(modules, allocation->site);
+    MAP_FOREACH (struct calls, calls, &process->calls)
+        want(modules, calls->site);
+    MAP_FOREACH (struct hazard, hazard, &process->hazards) {
+        want(modules, hazard->site);
+        want(modules, hazard->freed_at);
+    }
+}
+
+bool sites_resolve(struct model *model)
+{
+    json_t *modules = json_object(), *item;
+    const char *module;
+    bool asked = true;
+    for (const struct process *process = model->first; process; process = process->next)
+        want_all(modules, process);
+    json_object_foreach (modules, module, item)
+        for (void *next = json_object_iter(item); next && asked;)
+            asked = ask(module, item, &next);
+    MAP_FOREACH (struct name, name, &model->names)
+        if (name->is_site)
+            describe(name, modules);
+    json_decref(modules);
+    return asked;
+}
+
+json_t *site_json(const struct name *site)
+{
+    return site ? site->json : NULL;
+}
+
+const char *site_text(const struct name *site)
+{
+    return site ? umx_json_get_text(site->json, "text") : "(unknown)";
+}
+
+uint64_t site_identity(const struct name *site)
+{
+    uint64_t identity = 0;
+    json_t *place;
+    size_t i;
+    json_array_foreach (json_object_get(site_json(site), "stack"), i, place)
+        identity = identity * 31 + record_hash(umx_json_get_text(place, "text")) +
+                   record_hash(umx_json_get_text(place, "file"));
+    return identity;
+}

@@ -1,0 +1,152 @@
+#include "tools/trace/unobserved.h"
+
+#include "base/json.h"
+#include "base/text.h"
+#include "tools/trace/coverage.h"
+
+static void unobserved(json_t *document, const char *sentence)
+{
+    json_t *list = json_object_get(document, "unobserved"), *known;
+    size_t i;
+    json_array_foreach (list, i, known)
+        if (strcmp(json_string_value(known), sentence) == 0)
+            return;
+    json_array_append_new(list, umx_json_text(sentence));
+}
+
+static void add_gaps(json_t *document, const struct process *process)
+{
+    static const struct {
+        void (*add)(json_t *document, const char *sentence);
+        const char *sentence;
+    } gaps[GAPS] = {
+        [GAP_CUDA] = {coverage_add_reason,
+                      "The program loaded CUDA, whose allocations and launches are not traced."},
+        [GAP_OPENMP] = {coverage_add_reason, "The program loaded an OpenMP offload runtime, whose "
+                                             "allocations and launches are not traced."},
+        [GAP_HSA] = {coverage_add_reason,
+                     "The program used the GPU through HSA, and not through a shared HIP library. "
+                     "Those allocations and launches are not traced."},
+        [GAP_ARRAYS] = {unobserved, "The HIP arrays that the program made: their use and leaks."},
+        [GAP_VIRTUAL] = {unobserved, "The memory that the program made with hipMemCreate or "
+                                     "hipMemMap: its grain, use and leaks."},
+        [GAP_IMPORTED] = {unobserved, "The memory that the program imported from another process "
+                                      "or API: its grain, use and lifetime."},
+        [GAP_STREAM_VALUES] = {unobserved, "The values that the program's streams wrote or waited "
+                                           "for, as with hipStreamWriteValue32."},
+        [GAP_GRAPHS] = {unobserved,
+                        "The copies, fills and allocations in the graphs that were launched."},
+    };
+    for (unsigned gap = 0; gap < GAPS; gap++)
+        if (process->gaps >> gap & 1)
+            gaps[gap].add(document, gaps[gap].sentence);
+}
+
+static void add_failed_work(json_t *document, const struct process *process)
+{
+    if (process->faulted)
+        coverage_add_reason(document, "The GPU faulted, and no later work could run on it.");
+    else if (process->gpu_error)
+        coverage_add_reason(document, umx_text("A kernel failed with HIP error %lld, and no later "
+                                               "work could run on the GPU.",
+                                               (long long)process->gpu_error)
+                                          .text);
+    if (process->lacks_code && (process->failed_launches || !process->exited))
+        coverage_add_reason(document,
+                            "A kernel could not be launched, because HIP found no code object for "
+                            "this GPU. `umx doctor PROGRAM` tells why, and the fix.");
+    else if (process->failed_launches)
+        coverage_add_reason(document,
+                            umx_text("HIP refused to launch a kernel %s, first with error %lld.",
+                                     umx_text_count(process->failed_launches, "time").text,
+                                     (long long)process->launch_error)
+                                .text);
+}
+
+/* If the program itself was killed or failed, the coverage says that instead. */
+static void add_ending(json_t *document, const struct run *run, const struct process *process)
+{
+    if (process->exited) {
+        if (process_has_lost_gpu(process))
+            unobserved(document, "Leaks: HIP frees nothing after a kernel has failed.");
+        return;
+    }
+    unobserved(document, "Leaks, and the last driver events: the process did not reach exit().");
+    if (run->ended && run->status == 0)
+        coverage_add_reason(document, "A process that used HIP did not reach exit(). It crashed, "
+                                      "was killed, called _exit() or exec(), or is still running.");
+}
+
+static void add_kernel_limits(json_t *document, const struct process *process)
+{
+    if (process->kernels.first)
+        unobserved(document, "What kernels touch. Only their arguments are seen, and not memory "
+                             "that they reach through another buffer; --emulate sees that too.");
+    if (process->opaque_launches)
+        unobserved(document, "The arguments of some launches, such as those of graphs.");
+    if (process->opaque_launches && !process->lacks_code && !process_has_lost_gpu(process))
+        coverage_add_reason(document, "Some launches, such as those of graphs, hide their "
+                                      "arguments and were not checked. --emulate checks them.");
+}
+
+void unobserved_in_process(json_t *document, const struct run *run, const struct process *process)
+{
+    static const char *const events[] = {
+        [UMX_EVENTS_UNAVAILABLE] = "Faults and migrations: the driver offers no events.",
+        [UMX_EVENTS_DROPPED] = "Some faults and migrations: the driver dropped events, so their "
+                               "counts are lower bounds.",
+        [UMX_EVENTS_UNVERIFIED] = "Whether the driver dropped events: its counters are unreadable.",
+    };
+    add_gaps(document, process);
+    add_ending(document, run, process);
+    if (!process->runtime.processor[0]) {
+        unobserved(document, "Anything on a GPU: HIP found none. --emulate provides one.");
+        coverage_add_reason(document, COVERAGE_NO_GPU);
+        return;
+    }
+    if (events[process->events])
+        unobserved(document, events[process->events]);
+    add_failed_work(document, process);
+    if (!run->witnessed)
+        add_kernel_limits(document, process);
+}
+
+static bool any_site_has_a_line(const json_t *list)
+{
+    json_t *item;
+    size_t i;
+    json_array_foreach (list, i, item)
+        if (json_object_get(json_object_get(item, "site"), "line"))
+            return true;
+    return false;
+}
+
+void unobserved_in_run(json_t *document, const struct run *run, const struct model *model,
+                       const struct code *code)
+{
+    const json_t *calls = json_object_get(document, "calls");
+    for (const struct process *process = model->first; process; process = process->next)
+        if (!process->has_runtime)
+            add_gaps(document, process);
+    if (!run->was_loaded && !model->first)
+        coverage_add_reason(
+            document, "The tracer never started in the program. The program ended before that, or "
+                      "it is statically linked or setuid, which keeps LD_PRELOAD out.");
+    if (!json_array_size(calls))
+        unobserved(document, "Any HIP call. The program made none on this host, linked HIP "
+                             "statically, or ran without LD_PRELOAD.");
+    else if (!run->has_lines)
+        unobserved(document, "Files and lines: addr2line, from binutils, is not on PATH.");
+    else if (!any_site_has_a_line(calls) &&
+             !any_site_has_a_line(json_object_get(document, "allocations")))
+        unobserved(document, "Files and lines: build with -g or -gline-tables-only for them.");
+    if (code->failure)
+        unobserved(
+            document,
+            umx_text("Which kernels hold FP atomics: %s.", json_string_value(code->failure)).text);
+    if (code->failure && !run->witnessed)
+        coverage_add_reason(document, "Some kernels' code could not be read, so their FP atomics "
+                                      "were not checked.");
+    unobserved(document,
+               "Allocations and launches that bypass HIP, as those of OpenMP offload do.");
+}

@@ -1,0 +1,15 @@
+/* What a trace could not see, in sentences. A limit of the tracer goes in `unobserved`. Whatever
+ * kept a part of this run from being checked at all is a reason in `coverage`. */
+#ifndef UMX_TRACE_UNOBSERVED_H
+#define UMX_TRACE_UNOBSERVED_H
+
+#include "tools/trace/document.h"
+
+/** For each process of the document. */
+void unobserved_in_process(json_t *document, const struct run *run, const struct process *process);
+
+/** Once, after the last process. */
+void unobserved_in_run(json_t *document, const struct run *run, const struct model *model,
+                       const struct code *code);
+
+#endif

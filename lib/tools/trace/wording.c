@@ -1,0 +1,344 @@
+#include "tools/trace/wording.h"
+
+#include "base/json.h"
+#include "base/text.h"
+#include "tools/render/table.h"
+#include "tools/trace/sites.h"
+
+#include <inttypes.h>
+
+#define ADDRESS "0x%" PRIx64
+#define COUNT "%" PRIu64
+
+/* Up to here, hardware FP atomics have to be asked for, and -fatomic-fine-grained-memory is an
+ * unknown flag. */
+enum { LAST_CLANG_WITH_SAFE_DEFAULT = 19 };
+
+struct words {
+    const struct hazard *hazard;
+    const struct process *process;
+    enum umx_family family; /**< UMX_FAMILIES if there is no allocation. */
+    int clang;
+    struct umx_text summary, evidence, fix;
+};
+
+static const char *const releases[UMX_FAMILIES] = {[UMX_FAMILY_SYSTEM] = "free",
+                                                   [UMX_FAMILY_REGISTERED] = "hipHostUnregister",
+                                                   [UMX_FAMILY_PINNED] = "hipHostFree",
+                                                   [UMX_FAMILY_DEVICE] = "hipFree",
+                                                   [UMX_FAMILY_MANAGED] = "hipFree"};
+
+static struct umx_words size(uint64_t bytes)
+{
+    return umx_words_bytes((double)bytes);
+}
+
+static struct umx_text block_of(const struct hazard *hazard)
+{
+    const struct allocation *allocation = hazard->allocation;
+    if (!allocation)
+        return umx_text("memory that no traced call allocated");
+    if (!allocation->call)
+        return umx_text("system memory");
+    if (allocation->variable)
+        return umx_text("the __managed__ variable %s", allocation->variable);
+    return umx_text("the %s block from %s", size(hazard->bytes).text, allocation->call->text);
+}
+
+static struct umx_text place_of(const struct hazard *hazard)
+{
+    if (!hazard->allocation || !hazard->allocation->call)
+        return umx_text(ADDRESS ", in %s", hazard->address, block_of(hazard).text);
+    return umx_text(ADDRESS ", byte " COUNT " of %s", hazard->address,
+                    hazard->address > hazard->base ? hazard->address - hazard->base : 0,
+                    block_of(hazard).text);
+}
+
+static struct umx_text call_of(const struct hazard *hazard)
+{
+    return hazard->site ? umx_text("%s at %s", hazard->call->text, site_text(hazard->site))
+                        : umx_text("%s", hazard->call->text);
+}
+
+static struct umx_text freeing_of(const struct hazard *hazard)
+{
+    if (!hazard->freed_by)
+        return umx_text("It had been freed.");
+    if (!hazard->freed_at)
+        return umx_text("It had been released by %s.", hazard->freed_by->text);
+    return umx_text("It had been released by %s at %s.", hazard->freed_by->text,
+                    site_text(hazard->freed_at));
+}
+
+static void make_coarse(struct words *words)
+{
+    static const char advise[] = "Call hipMemAdvise(p, bytes, hipMemAdviseSetCoarseGrain, device) "
+                                 "on all that the atomics reach";
+    static const char *const fixes[UMX_FAMILIES + 1] = {
+        [UMX_FAMILY_SYSTEM] = advise,
+        [UMX_FAMILY_MANAGED] = advise,
+        [UMX_FAMILY_REGISTERED] = "Add into memory from hipMalloc and copy the result back",
+        [UMX_FAMILY_PINNED] = "Allocate it with hipHostMalloc(&p, bytes, hipHostMallocNonCoherent)",
+        [UMX_FAMILY_DEVICE] = "Allocate it with plain hipMalloc(&p, bytes)",
+        [UMX_FAMILIES] = "Add into memory from hipMalloc",
+    };
+    words->fix = umx_text("%s, or build without -munsafe-fp-atomics and use no unsafeAtomicAdd.",
+                          fixes[words->family]);
+    if (!words->clang || words->clang > LAST_CLANG_WITH_SAFE_DEFAULT)
+        umx_text_add(&words->fix, " With clang 22 or ROCm 7, that build also needs "
+                                  "-fatomic-fine-grained-memory, or __hip_atomic_fetch_add and "
+                                  "safeAtomicAdd still become hardware atomics.");
+    if (words->hazard->allocation && words->hazard->allocation->grain == UMX_GRAIN_MIXED)
+        umx_text_add(&words->evidence, " Coarse-grain advice covers only a part of this memory.");
+}
+
+static void lost_atomics(struct words *words)
+{
+    words->summary = umx_text("Hardware FP atomics on fine-grained memory were silently lost.");
+    words->evidence = umx_text("The emulator saw %s dropped, one at %s.",
+                               umx_text_count(words->hazard->amount, "update").text,
+                               place_of(words->hazard).text);
+    make_coarse(words);
+}
+
+static void given_fine(struct words *words)
+{
+    words->summary = umx_text("Hardware FP atomics may be silently lost on fine-grained memory.");
+    words->evidence =
+        umx_text("The kernel holds hardware FP atomics, which %s drops on fine grain, "
+                 "and was given %s. Where its atomics go cannot be seen.",
+                 words->process->platform->name, place_of(words->hazard).text);
+    make_coarse(words);
+}
+
+static void fine_variable(struct words *words)
+{
+    words->summary = umx_text("Hardware FP atomics may be silently lost on fine-grained memory.");
+    words->evidence =
+        umx_text("The kernel holds hardware FP atomics, which %s drops on fine grain, and was "
+                 "given no memory that they could add to. They may go to %s, or to another one.",
+                 words->process->platform->name, block_of(words->hazard).text);
+    make_coarse(words);
+}
+
+static void slow_atomics(struct words *words)
+{
+    const struct hazard *hazard = words->hazard;
+    words->summary = umx_text("FP adds run as CAS loops, where hardware atomics would be safe.");
+    if (hazard->cause == CAUSE_SWAPS_ON_COARSE)
+        words->evidence = umx_text(
+            "The emulator saw %s on coarse grain, one at %s. No such loop of "
+            "this run reached fine-grained memory.",
+            umx_text_count(hazard->amount, "compare-and-swap").text, place_of(hazard).text);
+    else
+        words->evidence = umx_text("The kernel holds such a loop, and was given %s. No kernel that "
+                                   "holds one was given fine-grained memory to write to.",
+                                   place_of(hazard).text);
+    words->fix =
+        umx_text("Build with -munsafe-fp-atomics, or call unsafeAtomicAdd in this kernel.");
+}
+
+static struct umx_text fault_at(const struct hazard *hazard, const char *place)
+{
+    return umx_text("The GPU faulted %s %s.%s", hazard->most ? "at" : "in the page at", place,
+                    hazard->most ? "" : " The driver names no kernel, so this is the likeliest.");
+}
+
+static void pageable(struct words *words)
+{
+    const struct hazard *hazard = words->hazard;
+    const char *where = hazard->flags & FLAG_IN_STACK  ? "on the host's stack"
+                        : hazard->flags & FLAG_IN_HEAP ? "in the malloc heap"
+                        : hazard->flags & FLAG_IN_FILE ? "in static data or a mapped file"
+                                                       : "in ordinary host memory";
+    words->summary = umx_text("The GPU touched unregistered system memory with XNACK off.");
+    if (hazard->cause == CAUSE_PAGEABLE_TOUCH)
+        words->evidence =
+            umx_text("The emulator saw the kernel use the page at %s. It did not fault "
+                     "only because an earlier copy or registration left it mapped.",
+                     place_of(hazard).text);
+    else
+        words->evidence =
+            fault_at(hazard, hazard->allocation->call
+                                 ? place_of(hazard).text
+                                 : umx_text(ADDRESS ", %s", hazard->address, where).text);
+    words->fix = umx_text(
+        "Allocate it with hipMallocManaged or hipHostMalloc, or call "
+        "hipHostRegister(p, bytes, hipHostRegisterDefault) and give the GPU the address from "
+        "hipHostGetDevicePointer. Or run with "
+        "HSA_XNACK=1, on a GPU that has XNACK and a build that is not xnack-.");
+}
+
+static void use_after_free(struct words *words)
+{
+    const struct hazard *hazard = words->hazard;
+    struct umx_text place = place_of(hazard);
+    words->summary = umx_text("Memory was used after it had been freed.");
+    if (hazard->cause == CAUSE_FREED_FAULT)
+        words->evidence = fault_at(hazard, place.text);
+    else if (hazard->cause == CAUSE_FREED_CRASH)
+        words->evidence = umx_text("The CPU faulted at %s, in the code at %s.", place.text,
+                                   site_text(hazard->site));
+    else if (hazard->cause == CAUSE_FREED_TOUCH)
+        words->evidence = umx_text("The emulator saw the kernel %s the page at %s.",
+                                   hazard->flags & FLAG_WRITTEN ? "write to" : "read", place.text);
+    else if (hazard->cause == CAUSE_FREED_ARGUMENT)
+        words->evidence = umx_text("The kernel was given %s.", place.text);
+    else
+        words->evidence = umx_text("%s was given %s.", call_of(hazard).text, place.text);
+    umx_text_add(&words->evidence, " %s", freeing_of(hazard).text);
+    words->fix = umx_text("Call %s only after the last use.",
+                          hazard->freed_by ? hazard->freed_by->text : releases[words->family]);
+}
+
+static void overrun(struct words *words)
+{
+    const struct hazard *hazard = words->hazard;
+    uint64_t end = hazard->base + hazard->bytes;
+    words->summary = umx_text("The GPU faulted just past the end of an allocation.");
+    words->evidence = fault_at(
+        hazard, umx_text(ADDRESS ", " COUNT " bytes past the end of %s", hazard->address,
+                         hazard->address > end ? hazard->address - end : 0, block_of(hazard).text)
+                    .text);
+    words->fix =
+        umx_text("Check the kernel's bounds, and that the size is in bytes: n * sizeof *p.");
+}
+
+static void other_fault(struct words *words)
+{
+    const struct hazard *hazard = words->hazard;
+    bool is_null = hazard->address < UMX_PAGE_BYTES;
+    words->summary = umx_text("The GPU faulted at an address that it cannot use.");
+    words->evidence =
+        fault_at(hazard, hazard->allocation ? place_of(hazard).text
+                                            : umx_text(ADDRESS ", %s", hazard->address,
+                                                       is_null ? "through a null pointer"
+                                                               : "which is in no traced allocation")
+                                                  .text);
+    words->fix = umx_text(
+        "%s", words->family == UMX_FAMILY_REGISTERED
+                  ? "Give the GPU the address from hipHostGetDevicePointer(&d, p, 0)."
+              : hazard->allocation ? "Check that the memory is mapped for this GPU, and writable."
+                                   : "Check the kernel's pointers and indices, and the status of "
+                                     "each allocation.");
+}
+
+static void wrong_free(struct words *words)
+{
+    const struct hazard *hazard = words->hazard;
+    bool at_start = hazard->allocation &&
+                    (hazard->address == hazard->base || hazard->cause == CAUSE_STILL_REGISTERED);
+    words->evidence = umx_text("%s was given %s.", call_of(hazard).text,
+                               at_start ? block_of(hazard).text : place_of(hazard).text);
+    if (hazard->cause == CAUSE_WRONG_CALL) {
+        words->summary = umx_text("Memory was released by the wrong call.");
+        words->fix = umx_text("Release it with %s.", releases[words->family]);
+    } else if (hazard->cause == CAUSE_INTERIOR_FREE) {
+        words->summary = umx_text("A pointer into the middle of a block was freed.");
+        words->fix = umx_text("Give %s the block's first address.", hazard->call->text);
+    } else if (hazard->cause == CAUSE_STILL_REGISTERED) {
+        words->summary = umx_text("Memory was freed while it was still registered.");
+        words->fix = umx_text("Call hipHostUnregister(p) first.");
+    } else if (hazard->cause == CAUSE_SECOND_FREE) {
+        words->summary = umx_text("A block was freed twice.");
+        umx_text_add(&words->evidence, " %s", freeing_of(hazard).text);
+        words->fix = umx_text("Remove one of the two calls.");
+    } else {
+        words->summary = umx_text("HIP was asked to release a pointer that is not its own.");
+        words->fix = umx_text("Give %s only what its own allocator returned; memory from malloc "
+                              "goes to free.",
+                              hazard->call->text);
+    }
+}
+
+static void thrashing(struct words *words)
+{
+    const struct hazard *hazard = words->hazard;
+    bool evicted = hazard->cause == CAUSE_EVICTIONS;
+    words->summary = umx_text("The same pages move back and forth between the CPU and the GPU.");
+    words->evidence = umx_text(
+        "The driver's events show pages of %s going to the GPU and %s up to " COUNT " times.",
+        block_of(hazard).text, evicted ? "being evicted" : "back", hazard->most);
+    if (evicted)
+        words->fix = umx_text("The GPU's memory is full. Work on a part at a time, or keep some on "
+                              "the host with hipMemAdvise(p, bytes, "
+                              "hipMemAdviseSetPreferredLocation, hipCpuDeviceId).");
+    else
+        words->fix = umx_text("Move the CPU's work on it into a kernel, or give the CPU's part an "
+                              "allocation of its own. If both need it in each step, keep it on the "
+                              "host with hipMemAdvise(p, bytes, hipMemAdviseSetPreferredLocation, "
+                              "hipCpuDeviceId), or move it each way with hipMemPrefetchAsync.");
+}
+
+static void over_link(struct words *words)
+{
+    const struct hazard *hazard = words->hazard;
+    words->summary =
+        umx_text("Managed memory stays on the host with XNACK off, and each use crosses "
+                 "the link.");
+    if (hazard->cause == CAUSE_OVER_LINK)
+        words->evidence =
+            umx_text("The emulator saw up to " COUNT " launches use %s of %s in place.",
+                     hazard->most, size(hazard->amount).text, block_of(hazard).text);
+    else
+        words->evidence = umx_text(COUNT " launches were given %s, which had not been prefetched.",
+                                   hazard->most, block_of(hazard).text);
+    words->fix = umx_text("%s", hazard->flags & FLAG_FIXED
+                                    ? "This driver cannot move it. Use hipMalloc and hipMemcpy."
+                                    : "Call hipMemPrefetchAsync(p, bytes, device, stream) before "
+                                      "the kernels, and with hipCpuDeviceId before the CPU uses it "
+                                      "again. Or run with HSA_XNACK=1.");
+}
+
+static void leak(struct words *words)
+{
+    const struct hazard *hazard = words->hazard;
+    words->summary = umx_text("Memory was never released.");
+    words->evidence =
+        umx_text("At exit, %s in %s from %s had not been released.", size(hazard->amount).text,
+                 umx_text_count(hazard->count, "block").text, hazard->allocation->call->text);
+    words->fix = umx_text("Call %s after the last use.", releases[words->family]);
+}
+
+void wording_fill(json_t *finding, const struct hazard *hazard, const struct process *process,
+                  int clang)
+{
+    static void (*const writers[CAUSES])(struct words *) = {
+        [CAUSE_LOST_ATOMICS] = lost_atomics,
+        [CAUSE_GIVEN_FINE] = given_fine,
+        [CAUSE_FINE_VARIABLE] = fine_variable,
+        [CAUSE_SWAPS_ON_COARSE] = slow_atomics,
+        [CAUSE_GIVEN_COARSE] = slow_atomics,
+        [CAUSE_PAGEABLE] = pageable,
+        [CAUSE_PAGEABLE_TOUCH] = pageable,
+        [CAUSE_FREED_FAULT] = use_after_free,
+        [CAUSE_FREED_CRASH] = use_after_free,
+        [CAUSE_FREED_TOUCH] = use_after_free,
+        [CAUSE_FREED_COPY] = use_after_free,
+        [CAUSE_FREED_MAYBE_COPY] = use_after_free,
+        [CAUSE_FREED_ARGUMENT] = use_after_free,
+        [CAUSE_OVERRUN] = overrun,
+        [CAUSE_FAULT] = other_fault,
+        [CAUSE_WRONG_CALL] = wrong_free,
+        [CAUSE_INTERIOR_FREE] = wrong_free,
+        [CAUSE_SECOND_FREE] = wrong_free,
+        [CAUSE_STILL_REGISTERED] = wrong_free,
+        [CAUSE_UNKNOWN_FREE] = wrong_free,
+        [CAUSE_THRASHING] = thrashing,
+        [CAUSE_EVICTIONS] = thrashing,
+        [CAUSE_OVER_LINK] = over_link,
+        [CAUSE_MAYBE_OVER_LINK] = over_link,
+        [CAUSE_LEAK] = leak,
+    };
+    struct words words = {
+        .hazard = hazard, .process = process, .family = UMX_FAMILIES, .clang = clang};
+    if (hazard->allocation)
+        words.family = umx_kinds[hazard->allocation->kind].family;
+    writers[hazard->cause](&words);
+    if (hazard->just_past)
+        umx_text_add(&words.evidence, " The address is also just past the end of a block from %s.",
+                     site_text(hazard->just_past->site));
+    umx_json_set_text(finding, "summary", words.summary.text);
+    umx_json_set_text(finding, "evidence", words.evidence.text);
+    umx_json_set_text(finding, "fix", words.fix.text);
+}

@@ -1,0 +1,153 @@
+/* The numbers and layouts of HIP and ROCr that only the tracer relies on, so that it builds without
+ * their headers. A test compares them with the installed ones. */
+#ifndef UMX_TRACER_ABI_H
+#define UMX_TRACER_ABI_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    HSA_ERROR = 0x1000,
+    HSA_EVENT_MEMORY_FAULT = 0,
+    HSA_INFO_PAGEABLE_ACCESS = 0x202,
+    HSA_POINTER_POOL = 1,
+    HSA_POINTER_LOCKED = 2,
+    HSA_POOL_FINE = 2,
+    HSA_POOL_COARSE = 4,
+
+    HIP_EXTRA_BUFFER = 1,
+    HIP_EXTRA_SIZE = 2,
+    HIP_EXTRA_END = 3,
+    HIP_LOCATION_DEVICE = 1,
+    HIP_OPERAND_POINTER = 1,
+};
+
+enum hip_copy_kind {
+    HIP_HOST_TO_HOST,
+    HIP_HOST_TO_DEVICE,
+    HIP_DEVICE_TO_HOST,
+    HIP_DEVICE_TO_DEVICE,
+    HIP_EITHER_WAY,
+};
+
+struct hsa_event {
+    int type;
+    uint64_t agent;
+    uint64_t address;
+};
+
+struct hsa_pointer {
+    uint32_t size;
+    int type;
+    void *device_base;
+    void *host_base;
+    size_t bytes;
+    void *user_data;
+    uint64_t owner;
+    uint32_t pool_flags;
+};
+
+struct hip_dim3 {
+    uint32_t x, y, z;
+};
+
+/** hipExtent and hipPos. */
+struct hip_extent {
+    size_t width, height, depth;
+};
+
+struct hip_pitched {
+    void *pointer;
+    size_t pitch, width, height;
+};
+
+struct hip_copy_3d {
+    struct {
+        void *array;
+        struct hip_extent position;
+        struct hip_pitched memory;
+    } from, to;
+    struct hip_extent extent;
+    int kind;
+};
+
+struct hip_copy_3d_peer {
+    struct {
+        void *array;
+        struct hip_extent position;
+        struct hip_pitched memory;
+        int device;
+    } from, to;
+    struct hip_extent extent;
+};
+
+/** One end of a copy of the driver API. Its type says which of the three counts. */
+struct hip_copy_end {
+    int type;
+    void *host, *device, *array;
+};
+
+struct hip_copy_2d {
+    struct {
+        size_t x, y;
+        struct hip_copy_end end;
+        size_t pitch;
+    } from, to;
+    size_t width, height;
+};
+
+/** HIP_MEMCPY3D, from HIP 6 on. */
+struct hip_driver_copy_3d {
+    struct {
+        size_t position[4];
+        struct hip_copy_end end;
+        size_t pitch, height;
+    } from, to;
+    struct hip_extent extent;
+};
+
+/** The same in HIP 5. */
+struct hip5_driver_copy_3d {
+    struct {
+        uint32_t position[4];
+        struct hip_copy_end end;
+        uint32_t pitch, height;
+    } from, to;
+    uint32_t width, height, depth;
+};
+
+struct hip_location {
+    int type, id;
+};
+
+/** hipMemcpy3DBatchOp. */
+struct hip_batch_copy_3d {
+    struct hip_operand {
+        int type;
+        void *pointer; /**< Or an array, as the type says. */
+        size_t layout[3];
+    } from, to;
+    struct hip_extent extent;
+    int order;
+    unsigned flags;
+};
+
+/** hipLaunchParams. */
+struct hip_stub_launch {
+    void *stub;
+    struct hip_dim3 grid, block;
+    void **values;
+    size_t lds;
+    void *stream;
+};
+
+/** hipFunctionLaunchParams. */
+struct hip_handle_launch {
+    void *handle;
+    struct hip_dim3 grid, block;
+    unsigned lds;
+    void *stream;
+    void **values;
+};
+
+#endif

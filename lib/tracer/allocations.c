@@ -1,0 +1,214 @@
+/* Hooks of the HIP calls that make, release and steer memory. */
+#include "tracer/allocations.h"
+
+#include "core/runtime/hip_abi.h"
+#include "tracer/abi.h"
+#include "tracer/crash.h"
+#include "tracer/hook.h"
+#include "tracer/stack.h"
+#include "tracer/watch.h"
+
+#include <umx.h>
+
+#include <string.h>
+
+/* ROCr is asked, and not HIP, whose answers would change what hipGetLastError() returns. */
+static struct hsa_pointer look_up(const void *pointer)
+{
+    typedef int query(const void *, struct hsa_pointer *, void *, void *, void *);
+    static struct hook hook = {.name = "hsa_amd_pointer_info"};
+    query *ask = (query *)hook_next(&hook);
+    struct hsa_pointer answer = {.size = sizeof answer};
+    return ask && ask(pointer, &answer, NULL, NULL, NULL) == 0 ? answer : (struct hsa_pointer){0};
+}
+
+/* The flags of a call do not settle the grain: variables and the GPU's pools take part. */
+static void describe(struct record *record, void *pointer, umx_kind kind)
+{
+    struct hsa_pointer known = look_up(pointer);
+    record->address = record->other = (uintptr_t)pointer;
+    if (known.type == HSA_POINTER_POOL)
+        record->flags |= FLAG_FIXED | (known.pool_flags & HSA_POOL_FINE ? FLAG_FINE : 0) |
+                         (known.pool_flags & HSA_POOL_COARSE ? FLAG_COARSE : 0);
+    else if (kind == UMX_KIND_MANAGED || kind == UMX_KIND_REGISTERED)
+        record->flags |= FLAG_FINE;
+    if (known.type == HSA_POINTER_LOCKED && known.device_base && known.host_base) {
+        record->flags |= FLAG_FIXED;
+        record->other += (uintptr_t)known.device_base - (uintptr_t)known.host_base;
+    }
+    record->value =
+        kind == UMX_KIND_PINNED && record->flags & FLAG_COARSE ? UMX_KIND_PINNED_COARSE : kind;
+}
+
+static void allocated(struct call *call, void *pointer, size_t bytes, umx_kind kind)
+{
+    call->record.bytes = bytes;
+    if (pointer)
+        describe(&call->record, pointer, kind);
+    call_write(call, RECORD_ALLOCATE);
+}
+
+/** @p pointer and @p bytes are evaluated only after a success. */
+#define ALLOCATES(function, parameters, arguments, pointer, bytes, kind) \
+    HIP_HOOK(function, parameters, arguments, NOTHING,                   \
+             call.record.status ? allocated(&call, NULL, 0, kind)        \
+                                : allocated(&call, pointer, bytes, kind))
+
+static umx_kind device_kind(unsigned flags)
+{
+    static const umx_kind kinds[] = {[0] = UMX_KIND_DEVICE_COARSE,
+                                     [HIP_DEVICE_FINE] = UMX_KIND_DEVICE_FINE,
+                                     [HIP_DEVICE_FINE + 1] = UMX_KIND_DEVICE_FINE,
+                                     [HIP_DEVICE_UNCACHED] = UMX_KIND_DEVICE_UNCACHED};
+    return flags <= HIP_DEVICE_UNCACHED ? kinds[flags] : UMX_KIND_DEVICE_FINE;
+}
+
+/* ROCr knows all of HIP's memory but the managed, which starts at a page. */
+static bool is_foreign(const void *pointer)
+{
+    return (uintptr_t)pointer % UMX_PAGE_BYTES && !look_up(pointer).type;
+}
+
+static void starts_releasing(struct call *call, const void *pointer, enum record_release how)
+{
+    call->record.address = (uintptr_t)pointer;
+    call->record.value = how;
+    call->record.flags = how != RELEASE_REGISTRATION && is_foreign(pointer) ? FLAG_FOREIGN : 0;
+    call_write(call, RECORD_RELEASE);
+    if (pointer)
+        crash_watch();
+    if (pointer && look_up(pointer).type != HSA_POINTER_POOL)
+        watch_catch_up();
+}
+
+#define RELEASES(function, parameters, arguments, how)                               \
+    HIP_HOOK(function, parameters, arguments, starts_releasing(&call, pointer, how), \
+             call_write(&call, RECORD_RELEASED))
+
+static void steered(struct call *call, enum record_type type, const void *pointer, size_t bytes,
+                    int advice, int64_t device)
+{
+    call->record.address = (uintptr_t)pointer;
+    call->record.bytes = bytes;
+    call->record.value = (uint64_t)advice;
+    call->record.other = (uint64_t)(int32_t)device;
+    call->record.flags = bytes && hook_is_unmapped(pointer) ? FLAG_TO_UNMAPPED : 0;
+    call_write(call, type);
+}
+
+static int device_at(struct hip_location location)
+{
+    return location.type == HIP_LOCATION_DEVICE ? location.id : -1;
+}
+
+static void handed_out(const void *pointer, size_t bytes, uint32_t flags)
+{
+    struct record reuse = {
+        .type = RECORD_REUSE, .address = (uintptr_t)pointer, .bytes = bytes, .flags = flags};
+    journal_write(reuse, NULL, 0);
+}
+
+void allocations_note_untraced(const void *pointer, size_t bytes)
+{
+    handed_out(pointer, bytes, 0);
+}
+
+size_t allocations_size_of(const void *pointer)
+{
+    return look_up(pointer).bytes;
+}
+
+#define HANDS_OUT(function, parameters, arguments, pointer) \
+    HIP_HOOK(function, parameters, arguments, NOTHING,      \
+             call.record.status ? NOTHING : handed_out(pointer, 0, 0))
+
+/* clang-format off */
+ALLOCATES(hipMalloc, (void **to, size_t bytes), (to, bytes), *to, bytes, UMX_KIND_DEVICE)
+ALLOCATES(hipExtMallocWithFlags, (void **to, size_t bytes, unsigned flags), (to, bytes, flags),
+          *to, bytes, device_kind(flags))
+ALLOCATES(hipMallocAsync, (void **to, size_t bytes, void *stream), (to, bytes, stream),
+          *to, bytes, UMX_KIND_DEVICE)
+ALLOCATES(hipMallocFromPoolAsync, (void **to, size_t bytes, void *pool, void *stream),
+          (to, bytes, pool, stream), *to, bytes, UMX_KIND_DEVICE)
+ALLOCATES(hipMallocPitch, (void **to, size_t *pitch, size_t width, size_t rows),
+          (to, pitch, width, rows), *to, *pitch * rows, UMX_KIND_DEVICE)
+ALLOCATES(hipMemAllocPitch, (void **to, size_t *pitch, size_t width, size_t rows, unsigned unit),
+          (to, pitch, width, rows, unit), *to, *pitch * rows, UMX_KIND_DEVICE)
+ALLOCATES(hipMalloc3D, (struct hip_pitched *to, struct hip_extent extent), (to, extent),
+          to->pointer, to->pitch * extent.height * extent.depth, UMX_KIND_DEVICE)
+ALLOCATES(hipMallocManaged, (void **to, size_t bytes, unsigned flags), (to, bytes, flags),
+          *to, bytes, UMX_KIND_MANAGED)
+ALLOCATES(hipHostMalloc, (void **to, size_t bytes, unsigned flags), (to, bytes, flags),
+          *to, bytes, UMX_KIND_PINNED)
+ALLOCATES(hipHostAlloc, (void **to, size_t bytes, unsigned flags), (to, bytes, flags),
+          *to, bytes, UMX_KIND_PINNED)
+ALLOCATES(hipMallocHost, (void **to, size_t bytes), (to, bytes), *to, bytes, UMX_KIND_PINNED)
+ALLOCATES(hipMemAllocHost, (void **to, size_t bytes), (to, bytes), *to, bytes, UMX_KIND_PINNED)
+ALLOCATES(hipHostRegister, (void *pointer, size_t bytes, unsigned flags), (pointer, bytes, flags),
+          pointer, bytes, UMX_KIND_REGISTERED)
+
+RELEASES(hipFree, (void *pointer), (pointer), RELEASE_DEVICE)
+RELEASES(hipFreeAsync, (void *pointer, void *stream), (pointer, stream), RELEASE_ASYNC)
+RELEASES(hipHostFree, (void *pointer), (pointer), RELEASE_HOST)
+RELEASES(hipFreeHost, (void *pointer), (pointer), RELEASE_HOST)
+RELEASES(hipHostUnregister, (void *pointer), (pointer), RELEASE_REGISTRATION)
+HIP_HOOK(hipDeviceReset, (void), (), NOTHING, call_write(&call, RECORD_RESET))
+
+/* The device is taken whole, since late releases of HIP 7 pass a pair of numbers there. */
+HIP_HOOK(hipMemAdvise, (const void *pointer, size_t bytes, int advice, int64_t device),
+         (pointer, bytes, advice, device), NOTHING,
+         steered(&call, RECORD_ADVISE, pointer, bytes, advice, device))
+HIP_HOOK(hipMemPrefetchAsync, (const void *pointer, size_t bytes, int device, void *stream),
+         (pointer, bytes, device, stream), NOTHING,
+         steered(&call, RECORD_PREFETCH, pointer, bytes, 0, device))
+HIP_HOOK(hipMemAdvise_v2,
+         (const void *pointer, size_t bytes, int advice, struct hip_location location),
+         (pointer, bytes, advice, location), NOTHING,
+         steered(&call, RECORD_ADVISE, pointer, bytes, advice, device_at(location)))
+HIP_HOOK(hipMemPrefetchAsync_v2,
+         (const void *pointer, size_t bytes, struct hip_location location, unsigned flags,
+          void *stream),
+         (pointer, bytes, location, flags, stream), NOTHING,
+         steered(&call, RECORD_PREFETCH, pointer, bytes, 0, device_at(location)))
+
+HANDS_OUT(hipGetSymbolAddress, (void **to, const void *symbol), (to, symbol), *to)
+HANDS_OUT(hipModuleGetGlobal, (void **to, size_t *bytes, void *module, const char *name),
+          (to, bytes, module, name), to ? *to : NULL)
+/* clang-format on */
+
+typedef void register_variable(void *module, void **pointer, void *value, const char *name,
+                               size_t bytes, unsigned alignment);
+EXPORTED register_variable __hipRegisterManagedVar;
+
+/* This can come before the program has chosen its GPUs, so it must not start the runtime. */
+void __hipRegisterManagedVar(void *module, void **pointer, void *value, const char *name,
+                             size_t bytes, unsigned alignment)
+{
+    LISTED_HOOK(__hipRegisterManagedVar);
+    hook_attach();
+    bool traced = hook_enter();
+    ((register_variable *)hook_next(&hook))(module, pointer, value, name, bytes, alignment);
+    if (!traced)
+        return;
+    if (*pointer) {
+        struct record record = {.type = RECORD_ALLOCATE, .bytes = bytes, .flags = FLAG_NO_OWNER};
+        record.call = hook_id(&hook);
+        record.site = stack_note(CALLER);
+        describe(&record, *pointer, UMX_KIND_MANAGED);
+        journal_write(record, name, strlen(name));
+    }
+    hook_leave();
+}
+
+typedef int allocate_from_pool(uint64_t pool, size_t bytes, uint32_t flags, void **to);
+EXPORTED allocate_from_pool hsa_amd_memory_pool_allocate;
+
+int hsa_amd_memory_pool_allocate(uint64_t pool, size_t bytes, uint32_t flags, void **to)
+{
+    LISTED_HOOK(hsa_amd_memory_pool_allocate);
+    allocate_from_pool *next = (allocate_from_pool *)hook_next(&hook);
+    int status = next ? next(pool, bytes, flags, to) : HSA_ERROR;
+    if (status == 0)
+        handed_out(*to, bytes, hook_is_inside() ? FLAG_INTERNAL : 0);
+    return status;
+}

@@ -1,0 +1,69 @@
+/* Hooks of the HIP calls that bring in memory which the tracer does not follow. Each is recorded,
+ * so that the summary can say what it left out. */
+#include "tracer/abi.h"
+#include "tracer/allocations.h"
+#include "tracer/hook.h"
+
+static void leaves_gap(struct call *call, enum record_gap gap)
+{
+    call->record.value = gap;
+    call_write(call, RECORD_GAP);
+}
+
+#define HIDES(gap, function, parameters, arguments) \
+    HIP_HOOK(function, parameters, arguments, NOTHING, leaves_gap(&call, gap))
+
+/** @p pointer and @p bytes are evaluated only after a success. */
+#define HIDES_AT(gap, function, parameters, arguments, pointer, bytes)                  \
+    HIP_HOOK(function, parameters, arguments, NOTHING,                                  \
+             (call.record.status ? NOTHING : allocations_note_untraced(pointer, bytes), \
+              leaves_gap(&call, gap)))
+
+struct ipc_handle {
+    char bytes[64];
+};
+
+/* clang-format off */
+HIDES(GAP_ARRAYS, hipMallocArray,
+      (void **to, const void *format, size_t width, size_t height, unsigned flags),
+      (to, format, width, height, flags))
+HIDES(GAP_ARRAYS, hipMalloc3DArray,
+      (void **to, const void *format, struct hip_extent extent, unsigned flags),
+      (to, format, extent, flags))
+HIDES(GAP_ARRAYS, hipMallocMipmappedArray,
+      (void **to, const void *format, struct hip_extent extent, unsigned levels, unsigned flags),
+      (to, format, extent, levels, flags))
+HIDES(GAP_ARRAYS, hipArrayCreate, (void **to, const void *shape), (to, shape))
+HIDES(GAP_ARRAYS, hipArray3DCreate, (void **to, const void *shape), (to, shape))
+HIDES(GAP_ARRAYS, hipMipmappedArrayCreate, (void **to, void *shape, unsigned levels),
+      (to, shape, levels))
+
+HIDES(GAP_VIRTUAL, hipMemCreate, (void **to, size_t bytes, const void *properties, uint64_t flags),
+      (to, bytes, properties, flags))
+HIDES_AT(GAP_VIRTUAL, hipMemMap,
+         (void *pointer, size_t bytes, size_t offset, void *handle, uint64_t flags),
+         (pointer, bytes, offset, handle, flags), pointer, bytes)
+
+HIDES_AT(GAP_IMPORTED, hipIpcOpenMemHandle, (void **to, struct ipc_handle handle, unsigned flags),
+         (to, handle, flags), *to, allocations_size_of(*to))
+HIDES_AT(GAP_IMPORTED, hipMemPoolImportPointer, (void **to, void *pool, void *data),
+         (to, pool, data), *to, allocations_size_of(*to))
+HIDES_AT(GAP_IMPORTED, hipExternalMemoryGetMappedBuffer,
+         (void **to, void *memory, const void *part), (to, memory, part), *to, 0)
+HIDES_AT(GAP_IMPORTED, hipGraphicsResourceGetMappedPointer,
+         (void **to, size_t *bytes, void *resource), (to, bytes, resource), *to, 0)
+
+HIDES(GAP_STREAM_VALUES, hipStreamWriteValue32,
+      (void *stream, void *to, uint32_t value, unsigned flags), (stream, to, value, flags))
+HIDES(GAP_STREAM_VALUES, hipStreamWriteValue64,
+      (void *stream, void *to, uint64_t value, unsigned flags), (stream, to, value, flags))
+HIDES(GAP_STREAM_VALUES, hipStreamWaitValue32,
+      (void *stream, void *at, uint32_t value, unsigned flags, uint32_t mask),
+      (stream, at, value, flags, mask))
+HIDES(GAP_STREAM_VALUES, hipStreamWaitValue64,
+      (void *stream, void *at, uint64_t value, unsigned flags, uint64_t mask),
+      (stream, at, value, flags, mask))
+HIDES(GAP_STREAM_VALUES, hipStreamBatchMemOp,
+      (void *stream, unsigned count, void *operations, unsigned flags),
+      (stream, count, operations, flags))
+/* clang-format on */

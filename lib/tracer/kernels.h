@@ -1,0 +1,24 @@
+/* The kernels that the runtime has loaded. Thread-safe; a kernel never moves or goes. */
+#ifndef UMX_TRACER_KERNELS_H
+#define UMX_TRACER_KERNELS_H
+
+#include "tracer/metadata.h"
+
+struct kernel {
+    uint64_t id;
+    uint64_t code; /**< The hash of its code object, or 0 if that was not seen. */
+    _Atomic bool announced;
+    bool is_partial; /**< It may have more arguments than these. */
+    size_t count;
+    struct argument arguments[];
+};
+
+/** The kernel behind a hipFunction_t. The journal is told of it the first time.
+ *  NULL if HIP knows of none, or the tables are full. */
+const struct kernel *kernel_of_handle(void *function);
+
+/** The same for the host function of a launch, in whose place HIP 7 also takes a hipFunction_t.
+ *  @param has_no_code  Set if HIP cannot load the kernel for this GPU. */
+const struct kernel *kernel_of_stub(const void *stub, bool *has_no_code);
+
+#endif

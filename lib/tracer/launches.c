@@ -1,0 +1,146 @@
+/* Hooks of the HIP calls that start kernels. They record the words of the arguments that could be
+ * addresses, and take no stack, which would cost more than the launch. */
+#include "tracer/abi.h"
+#include "tracer/hook.h"
+#include "tracer/kernels.h"
+
+#include <string.h>
+
+enum { MOST_ADDRESSES = 256, LOWEST_ADDRESS = 1 << 16, ADDRESS_BITS = 47 };
+
+struct addresses {
+    size_t count;
+    struct record_argument found[MOST_ADDRESSES];
+};
+
+static void scan(struct addresses *addresses, const struct argument *argument, const char *value)
+{
+    for (size_t at = 0; at + sizeof(uint64_t) <= argument->bytes; at += sizeof(uint64_t)) {
+        uint64_t word;
+        memcpy(&word, value + at, sizeof word);
+        if (word >= LOWEST_ADDRESS && !(word >> ADDRESS_BITS) && addresses->count < MOST_ADDRESSES)
+            addresses->found[addresses->count++] =
+                (struct record_argument){word, argument->index, argument->is_pointer};
+    }
+}
+
+static void *extra_value(void **extra, uintptr_t key)
+{
+    for (; extra && *extra && (uintptr_t)*extra != HIP_EXTRA_END; extra += 2)
+        if ((uintptr_t)*extra == key)
+            return extra[1];
+    return NULL;
+}
+
+/** The arguments are each behind a pointer of @p values, or else packed in a buffer of @p extra.
+ *  Not inlined, so that its list is off the stack again while HIP runs. */
+__attribute__((noinline)) static void launch(struct call *call, const struct kernel *kernel,
+                                             void **values, void **extra)
+{
+    const char *packed = extra_value(extra, HIP_EXTRA_BUFFER);
+    const size_t *packed_bytes = extra_value(extra, HIP_EXTRA_SIZE);
+    struct addresses addresses;
+    addresses.count = 0;
+    for (size_t i = 0; kernel && i < kernel->count; i++) {
+        const struct argument *argument = &kernel->arguments[i];
+        if (values && values[argument->index])
+            scan(&addresses, argument, values[argument->index]);
+        else if (packed && packed_bytes &&
+                 (size_t)argument->offset + argument->bytes <= *packed_bytes)
+            scan(&addresses, argument, packed + argument->offset);
+    }
+    call->record.type = RECORD_LAUNCH;
+    call->record.kernel = kernel ? kernel->id : 0;
+    if (!kernel || kernel->is_partial || (kernel->count && !values && !packed))
+        call->record.flags |= FLAG_OPAQUE;
+    journal_write(call->record, addresses.found, addresses.count * sizeof *addresses.found);
+    call->record.flags = FLAG_SAME_CALL;
+}
+
+static void launch_stub(struct call *call, const void *stub, void **values)
+{
+    bool has_no_code = false;
+    const struct kernel *kernel = kernel_of_stub(stub, &has_no_code);
+    call->record.flags |= has_no_code ? FLAG_NO_CODE : 0;
+    launch(call, kernel, values, NULL);
+}
+
+static void launch_stubs(struct call *call, const struct hip_stub_launch *list, int count)
+{
+    for (int i = 0; list && i < count; i++)
+        launch_stub(call, list[i].stub, list[i].values);
+}
+
+static void launch_handles(struct call *call, const struct hip_handle_launch *list, unsigned count)
+{
+    for (unsigned i = 0; list && i < count; i++)
+        launch(call, kernel_of_handle(list[i].handle), list[i].values, NULL);
+}
+
+static void launch_graph(struct call *call)
+{
+    journal_write((struct record){.type = RECORD_GAP, .value = GAP_GRAPHS}, NULL, 0);
+    launch(call, NULL, NULL, NULL);
+}
+
+static void note_failure(struct call *call)
+{
+    if (!call->record.status || call->record.type != RECORD_LAUNCH)
+        return;
+    call->record.type = RECORD_NOT_LAUNCHED;
+    journal_write(call->record, NULL, 0);
+}
+
+/* clang-format off */
+#define LAUNCHES(function, parameters, arguments, record)                                          \
+    HIP_HOOK(function, parameters, arguments, record, note_failure(&call))
+#define BY_STUB(function, more_parameters, more_arguments)                                         \
+    LAUNCHES(function,                                                                             \
+             (const void *stub, struct hip_dim3 grid, struct hip_dim3 block, void **values,        \
+              size_t lds, LIST more_parameters),                                                   \
+             (stub, grid, block, values, lds, LIST more_arguments),                                \
+             launch_stub(&call, stub, values))
+#define BY_STUBS(function)                                                                         \
+    LAUNCHES(function, (struct hip_stub_launch *list, int count, unsigned flags),                  \
+             (list, count, flags), launch_stubs(&call, list, count))
+#define BY_HANDLE(function, more_parameters, more_arguments, extra)                                \
+    LAUNCHES(function,                                                                             \
+             (void *handle, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned x,         \
+              unsigned y, unsigned z, size_t lds, void *stream, LIST more_parameters),             \
+             (handle, grid_x, grid_y, grid_z, x, y, z, lds, stream, LIST more_arguments),          \
+             launch(&call, kernel_of_handle(handle), values, extra))
+#define WITH_EVENTS(function)                                                                      \
+    BY_HANDLE(function, (void **values, void **extra, void *start, void *stop),                    \
+              (values, extra, start, stop), extra)
+#define WITH_EVENTS_AND_FLAGS(function)                                                            \
+    BY_HANDLE(function, (void **values, void **extra, void *start, void *stop, unsigned flags),    \
+              (values, extra, start, stop, flags), extra)
+
+BY_STUB(hipLaunchKernel, (void *stream), (stream))
+BY_STUB(hipLaunchKernel_spt, (void *stream), (stream))
+BY_STUB(hipLaunchCooperativeKernel, (void *stream), (stream))
+BY_STUB(hipLaunchCooperativeKernel_spt, (void *stream), (stream))
+BY_STUB(hipExtLaunchKernel, (void *stream, void *start, void *stop, int flags),
+        (stream, start, stop, flags))
+BY_STUBS(hipLaunchCooperativeKernelMultiDevice)
+BY_STUBS(hipExtLaunchMultiKernelMultiDevice)
+LAUNCHES(hipLaunchKernelExC, (const void *settings, const void *stub, void **values),
+         (settings, stub, values), launch_stub(&call, stub, values))
+/* Its arguments went to hipSetupArgument, and are not kept. */
+LAUNCHES(hipLaunchByPtr, (const void *stub), (stub), launch_stub(&call, stub, NULL))
+
+BY_HANDLE(hipModuleLaunchKernel, (void **values, void **extra), (values, extra), extra)
+BY_HANDLE(hipModuleLaunchCooperativeKernel, (void **values), (values), NULL)
+WITH_EVENTS(hipHccModuleLaunchKernel)
+WITH_EVENTS(_Z24hipHccModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_)
+WITH_EVENTS_AND_FLAGS(hipExtModuleLaunchKernel)
+WITH_EVENTS_AND_FLAGS(_Z24hipExtModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_j)
+LAUNCHES(hipDrvLaunchKernelEx, (const void *settings, void *handle, void **values, void **extra),
+         (settings, handle, values, extra), launch(&call, kernel_of_handle(handle), values, extra))
+LAUNCHES(hipModuleLaunchCooperativeKernelMultiDevice,
+         (struct hip_handle_launch *list, unsigned count, unsigned flags), (list, count, flags),
+         launch_handles(&call, list, count))
+
+LAUNCHES(hipGraphLaunch, (void *graph, void *stream), (graph, stream), launch_graph(&call))
+LAUNCHES(hipGraphLaunch_spt, (void *graph, void *stream), (graph, stream), launch_graph(&call))
+/* clang-format on */

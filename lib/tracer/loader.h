@@ -1,0 +1,30 @@
+/* The dynamic loader's own look-ups, which the tracer's dlsym() and dlvsym() stand in front of. */
+#ifndef UMX_TRACER_LOADER_H
+#define UMX_TRACER_LOADER_H
+
+#include <stdbool.h>
+
+typedef void any_function(void);
+
+/** The dlsym() or the dlvsym() that ours hides. These two call no library function, so they are
+ *  safe while a sanitizer is still looking up the functions that it wraps. */
+any_function *loader_dlsym(void);
+any_function *loader_dlvsym(void);
+
+/** Whether @p text starts with @p prefix. It calls no library function either. */
+bool loader_starts_with(const char *text, const char *prefix);
+
+/** dlsym(), or dlvsym() if @p version is not NULL. RTLD_NEXT means the libraries after the tracer.
+ */
+void *loader_find(void *handle, const char *name, const char *version);
+
+/** The path of a loaded library whose file name starts with @p prefix, or NULL. */
+const char *loader_library(const char *prefix);
+
+/** The path of the library that holds @p address; "" for the program or for none. */
+const char *loader_library_at(const void *address);
+
+/** Whether the code at @p address comes before the tracer in the order of look-ups. */
+bool loader_precedes_tracer(const void *address);
+
+#endif

@@ -1,0 +1,111 @@
+/* Hooks of dlsym() and dlvsym(). A program that takes a HIP function from a library's handle gets
+ * the tracer's hook for it, and a hook is never found where the runtime lacks its function.
+ * hipGetProcAddress() and its relatives come this way too, since HIP calls dlsym() for them.
+ *
+ * The loader judges RTLD_NEXT and RTLD_DEFAULT by its caller's return address. So each hook only
+ * chooses who answers, and then jumps there with the stack and the arguments as they came. */
+#include "tracer/hook.h"
+#include "tracer/others.h"
+
+#include <dlfcn.h>
+
+#define JUMPS_TO_CHOICE(name, chooser)                                         \
+    __asm__(".pushsection .text\n"                                             \
+            ".globl " name "\n"                                                \
+            ".type " name ", @function\n" name ":\n"                           \
+            "    .cfi_startproc\n"                                             \
+            "    endbr64\n"                                                    \
+            "    mov (%rsp), %rcx\n" /* The return address, as an argument. */ \
+            "    push %rdi; .cfi_adjust_cfa_offset 8\n"                        \
+            "    push %rsi; .cfi_adjust_cfa_offset 8\n"                        \
+            "    push %rdx; .cfi_adjust_cfa_offset 8\n"                        \
+            "    mov %rcx, %rdx\n"                                             \
+            "    call " chooser "\n"                                           \
+            "    pop %rdx; .cfi_adjust_cfa_offset -8\n"                        \
+            "    pop %rsi; .cfi_adjust_cfa_offset -8\n"                        \
+            "    pop %rdi; .cfi_adjust_cfa_offset -8\n"                        \
+            "    jmp *%rax\n"                                                  \
+            "    .cfi_endproc\n"                                               \
+            ".size " name ", . - " name "\n"                                   \
+            ".popsection")
+
+any_function *choose_dlsym(void *handle, const char *name, const void *caller);
+any_function *choose_dlvsym(void *handle, const char *name, const void *caller);
+
+JUMPS_TO_CHOICE("dlsym", "choose_dlsym");
+JUMPS_TO_CHOICE("dlvsym", "choose_dlvsym");
+
+/* A library that was opened with RTLD_LOCAL also sees the libraries that it needs. */
+static void *find_near(const void *caller, const char *name, const char *version)
+{
+    const char *path = loader_library_at(caller);
+    void *library = *path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    if (!library)
+        return NULL;
+    void *found = loader_find(library, name, version);
+    dlclose(library);
+    return found;
+}
+
+/** What the look-up would find if the tracer were not there. Its last step sets dlerror(). */
+static void *find_untraced(void *handle, const struct hook *hook, const char *version,
+                           const void *caller)
+{
+    void *found = loader_find(handle, hook->name, version);
+    if ((uintptr_t)found == (uintptr_t)hook->own)
+        found = loader_find(RTLD_NEXT, hook->name, version);
+    if (found || handle != RTLD_DEFAULT)
+        return found;
+    found = find_near(caller, hook->name, version);
+    return found && (uintptr_t)found != (uintptr_t)hook->own
+               ? found
+               : loader_find(RTLD_NEXT, hook->name, version);
+}
+
+/* Only the function that the hook calls is replaced. Another tool that stands between the hook and
+ * HIP, and asks HIP's handle for the function, would otherwise call the hook for ever. */
+static void *find_traced(void *handle, const char *name, const char *version, const void *caller)
+{
+    struct hook *hook = hook_named(name);
+    uintptr_t next = (uintptr_t)hook_next(hook);
+    void *found = find_untraced(handle, hook, version, caller);
+    if (!found || (uintptr_t)found != next)
+        return found;
+    if (!loader_starts_with(name, "hsa_"))
+        hook_attach();
+    return (void *)(uintptr_t)hook->own;
+}
+
+static void *traced_dlsym(void *handle, const char *name)
+{
+    return find_traced(handle, name, NULL, CALLER);
+}
+
+static void *traced_dlvsym(void *handle, const char *name, const char *version)
+{
+    return find_traced(handle, name, version, CALLER);
+}
+
+static bool is_hooked(void *handle, const char *name)
+{
+    others_note_lookup(handle, name);
+    return hook_named(name);
+}
+
+/* RTLD_NEXT finds a hook by itself, which is wrong only if no function stands behind the hook. */
+__attribute__((used)) any_function *choose_dlsym(void *handle, const char *name, const void *caller)
+{
+    bool is_ours = is_hooked(handle, name) &&
+                   (handle != RTLD_NEXT ||
+                    (loader_precedes_tracer(caller) && !loader_find(RTLD_NEXT, name, NULL)));
+    return is_ours ? (any_function *)traced_dlsym : loader_dlsym();
+}
+
+/* Here RTLD_NEXT would pass over the hook, which has no version. */
+__attribute__((used)) any_function *choose_dlvsym(void *handle, const char *name,
+                                                  const void *caller)
+{
+    bool is_ours =
+        is_hooked(handle, name) && (handle != RTLD_NEXT || loader_precedes_tracer(caller));
+    return is_ours ? (any_function *)traced_dlvsym : loader_dlvsym();
+}

@@ -1,0 +1,32 @@
+/* The kernels' arguments, from the MessagePack note of a code object of version 3 or later. It
+ * allocates nothing, and takes any bytes. */
+#ifndef UMX_TRACER_METADATA_H
+#define UMX_TRACER_METADATA_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { METADATA_MOST_ARGUMENTS = 256 };
+
+/** An argument of the program's that is large enough to hold an address. */
+struct argument {
+    uint32_t offset; /**< In the packed arguments. */
+    uint32_t bytes;
+    uint16_t index;
+    bool is_pointer;
+};
+
+struct kernel_metadata {
+    const char *name; /**< Not terminated. */
+    size_t name_bytes;
+    size_t count; /**< Later arguments than the array holds are left out. */
+    struct argument arguments[METADATA_MOST_ARGUMENTS];
+};
+
+/** Visits the kernels, up to any damage. */
+void metadata_visit(const void *elf, size_t bytes,
+                    void (*visit)(const struct kernel_metadata *kernel, void *context),
+                    void *context);
+
+#endif

@@ -1,0 +1,68 @@
+#include "tracer/others.h"
+
+#include "base/util.h"
+#include "tracer/abi.h"
+#include "tracer/hook.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+struct sign {
+    const char *prefix;
+    enum record_gap gap;
+};
+
+static void note(enum record_gap gap)
+{
+    hook_open_journal();
+    journal_write((struct record){.type = RECORD_GAP, .value = gap}, NULL, 0);
+}
+
+void others_note_libraries(void)
+{
+    static const struct sign libraries[] = {
+        {"libcudart.", GAP_CUDA},
+        {"libcuda.", GAP_CUDA},
+        {"libomptarget.", GAP_OPENMP},
+        {"libgomp-plugin-", GAP_OPENMP},
+    };
+    for (size_t i = 0; i < UMX_COUNT(libraries); i++)
+        if (loader_library(libraries[i].prefix))
+            note(libraries[i].gap);
+}
+
+void others_note_lookup(const void *handle, const char *name)
+{
+    static const struct sign functions[] = {
+        {"cuInit", GAP_CUDA}, {"cuGetProcAddress", GAP_CUDA}, {"cudaMalloc", GAP_CUDA}};
+    if (handle == RTLD_DEFAULT || handle == RTLD_NEXT)
+        return;
+    for (size_t i = 0; i < UMX_COUNT(functions); i++)
+        if (loader_starts_with(name, functions[i].prefix))
+            note(functions[i].gap);
+}
+
+static void note_queue(const void *caller)
+{
+    const char *library = basename(loader_library_at(caller));
+    if (loader_starts_with(library, "libomptarget") || loader_starts_with(library, "libgomp"))
+        note(GAP_OPENMP);
+    else if (!loader_starts_with(library, "libamdhip64") && !loader_starts_with(library, "libhsa"))
+        note(GAP_HSA);
+}
+
+typedef int create_queue(uint64_t agent, uint32_t size, uint32_t type, any_function *on_error,
+                         void *data, uint32_t private_bytes, uint32_t group_bytes, void **queue);
+EXPORTED create_queue hsa_queue_create;
+
+/* No kernel runs on an AMD GPU without a queue, whichever runtime launches it. */
+int hsa_queue_create(uint64_t agent, uint32_t size, uint32_t type, any_function *on_error,
+                     void *data, uint32_t private_bytes, uint32_t group_bytes, void **queue)
+{
+    LISTED_HOOK(hsa_queue_create);
+    create_queue *next = (create_queue *)hook_next(&hook);
+    if (!hook_is_inside())
+        note_queue(CALLER);
+    return next ? next(agent, size, type, on_error, data, private_bytes, group_bytes, queue)
+                : HSA_ERROR;
+}

@@ -1,0 +1,23 @@
+/* Call sites. A site is a whole stack, since the allocator's caller is often only a pool. */
+#ifndef UMX_TRACER_STACK_H
+#define UMX_TRACER_STACK_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/** Call it once, before the others. */
+void stack_start(void);
+
+/** The hash of the stack from the return address @p caller up. The journal is told of each new one.
+ *  Once there are very many, a stack is cut down to its first frame. Thread-safe. */
+uint64_t stack_note(const void *caller);
+
+/** The same in a signal handler, from the @p instruction that faulted. */
+uint64_t stack_note_fault(const void *instruction);
+
+/** Whether an allocation or a free from @p caller has to go unrecorded. The unwinder can hold its
+ *  lock then. And the C library does both in a thread that ThreadSanitizer has not set up yet,
+ * where any function that the sanitizer wraps would crash. */
+bool stack_is_delicate(const void *caller);
+
+#endif

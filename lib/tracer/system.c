@@ -1,0 +1,193 @@
+/* Hooks of malloc and mmap, so that system memory that a GPU touches has a call site too. Smaller
+ * blocks than a page are too many to record. */
+#include "tracer/hook.h"
+#include "tracer/stack.h"
+#include "tracer/watch.h"
+
+#include <umx.h>
+
+#include <errno.h>
+#include <malloc.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* glibc gives smaller blocks no mapping of their own, and so they never migrate. */
+enum { LEAST_MAPPED_BYTES = 128 << 10 };
+
+static struct hook map_hook = {.name = "mmap"}, unmap_hook = {.name = "munmap"};
+
+enum allocator {
+    MALLOC,
+    FREE,
+    CALLOC,
+    REALLOC,
+    ALIGNED_ALLOC,
+    MEMALIGN,
+    POSIX_MEMALIGN,
+    ALLOCATORS
+};
+
+static struct hook allocators[ALLOCATORS] = {
+    [MALLOC] = {.name = "malloc"},
+    [FREE] = {.name = "free"},
+    [CALLOC] = {.name = "calloc"},
+    [REALLOC] = {.name = "realloc"},
+    [ALIGNED_ALLOC] = {.name = "aligned_alloc"},
+    [MEMALIGN] = {.name = "memalign"},
+    [POSIX_MEMALIGN] = {.name = "posix_memalign"},
+};
+
+/** NULL only while it is being looked up: before glibc 2.34, dlsym() allocates, and can do without.
+ *
+ *  All are looked up at the first call of any. The first realloc() or free() can come from inside
+ *  dlerror(), and a dlsym() at that point would free the message that is being worked on. */
+static any_function *next(struct hook *hook)
+{
+    static _Thread_local bool looking __attribute__((tls_model("initial-exec")));
+    if (hook->next || looking)
+        return hook->next;
+    looking = true;
+    for (enum allocator allocator = 0; allocator < ALLOCATORS; allocator++)
+        hook_next(&allocators[allocator]);
+    looking = false;
+    return hook->next;
+}
+
+static bool enter(const void *caller)
+{
+    return hook_is_active() && !stack_is_delicate(caller) && hook_enter();
+}
+
+static void *allocated(struct hook *hook, const void *caller, void *pointer, size_t bytes)
+{
+    if (bytes < UMX_PAGE_BYTES || !pointer || !enter(caller))
+        return pointer;
+    int error = errno;
+    struct call call = {.caller = caller,
+                        .record = {.call = hook_id(hook),
+                                   .flags = FLAG_FINE | FLAG_NO_OWNER,
+                                   .address = (uintptr_t)pointer,
+                                   .other = (uintptr_t)pointer,
+                                   .bytes = bytes,
+                                   .value = UMX_KIND_SYSTEM}};
+    call_write(&call, RECORD_ALLOCATE);
+    errno = error;
+    hook_leave();
+    return pointer;
+}
+
+static void release(struct hook *hook, const void *caller, struct record record, bool with_site)
+{
+    if (!enter(caller))
+        return;
+    int error = errno;
+    if (record.bytes >= LEAST_MAPPED_BYTES)
+        watch_catch_up();
+    record.type = RECORD_RELEASE;
+    record.call = hook_id(hook);
+    record.site = with_site ? stack_note(caller) : 0;
+    journal_write(record, NULL, 0);
+    errno = error;
+    hook_leave();
+}
+
+/* A pointer at the start of a page may be HIP's, and then even asking for its size can crash. */
+static void starts_freeing(struct hook *hook, const void *caller, void *pointer)
+{
+    if (!pointer || !hook_is_active())
+        return;
+    bool suspect = (uintptr_t)pointer % UMX_PAGE_BYTES == 0;
+    struct record record = {.address = (uintptr_t)pointer,
+                            .bytes = suspect ? LEAST_MAPPED_BYTES : malloc_usable_size(pointer),
+                            .value = RELEASE_FREE};
+    if (record.bytes >= UMX_PAGE_BYTES)
+        release(hook, caller, record, suspect);
+}
+
+EXPORTED void *malloc(size_t bytes)
+{
+    struct hook *hook = &allocators[MALLOC];
+    void *(*real)(size_t) = (void *(*)(size_t))next(hook);
+    return allocated(hook, CALLER, real ? real(bytes) : NULL, bytes);
+}
+
+EXPORTED void *calloc(size_t count, size_t bytes)
+{
+    struct hook *hook = &allocators[CALLOC];
+    void *(*real)(size_t, size_t) = (void *(*)(size_t, size_t))next(hook);
+    return allocated(hook, CALLER, real ? real(count, bytes) : NULL, count * bytes);
+}
+
+EXPORTED void *realloc(void *old, size_t bytes)
+{
+    struct hook *hook = &allocators[REALLOC];
+    void *(*real)(void *, size_t) = (void *(*)(void *, size_t))next(hook);
+    starts_freeing(hook, CALLER, old);
+    void *pointer = real ? real(old, bytes) : NULL;
+    if (!pointer && old && bytes && hook_is_active())
+        allocated(hook, CALLER, old, malloc_usable_size(old));
+    return allocated(hook, CALLER, pointer, bytes);
+}
+
+EXPORTED void *aligned_alloc(size_t alignment, size_t bytes)
+{
+    struct hook *hook = &allocators[ALIGNED_ALLOC];
+    void *(*real)(size_t, size_t) = (void *(*)(size_t, size_t))next(hook);
+    return allocated(hook, CALLER, real(alignment, bytes), bytes);
+}
+
+EXPORTED void *memalign(size_t alignment, size_t bytes)
+{
+    struct hook *hook = &allocators[MEMALIGN];
+    void *(*real)(size_t, size_t) = (void *(*)(size_t, size_t))next(hook);
+    return allocated(hook, CALLER, real(alignment, bytes), bytes);
+}
+
+EXPORTED int posix_memalign(void **to, size_t alignment, size_t bytes)
+{
+    struct hook *hook = &allocators[POSIX_MEMALIGN];
+    int error = ((int (*)(void **, size_t, size_t))next(hook))(to, alignment, bytes);
+    allocated(hook, CALLER, error ? NULL : *to, bytes);
+    return error;
+}
+
+EXPORTED void free(void *pointer)
+{
+    struct hook *hook = &allocators[FREE];
+    void (*real)(void *) = (void (*)(void *))next(hook);
+    starts_freeing(hook, CALLER, pointer);
+    if (real)
+        real(pointer);
+}
+
+/* Allocators map memory while they start, when dlsym() is not safe. */
+__attribute__((constructor)) static void find_mapping_calls(void)
+{
+    hook_next(&map_hook);
+    hook_next(&unmap_hook);
+}
+
+EXPORTED void *mmap(void *at, size_t bytes, int protection, int flags, int file, off_t offset)
+{
+    typedef void *map(void *, size_t, int, int, int, off_t);
+    void *pointer = map_hook.next
+                        ? ((map *)map_hook.next)(at, bytes, protection, flags, file, offset)
+                        : (void *)syscall(SYS_mmap, at, bytes, (long)protection, (long)flags,
+                                          (long)file, offset);
+    allocated(&map_hook, CALLER, pointer == MAP_FAILED || !protection ? NULL : pointer, bytes);
+    return pointer;
+}
+
+EXPORTED void *mmap64(void *at, size_t bytes, int protection, int flags, int file, off64_t offset)
+    __attribute__((alias("mmap")));
+
+EXPORTED int munmap(void *at, size_t bytes)
+{
+    release(&unmap_hook, CALLER,
+            (struct record){.address = (uintptr_t)at, .bytes = bytes, .value = RELEASE_UNMAP},
+            false);
+    return unmap_hook.next ? ((int (*)(void *, size_t))unmap_hook.next)(at, bytes)
+                           : (int)syscall(SYS_munmap, at, bytes);
+}

@@ -1,0 +1,191 @@
+#include "tracer/watch.h"
+
+#include "core/observe/events.h"
+#include "core/platform/topology.h"
+#include "emu/emulator.h"
+#include "tracer/abi.h"
+#include "tracer/hook.h"
+#include "tracer/questions.h"
+#include "tracer/spare_stack.h"
+
+#include <dlfcn.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+static _Atomic int64_t migrated_bytes;
+static atomic_bool started;
+static int hip_release;
+
+static void on_event(const struct umx_event *event, void *unused)
+{
+    (void)unused;
+    struct record record = {.type = RECORD_PAGING,
+                            .address = event->start,
+                            .bytes = event->end - event->start,
+                            .value = event->type};
+    record.flags = (event->cause == UMX_BY_PREFETCH ? FLAG_PREFETCHED : 0) |
+                   (event->cause == UMX_BY_EVICTION ? FLAG_EVICTED : 0);
+    if (event->type != UMX_EVENT_FAULT)
+        migrated_bytes += (event->type == UMX_EVENT_TO_DEVICE ? 1 : -1) * (int64_t)record.bytes;
+    journal_write(record, NULL, 0);
+}
+
+/* The counters are slower to read than the events, and matter only while pages are on a GPU. */
+static void catch_up(void)
+{
+    umx_events_drain();
+    if (migrated_bytes > 0)
+        umx_events_verify();
+}
+
+/* Any thread's free() can come here, and reading the driver's files takes more than 16 KiB. */
+void watch_catch_up(void)
+{
+    if (started)
+        spare_stack_run(catch_up);
+}
+
+void watch_finish(void)
+{
+    if (!started)
+        return;
+    umx_events_verify();
+    journal_write((struct record){.type = RECORD_DROPS, .value = umx_events_since(0)}, NULL, 0);
+}
+
+static uint32_t flag_of_mapping(const char *name)
+{
+    if (strncmp(name, "/dev/", 5) == 0)
+        return 0;
+    if (strncmp(name, "[heap]", 6) == 0)
+        return FLAG_IN_HEAP;
+    if (strncmp(name, "[stack]", 7) == 0)
+        return FLAG_IN_STACK;
+    return *name == '/' ? FLAG_IN_FILE : FLAG_IN_MAPPING;
+}
+
+static uint32_t what_is_at(uint64_t address)
+{
+    FILE *maps = fopen("/proc/self/maps", "re");
+    char *line = NULL, readable;
+    size_t capacity = 0;
+    uint32_t flag = 0;
+    while (maps && getline(&line, &capacity, maps) > 0) {
+        uint64_t start, end;
+        int name = 0;
+        if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %c%*s %*s %*s %*s %n", &start, &end, &readable,
+                   &name) == 3 &&
+            start <= address && address < end && readable == 'r')
+            flag = flag_of_mapping(line + name);
+    }
+    free(line);
+    if (maps)
+        fclose(maps);
+    return flag;
+}
+
+/* An error tells ROCr to go on as if there were no handler. */
+static int on_system_event(const struct hsa_event *event, void *unused)
+{
+    (void)unused;
+    if (event->type == HSA_EVENT_MEMORY_FAULT && hook_enter()) {
+        struct record fault = {
+            .type = RECORD_FAULT, .address = event->address, .flags = what_is_at(event->address)};
+        journal_write(fault, NULL, 0);
+        watch_finish();
+        hook_leave();
+    }
+    return HSA_ERROR;
+}
+
+typedef int event_handler(const struct hsa_event *event, void *data);
+typedef int add_handler(event_handler *handler, void *data);
+EXPORTED add_handler hsa_amd_register_system_event_handler;
+
+/** Registers the tracer's handler if that is still to do, and then @p handler unless it is NULL.
+ *  The tracer's has to run first: HIP 7's lets the program go on, perhaps straight to its exit. */
+static int add_after_ours(event_handler *handler, void *data)
+{
+    static atomic_bool added;
+    LISTED_HOOK(hsa_amd_register_system_event_handler);
+    add_handler *add = (add_handler *)hook_next(&hook);
+    if (!add)
+        return HSA_ERROR;
+    if (hook_attach_if_hip() && !added)
+        added = add(on_system_event, NULL) == 0;
+    return handler ? add(handler, data) : HSA_ERROR;
+}
+
+int hsa_amd_register_system_event_handler(event_handler *handler, void *data)
+{
+    return add_after_ours(handler, data);
+}
+
+static any_function *find(const char *name)
+{
+    return hook_next(&(struct hook){.name = name});
+}
+
+static void describe_gpu(struct record_runtime *runtime)
+{
+    int (*get_address)(char *, int, int) = (int (*)(char *, int, int))find("hipDeviceGetPCIBusId");
+    char pci[32];
+    const struct umx_gpu *gpu = get_address && get_address(pci, sizeof pci, 0) == 0
+                                    ? umx_topology_find(umx_topology(), pci)
+                                    : NULL;
+    if (!gpu)
+        return;
+    memcpy(runtime->processor, gpu->processor, sizeof runtime->processor);
+    runtime->coherent_link = gpu->coherent_link;
+    runtime->memory_bytes = gpu->memory_bytes;
+}
+
+static void describe_runtime(void *unused)
+{
+    int (*get_version)(int *) = (int (*)(int *))find("hipRuntimeGetVersion");
+    int (*get_info)(int, void *) = (int (*)(int, void *))find("hsa_system_get_info");
+    const struct umx_emulator *emulator = loader_find(RTLD_DEFAULT, UMX_EMULATOR_SYMBOL, NULL);
+    struct record_runtime runtime = {.xnack = UMX_XNACK_UNKNOWN};
+    bool xnack;
+    (void)unused;
+    dlerror();
+    if (get_version)
+        get_version(&runtime.version);
+    hip_release = runtime.version / 10000000;
+    if (emulator)
+        snprintf(runtime.emulated, sizeof runtime.emulated, "%s", emulator->platform());
+    describe_gpu(&runtime);
+    if (get_info && runtime.processor[0] && get_info(HSA_INFO_PAGEABLE_ACCESS, &xnack) == 0)
+        runtime.xnack = xnack ? UMX_XNACK_ON : UMX_XNACK_OFF;
+    journal_write((struct record){.type = RECORD_RUNTIME}, &runtime, sizeof runtime);
+}
+
+int watch_hip_release(void)
+{
+    return hip_release;
+}
+
+static void after_fork_in_parent(void)
+{
+    umx_events_after_fork(false);
+}
+
+static void after_fork_in_child(void)
+{
+    umx_events_after_fork(true);
+    spare_stack_after_fork();
+    started = false;
+}
+
+void watch_start(void)
+{
+    questions_ask(describe_runtime, NULL);
+    add_after_ours(NULL, NULL);
+    umx_events_start(on_event);
+    pthread_atfork(umx_events_before_fork, after_fork_in_parent, after_fork_in_child);
+    started = true;
+    watch_finish();
+}

@@ -1,0 +1,17 @@
+/* What the driver and the runtime report by themselves: faults and migrations. */
+#ifndef UMX_TRACER_WATCH_H
+#define UMX_TRACER_WATCH_H
+
+/** Starts HIP, as the call in progress is about to, describes the GPU and begins to listen. */
+void watch_start(void);
+
+/** The major version of HIP, once watch_start() has returned. */
+int watch_hip_release(void);
+
+/** Records the events so far. Due before memory that can move is freed. It takes system calls. */
+void watch_catch_up(void);
+
+/** Catches up, and records whether the driver has dropped events. */
+void watch_finish(void);
+
+#endif
