@@ -1,6 +1,8 @@
 /* The calls through which the program unmaps memory or asks where its pages are. */
+#include "emu/memory/memory.h"
 #include "emu/host/libc.h"
 #include "emu/memory/buffers.h"
+#include "emu/memory/lock.h"
 #include "emu/memory/spans.h"
 
 #include <errno.h>

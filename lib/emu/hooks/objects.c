@@ -6,6 +6,7 @@
 #include "emu/host/libc.h"
 #include "emu/host/report.h"
 #include "emu/memory/buffers.h"
+#include "emu/memory/lock.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -3,8 +3,11 @@
 #include "emu/device/events.h"
 #include "emu/device/settings.h"
 #include "emu/host/libc.h"
+#include "emu/kfd/allocations.h"
 #include "emu/kfd/objects.h"
 #include "emu/memory/buffers.h"
+#include "emu/memory/lock.h"
+#include "emu/memory/memory.h"
 #include "emu/memory/paging.h"
 #include "emu/memory/shadow.h"
 #include "emu/memory/smi.h"
@@ -32,6 +35,7 @@ static void start_child(void)
         return;
     memory_after_fork();
     buffers_after_fork();
+    allocations_after_fork();
     objects_after_fork();
     spans_after_fork();
     paging_after_fork();

@@ -2,6 +2,7 @@
 
 #include "emu/device/kfd.h"
 #include "emu/host/report.h"
+#include "emu/kfd/allocations.h"
 #include "emu/memory/buffers.h"
 
 #include <errno.h>
@@ -35,7 +36,7 @@ int objects_allocate(void *request)
 {
     struct kfd_alloc *alloc = request;
     if (alloc->address)
-        return buffers_allocate(request);
+        return allocations_make(request);
     if (!alloc->bytes || !(alloc->flags & (KFD_BUFFER_VRAM | KFD_BUFFER_GTT)))
         return EINVAL;
     uint32_t id = last_id + 1;
@@ -45,7 +46,7 @@ int objects_allocate(void *request)
                     .flags = alloc->flags},
         .references = 1,
     };
-    int error = buffers_take_storage(&object.storage);
+    int error = allocations_take_storage(&object.storage);
     if (error)
         return error;
     intervals_insert(&objects, &object);
@@ -58,7 +59,7 @@ int objects_allocate(void *request)
 int objects_free(void *request)
 {
     uint64_t handle = *(uint64_t *)request;
-    return handle & OBJECT_HANDLE ? objects_release((uint32_t)handle) : buffers_free(request);
+    return handle & OBJECT_HANDLE ? objects_release((uint32_t)handle) : allocations_free(request);
 }
 
 int objects_export(void *request)
@@ -103,7 +104,7 @@ int objects_release(uint32_t id)
         return EINVAL;
     if (--object->references == 0) {
         buffers_remove_views_of(&object->storage);
-        buffers_return_storage(&object->storage);
+        allocations_return_storage(&object->storage);
         intervals_erase(&objects, object->id);
     }
     return 0;
@@ -127,7 +128,7 @@ int objects_map(uint32_t id, uint64_t offset, struct interval at)
     const struct buffer *storage = &object->storage;
     if (offset > storage->at.end || interval_bytes(at) > storage->at.end - offset)
         return EINVAL;
-    return buffers_add_view(&(struct buffer){
+    return allocations_add_view(&(struct buffer){
         .at = at,
         .host = storage->host + offset,
         .offset = storage->offset + offset,

@@ -5,9 +5,11 @@
 #include "emu/device/kfd.h"
 #include "emu/device/settings.h"
 #include "emu/host/report.h"
+#include "emu/kfd/allocations.h"
 #include "emu/kfd/objects.h"
 #include "emu/kfd/svm.h"
 #include "emu/memory/buffers.h"
+#include "emu/memory/lock.h"
 #include "emu/memory/smi.h"
 #include "emu/memory/touch.h"
 #include "emu/queues/queues.h"
@@ -133,8 +135,8 @@ static const struct request {
     [0x15] = {"ACQUIRE_VM", acquire_vm, true},
     [0x16] = {"ALLOC_MEMORY_OF_GPU", objects_allocate, true},
     [0x17] = {"FREE_MEMORY_OF_GPU", objects_free, true},
-    [0x18] = {"MAP_MEMORY_TO_GPU", buffers_map, true},
-    [0x19] = {"UNMAP_MEMORY_FROM_GPU", buffers_unmap, true},
+    [0x18] = {"MAP_MEMORY_TO_GPU", allocations_map, true},
+    [0x19] = {"UNMAP_MEMORY_FROM_GPU", allocations_unmap, true},
     [0x1a] = {"SET_CU_MASK", accept, false},
     [0x1b] = {"GET_QUEUE_WAVE_STATE", NULL, false},
     [0x1c] = {"GET_DMABUF_INFO", NULL, false},

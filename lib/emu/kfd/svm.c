@@ -2,6 +2,7 @@
 
 #include "emu/device/settings.h"
 #include "emu/memory/buffers.h"
+#include "emu/memory/lock.h"
 #include "emu/memory/paging.h"
 #include "emu/memory/spans.h"
 

@@ -5,6 +5,8 @@
 #include "emu/device/settings.h"
 #include "emu/host/libc.h"
 #include "emu/memory/buffers.h"
+#include "emu/memory/lock.h"
+#include "emu/memory/memory.h"
 #include "emu/memory/paging.h"
 
 #include <errno.h>

@@ -1,9 +1,9 @@
-/* Driver buffers: device memory and pinned host memory. Callers hold the memory lock.
- * Here and in the other modules, a request's handler returns 0 or an errno value. */
+/* The table of driver buffers: device memory and pinned host memory. Callers hold the memory
+ * lock. */
 #ifndef UMX_EMU_MEMORY_BUFFERS_H
 #define UMX_EMU_MEMORY_BUFFERS_H
 
-#include "emu/memory/memory.h"
+#include "emu/memory/job.h"
 
 struct buffer {
     struct interval at; /**< For the GPU. Its start is also the buffer's handle. */
@@ -13,22 +13,22 @@ struct buffer {
     bool mapped;
 };
 
-int buffers_allocate(void *request);
-int buffers_free(void *request);
-int buffers_map(void *request);
-int buffers_unmap(void *request);
+void buffers_add(const struct buffer *buffer);
 
-/** Gives @p buffer memory in a device file, by its size and flags, and takes that back. */
-int buffers_take_storage(struct buffer *buffer);
-void buffers_return_storage(const struct buffer *buffer);
+/** Takes one that buffers_by_handle() gave. */
+void buffers_remove(const struct buffer *buffer);
+struct buffer *buffers_by_handle(uint64_t handle);
 
-/** Shows an object's storage to the GPU, and hides the view at @p address or all of them again. */
-int buffers_add_view(const struct buffer *view);
+/** A view shows an object's storage to the GPU. Removing one that is not there gives ENOENT. */
+void buffers_add_view(const struct buffer *view);
 int buffers_remove_view(uint64_t address);
 void buffers_remove_views_of(const struct buffer *storage);
 
 const struct buffer *buffers_find(uint64_t address);
 bool buffers_overlap(struct interval at);
+
+/** Whether the GPU maps a buffer or a view anywhere in @p at. */
+bool buffers_are_mapped(struct interval at);
 
 /** The latest of the last few freed buffers that held @p address, or NULL. */
 const struct buffer *buffers_find_freed(uint64_t address);
@@ -36,7 +36,9 @@ const struct buffer *buffers_find_freed(uint64_t address);
 /** @return false if the GPU does not map @p buffer. */
 bool buffers_mapping(const struct buffer *buffer, struct mapping *mapping);
 
+/** The device memory that buffers and objects hold. */
 uint64_t buffers_device_bytes(void);
+void buffers_count_device_bytes(int64_t change);
 
 void buffers_after_fork(void);
 

@@ -4,6 +4,7 @@
 #include "emu/device/events.h"
 #include "emu/host/report.h"
 #include "emu/memory/buffers.h"
+#include "emu/memory/lock.h"
 #include "emu/memory/spans.h"
 #include "emu/memory/stats.h"
 #include "emu/memory/symbols.h"

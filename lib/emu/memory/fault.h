@@ -2,7 +2,7 @@
 #ifndef UMX_EMU_MEMORY_FAULT_H
 #define UMX_EMU_MEMORY_FAULT_H
 
-#include "emu/memory/memory.h"
+#include "emu/memory/job.h"
 
 /** Says what lies at @p address, then hands the fault to the runtime. Up to ROCm 6 that
  *  aborts the program; from ROCm 7 on it fails the program's later calls. */

@@ -3,12 +3,11 @@
 #include "emu/device/settings.h"
 #include "emu/memory/buffers.h"
 #include "emu/memory/fault.h"
+#include "emu/memory/lock.h"
 #include "emu/memory/paging.h"
 #include "emu/memory/shadow.h"
 #include "emu/memory/spans.h"
 #include "emu/memory/witness.h"
-
-#include <pthread.h>
 
 enum { RECENT_MAPPINGS = 8 };
 
@@ -20,35 +19,12 @@ struct recent {
     struct mapping mappings[RECENT_MAPPINGS];
 };
 
-static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-static _Atomic uint64_t epoch;
 static _Atomic uint64_t serials;
 static _Thread_local struct recent recent;
 
-void memory_lock(void)
-{
-    pthread_mutex_lock(&lock);
-}
-
-void memory_unlock(void)
-{
-    pthread_mutex_unlock(&lock);
-}
-
-void memory_abandon(void)
-{
-    while (pthread_mutex_unlock(&lock) == 0) /* A recursive mutex refuses any but its owner. */
-        continue;
-}
-
-void memory_invalidate(void)
-{
-    epoch++;
-}
-
 static bool recall(struct job *job, uint64_t address, bool write, struct mapping *mapping)
 {
-    uint64_t now = epoch;
+    uint64_t now = memory_epoch;
     if (recent.serial != job->serial || recent.epoch != now) {
         recent = (struct recent){.serial = job->serial, .epoch = now};
         fault_guard_thread(job);
@@ -109,7 +85,7 @@ struct isa_memory memory_begin(struct job *job, uint64_t kernel)
     job->serial = ++serials;
     job->uses_svm = false;
     job->paging = (struct paging){0};
-    return (struct isa_memory){.translate = translate, .context = job, .epoch = &epoch};
+    return (struct isa_memory){.translate = translate, .context = job, .epoch = &memory_epoch};
 }
 
 void memory_end(struct job *job)
@@ -146,9 +122,4 @@ uint64_t memory_timestamp(uint64_t returned)
     paging_charge_returns(returned);
     memory_unlock();
     return clock_now();
-}
-
-void memory_after_fork(void)
-{
-    lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 }

@@ -3,6 +3,7 @@
 #include "emu/device/device.h"
 #include "emu/device/settings.h"
 #include "emu/memory/buffers.h"
+#include "emu/memory/lock.h"
 #include "emu/memory/smi.h"
 #include "emu/memory/spans.h"
 #include "emu/memory/stats.h"

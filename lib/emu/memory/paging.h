@@ -3,7 +3,7 @@
 #ifndef UMX_EMU_MEMORY_PAGING_H
 #define UMX_EMU_MEMORY_PAGING_H
 
-#include "emu/memory/memory.h"
+#include "emu/memory/job.h"
 
 /** Finds how @p job reaches @p address, which no buffer holds. With XNACK it first handles the
  *  fault, if there is one. @return false if the fault is fatal. */

@@ -6,7 +6,7 @@
 #ifndef UMX_EMU_MEMORY_SHADOW_H
 #define UMX_EMU_MEMORY_SHADOW_H
 
-#include "emu/memory/memory.h"
+#include "emu/memory/job.h"
 
 /** Narrows @p mapping to the page that holds @p address, and points it at that page's copy. */
 void shadow_redirect(const struct job *job, uint64_t address, struct mapping *mapping);

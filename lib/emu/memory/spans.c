@@ -1,9 +1,10 @@
 #include "emu/memory/spans.h"
 
 #include "emu/device/device.h"
-#include "emu/memory/memory.h"
+#include "emu/memory/lock.h"
 #include "emu/memory/touch.h"
 
+#include <stdatomic.h>
 #include <sys/mman.h>
 
 enum { DEFAULT_GRANULARITY = 9 };

@@ -5,6 +5,7 @@
 #include "emu/device/settings.h"
 #include "emu/host/libc.h"
 #include "emu/host/report.h"
+#include "emu/memory/lock.h"
 #include "emu/memory/symbols.h"
 
 #include <inttypes.h>

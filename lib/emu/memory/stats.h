@@ -3,7 +3,7 @@
 #define UMX_EMU_MEMORY_STATS_H
 
 #include "emu/emulator.h"
-#include "emu/memory/memory.h"
+#include "emu/memory/job.h"
 
 void stats_add_kernel(const struct job *job, const struct isa_counts *counts, struct cost cost);
 void stats_add_copy(const struct job *job, const struct copy_counts *counts, struct cost cost);

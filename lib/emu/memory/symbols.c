@@ -5,6 +5,7 @@
 #include "emu/device/kfd.h"
 #include "emu/host/libc.h"
 #include "emu/memory/buffers.h"
+#include "emu/memory/lock.h"
 
 #include <dlfcn.h>
 #include <elf.h>

@@ -3,7 +3,7 @@
 #ifndef UMX_EMU_MEMORY_WITNESS_H
 #define UMX_EMU_MEMORY_WITNESS_H
 
-#include "emu/memory/memory.h"
+#include "emu/memory/job.h"
 
 /** Gives the kernel that is about to run a @c witness. */
 void witness_begin(struct job *job);

@@ -9,6 +9,7 @@
 #include "emu/device/kfd.h"
 #include "emu/host/report.h"
 #include "emu/memory/fault.h"
+#include "emu/memory/lock.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -3,7 +3,7 @@
 #define UMX_EMU_QUEUES_QUEUES_H
 
 #include "emu/device/events.h"
-#include "emu/memory/memory.h"
+#include "emu/memory/job.h"
 #include "emu/queues/submission.h"
 
 /** What a doorbell holds until it is first rung. */

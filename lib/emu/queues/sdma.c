@@ -6,6 +6,7 @@
 #include "emu/device/settings.h"
 #include "emu/host/report.h"
 #include "emu/memory/fault.h"
+#include "emu/memory/memory.h"
 #include "emu/memory/stats.h"
 #include "emu/queues/queues.h"
 
