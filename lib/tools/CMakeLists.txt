@@ -13,12 +13,13 @@ target_link_libraries(umx-options PUBLIC umx-render)
 
 add_library(umx-results STATIC
   results/conclusions.c results/machine.c results/rows.c results/screen.c results/screen_atomics.c
-  results/screen_machine.c results/screen_placement.c results/screen_rates.c
+  results/screen_machine.c results/screen_placement.c results/screen_rates.c results/view.c
 )
 target_link_libraries(umx-results PUBLIC umx-render)
 
 add_library(umx-launch STATIC
-  launch/child.c launch/locate.c launch/rank.c launch/supervise.c
+  launch/child.c launch/emulation.c launch/locate.c launch/preload.c launch/rank.c
+  launch/supervise.c
 )
 target_link_libraries(umx-launch PUBLIC umx-options)
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
@@ -49,9 +50,9 @@ target_link_libraries(umx-findings PUBLIC umx-disassemble umx-launch umx-results
 
 add_library(umx-report STATIC
   report/behaviour.c report/check.c report/csv.c report/figures.c report/fleet.c report/html.c
-  report/jobs.c report/markdown.c report/merge.c report/page.c report/peers.c report/port.c
-  report/report.c report/screen.c report/speed.c report/summary.c report/svg.c report/tables.c
-  report/traces.c
+  report/jobs.c report/markdown.c report/markup.c report/merge.c report/page.c report/peers.c
+  report/port.c report/report.c report/screen.c report/sections.c report/speed.c report/summary.c
+  report/svg.c report/tables.c report/traces.c
 )
 target_link_libraries(umx-report PUBLIC umx-findings)
 # The style sheet goes into the program as an array of bytes.

@@ -2,9 +2,10 @@
 
 import re
 import unittest
+from pathlib import Path
 
 import support
-from support import SOURCE
+from support import BUILD, SOURCE, run
 
 LAYERS = re.findall(r"^\| `((?:lib|probes)[\w/]*)` \|",
                     (SOURCE / "docs/architecture.md").read_text(), re.MULTILINE)
@@ -12,6 +13,8 @@ EMULATOR = SOURCE / "lib/emu"
 PRESENCE = EMULATOR / "emulator.h"
 # The emulator reads names and sizes as the rest of umx does, and shares no rule of behaviour.
 SHARED_WITH_EMULATOR = ("base/controls.h", "base/spelling.h", "gpus/gpu_name.h", "journal/writer.h")
+WITHOUT_CIRCLES = ("alloc", "choose", "observe", "kfd", "queues", "memory", "device", "host",
+                   "launch", "disassemble", "results", "report", "advise")
 
 
 def depth(file):
@@ -29,6 +32,27 @@ def includes():
                 yield file, name, header
 
 
+def calls(objects):
+    """For each object file, the others whose symbols it uses."""
+    listing = run("nm", "--extern-only", "--portability", "--print-file-name", *objects).stdout
+    symbols = re.findall(r"^(.*): (\S+) (\w)", listing, re.MULTILINE)
+    owners = {name: Path(file) for file, name, kind in symbols if kind in "TDBR"}
+    graph = {file: set() for file in objects}
+    for file, name, kind in symbols:
+        if kind == "U" and name in owners:
+            graph[Path(file)].add(owners[name])
+    return graph
+
+
+def circle(graph):
+    """The files that are left when all that start or end a chain of calls have been taken away."""
+    left = set(graph)
+    while ends := {file for file in left if not graph[file] & left or
+                   not any(file in graph[other] for other in left)}:
+        left -= ends
+    return sorted(f"{file.parent.name}/{file.stem}" for file in left)
+
+
 class Layers(unittest.TestCase):
     def test_includes_point_down_the_tables(self):
         for file, name, header in includes():
@@ -37,6 +61,13 @@ class Layers(unittest.TestCase):
                     continue
                 self.assertEqual(EMULATOR in file.parents, EMULATOR in header.parents)
                 self.assertLessEqual(depth(file), depth(header))
+
+    def test_no_files_call_each_other_in_a_circle(self):
+        for folder in WITHOUT_CIRCLES:
+            with self.subTest(folder):
+                objects = list(BUILD.glob(f"lib/*/CMakeFiles/*.dir/{folder}/*.o"))
+                self.assertGreater(len(objects), 2)
+                self.assertEqual(circle(calls(objects)), [])
 
     def test_every_layer_exists(self):
         self.assertEqual([layer for layer in LAYERS if not (SOURCE / layer).is_dir()], [])

@@ -5,7 +5,6 @@
 #include "base/json.h"
 #include "base/json_write.h"
 #include "core/alloc/list.h"
-#include "core/alloc/process.h"
 #include "core/alloc/watch.h"
 #include "core/observe/events.h"
 #include "core/runtime/runtime.h"
@@ -129,11 +128,4 @@ umx_status umx_dump_with(const struct umx_runtime *runtime, FILE *stream)
     if (!status && writer.failed)
         status = umx_fail(UMX_ERR_NO_MEMORY, "no memory to write the allocations");
     return status;
-}
-
-umx_status umx_dump_json(FILE *stream)
-{
-    if (!stream)
-        return umx_fail(UMX_ERR_INVALID, "umx_dump_json needs a stream");
-    return umx_dump_with(umx_process_runtime(), stream);
 }

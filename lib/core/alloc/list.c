@@ -2,7 +2,6 @@
 #include "core/alloc/list.h"
 
 #include "base/error.h"
-#include "core/alloc/process.h"
 #include "core/alloc/registry.h"
 #include "core/alloc/watch.h"
 
@@ -51,11 +50,4 @@ umx_status umx_list_with(const struct umx_runtime *runtime,
     }
     free(list.items);
     return list.failed ? umx_fail(UMX_ERR_NO_MEMORY, "out of host memory for the list") : UMX_OK;
-}
-
-umx_status umx_list(bool (*visit)(const umx_info *info, void *context), void *context)
-{
-    if (!visit)
-        return umx_fail(UMX_ERR_INVALID, "umx_list needs a function to call");
-    return umx_list_with(umx_process_runtime(), visit, context);
 }

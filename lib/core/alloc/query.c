@@ -1,5 +1,7 @@
-/* Questions about one address. */
+/* Questions about the records, which start the runtime. */
 #include "base/error.h"
+#include "core/alloc/dump.h"
+#include "core/alloc/list.h"
 #include "core/alloc/process.h"
 #include "core/alloc/watch.h"
 #include "core/observe/events.h"
@@ -62,4 +64,18 @@ umx_status umx_fp_atomics(const void *address, int device, umx_atomics *verdict,
     if (why)
         *why = reason;
     return UMX_OK;
+}
+
+umx_status umx_list(bool (*visit)(const umx_info *info, void *context), void *context)
+{
+    if (!visit)
+        return umx_fail(UMX_ERR_INVALID, "umx_list needs a function to call");
+    return umx_list_with(umx_process_runtime(), visit, context);
+}
+
+umx_status umx_dump_json(FILE *stream)
+{
+    if (!stream)
+        return umx_fail(UMX_ERR_INVALID, "umx_dump_json needs a stream");
+    return umx_dump_with(umx_process_runtime(), stream);
 }

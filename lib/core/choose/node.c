@@ -2,10 +2,9 @@
 
 #include "base/error.h"
 #include "base/util.h"
-#include "core/runtime/runtime.h"
+#include "core/platform/kinds.h"
 
 #include <strings.h>
-#include <unistd.h>
 
 /* An MI250X is one of its two dies, in a node like Frontier's or LUMI's; RDNA3 is a 7900 XTX. The
  * adds are from ROCm's "Hardware atomics operation support". */
@@ -107,7 +106,7 @@ umx_xnack umx_target_mode(const char *name)
 }
 
 /* Over PCIe the CPU reaches device memory only with a large BAR, which a name does not tell. */
-static umx_status node_named(const char *name, umx_xnack asked, struct umx_node *node)
+umx_status umx_node_named(const char *name, umx_xnack asked, struct umx_node *node)
 {
     struct umx_gpu_choice choice;
     umx_status status = umx_target_choose(name, &choice);
@@ -125,46 +124,4 @@ static umx_status node_named(const char *name, umx_xnack asked, struct umx_node 
                          .cpu_access = target->coherent_link};
     snprintf(device.target, sizeof device.target, "%s", target->id);
     return umx_node_documented(device, xnack, node);
-}
-
-static umx_status node_here(struct umx_node *node)
-{
-    umx_machine machine = UMX_MACHINE_INIT;
-    umx_device device = UMX_DEVICE_INIT;
-    umx_status status = umx_machine_query(&machine);
-    int number = UMX_CURRENT_DEVICE;
-    if (!status)
-        status = umx_runtime_resolve_device(&number);
-    if (!status)
-        status = umx_device_query(number, &device);
-    if (!status)
-        status = umx_node_documented(device, machine.xnack == UMX_XNACK_ON, node);
-    if (status)
-        return status;
-    node->hip_5 = machine.runtime_major == 5;
-    node->ignores_prefetch = umx_runtime()->devices[number].ignores_prefetch;
-    node->host_bytes = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)getpagesize();
-    for (umx_kind kind = 0; kind < UMX_KIND_COUNT; kind++) {
-        status = umx_kind_check(kind);
-        if (status == UMX_ERR_INVALID)
-            return status;
-        if (status)
-            node->kinds[kind].unavailable = status == UMX_ERR_NOT_ALLOWED
-                                                ? "UMX_KINDS does not allow its kind."
-                                                : "This runtime does not have its kind.";
-    }
-    return UMX_OK;
-}
-
-umx_status umx_node_of(const umx_workload *workload, struct umx_node *node)
-{
-    if (workload->target && workload->profile)
-        return umx_fail(UMX_ERR_INVALID, "a target and a profile conflict: give one of them");
-    umx_status status = workload->profile
-                            ? umx_node_surveyed(workload->profile, workload->xnack, node)
-                        : workload->target ? node_named(workload->target, workload->xnack, node)
-                                           : node_here(node);
-    if (!status && workload->device_memory)
-        node->device_bytes = workload->device_memory;
-    return status;
 }

@@ -52,6 +52,9 @@ umx_status umx_node_of(const umx_workload *workload, struct umx_node *node);
  *  platform, target, memory, svm and cpu_access; pageable_access too, if it has no XNACK. */
 umx_status umx_node_documented(umx_device device, bool xnack, struct umx_node *node);
 
+/** The same for the GPU that a name stands for, in the mode that the name or @p asked gives. */
+umx_status umx_node_named(const char *name, umx_xnack asked, struct umx_node *node);
+
 /** The same for the GPU in a survey, and then overridden by all that the survey saw. */
 umx_status umx_node_surveyed(const char *path, umx_xnack xnack, struct umx_node *node);
 

@@ -1,5 +1,5 @@
 #include "tools/cli/commands.h"
-#include "tools/launch/locate.h"
+#include "tools/launch/emulation.h"
 #include "tools/options/options.h"
 
 #include <errno.h>

@@ -1,6 +1,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "tools/cli/commands.h"
+#include "tools/launch/emulation.h"
 #include "tools/launch/locate.h"
 #include "tools/options/options.h"
 #include "tools/options/protect.h"

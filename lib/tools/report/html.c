@@ -1,5 +1,6 @@
 /* A page as one HTML file, with no script and nothing to fetch. */
 #include "base/util.h"
+#include "tools/report/markup.h"
 #include "tools/report/page.h"
 
 #include <string.h>
@@ -7,29 +8,6 @@
 static const unsigned char style_sheet[] = {
 #include "report_css.inc"
 };
-
-static void write_text(const char *text, FILE *stream)
-{
-    for (; *text; text++) {
-        if (strchr("&<>\"'", *text))
-            fprintf(stream, "&#%d;", *text);
-        else
-            fputc(*text, stream);
-    }
-}
-
-void umx_html_fill(FILE *stream, const json_t *object, const char *markup)
-{
-    while (*markup) {
-        markup += fwrite(markup, 1, strcspn(markup, "{"), stream);
-        if (*markup != '{')
-            return;
-        size_t length = strcspn(++markup, "}");
-        const char *text = json_string_value(json_object_getn(object, markup, length));
-        write_text(text ? text : "", stream);
-        markup += length + 1;
-    }
-}
 
 static void fill_if(FILE *stream, const json_t *object, const char *key, const char *markup)
 {

@@ -52,8 +52,9 @@ json_t *umx_page_append(json_t *object, const char *key, json_t *item);
 /** Adds a block, and returns it for more keys. */
 json_t *umx_page_add(struct umx_page *page, const char *block, const char *text);
 
-/** A section that stays empty is dropped. */
+/** Starting a section ends the one before it. A section that ends empty is dropped. */
 void umx_page_section(struct umx_page *page, const char *id, const char *title);
+void umx_page_end_section(struct umx_page *page);
 
 /** Adds a sentence to a card. The lead can be NULL. */
 json_t *umx_card_add(json_t *card, const char *lead, const char *text);
@@ -103,8 +104,5 @@ enum { UMX_UNCONTENDED = 5 };
 
 /** Writes a plot as an SVG image and its legend. */
 void umx_plot_html(const json_t *plot, FILE *stream);
-
-/** Writes markup in which {key} stands for that text of @p object, escaped. */
-void umx_html_fill(FILE *stream, const json_t *object, const char *markup);
 
 #endif

@@ -1,5 +1,6 @@
 /* One plot as inline SVG. Colours, dashes and fills come from the style sheet, by class. */
 #include "base/util.h"
+#include "tools/report/markup.h"
 #include "tools/report/page.h"
 
 #include <math.h>

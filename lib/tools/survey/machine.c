@@ -2,6 +2,7 @@
 
 #include "base/util.h"
 #include "emu/emulator.h"
+#include "tools/launch/locate.h"
 #include "tools/render/table.h"
 #include "tools/results/rows.h"
 #include "tools/survey/run.h"

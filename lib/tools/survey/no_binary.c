@@ -2,6 +2,7 @@
 
 #include "tools/doctor/answer.h"
 #include "tools/doctor/files.h"
+#include "tools/launch/locate.h"
 #include "tools/results/rows.h"
 
 /* The survey's own process may not be on the emulator, so the GPUs come from its record. */

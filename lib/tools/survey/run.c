@@ -2,6 +2,7 @@
 #include "tools/survey/run.h"
 
 #include "core/platform/cpus.h"
+#include "tools/launch/locate.h"
 #include "tools/render/table.h"
 #include "tools/results/rows.h"
 #include "tools/survey/no_binary.h"

@@ -3,6 +3,7 @@
 #define UMX_SURVEY_RUN_H
 
 #include "tools/launch/child.h"
+#include "tools/launch/locate.h"
 #include "tools/survey/survey.h"
 
 struct run {

@@ -3,7 +3,7 @@
 #define UMX_SURVEY_SURVEY_H
 
 #include "core/platform/kinds.h"
-#include "tools/launch/locate.h"
+#include "tools/launch/emulation.h"
 #include "tools/options/options.h"
 
 /** The names that the settings' sets count through; each list ends in NULL. */

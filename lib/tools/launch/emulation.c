@@ -1,0 +1,88 @@
+#include "tools/launch/emulation.h"
+
+#include "base/util.h"
+#include "emu/emulator.h"
+#include "gpus/gpu_name.h"
+#include "tools/launch/preload.h"
+#include "tools/options/memory.h"
+#include "tools/options/options.h"
+#include "tools/render/table.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+
+const char *parse_platform(const struct option_spec *option, const char *text)
+{
+    struct umx_gpu_choice choice = {0};
+    struct umx_words known = umx_words("%s", option->value);
+    bool is_name = umx_gpu_name_parse(text, &choice.wanted);
+    for (char *rest = known.text, *name; is_name && (name = strsep(&rest, "|"));)
+        umx_gpu_choice_offer(&choice, name);
+    if (choice.chosen && (!choice.exact || choice.wanted.target.xnack))
+        warn_that("the GPU '%.100s' is taken as %s%s", text, choice.chosen,
+                  choice.wanted.target.xnack ? "; the name does not choose the XNACK mode" : "");
+    return parse_choice(option, choice.chosen ? choice.chosen : text);
+}
+
+const char *parse_device_memory(const struct option_spec *option, const char *text)
+{
+    const char *expected = parse_size(option, text);
+    size_t bytes = *(size_t *)option->target;
+    return expected || (bytes >= 16 * UMX_MIB && bytes <= 1024 * UMX_GIB)
+               ? expected
+               : "expected 16MiB to 1TiB";
+}
+
+bool emulation_is_customised(const struct emulation *emulation)
+{
+    return emulation->platform || emulation->cpu_touch || emulation->memory_bytes ||
+           emulation->no_hmm || emulation->stats;
+}
+
+/* A variable gets its usual spelling, so that a survey can record it and each process need not say
+ * how it was taken. A bad value is left for the emulator to refuse. */
+static void pass_word(const char *variable, const char *word, struct option_spec option)
+{
+    option.target = &word;
+    if (!word && getenv(variable))
+        option.parse(&option, getenv(variable));
+    if (word)
+        setenv(variable, word, 1);
+}
+
+/* ROCr reserves 4 GiB of addresses for scratch memory as it starts, and aborts if it cannot. A
+ * user's own program may never start it, so that gets only a warning. */
+static void check_address_space(bool needs_runtime)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur > 4 * UMX_GIB)
+        return;
+    warn_that("ROCm needs more than 4 GiB of address space, and `ulimit -v` allows %s",
+              umx_words_bytes((double)limit.rlim_cur).text);
+    if (needs_runtime)
+        exit_out_of_memory();
+}
+
+void emulation_enter(const struct emulation *emulation)
+{
+    static const char *const for_real_gpus[] = {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
+                                                "CUDA_VISIBLE_DEVICES", "HSA_OVERRIDE_GFX_VERSION"};
+    check_address_space(emulation->alone);
+    preload("libumx-emu.so");
+    pass_word(UMX_EMULATOR_PLATFORM, emulation->platform,
+              (struct option_spec){.value = PLATFORM_WORDS, .parse = parse_platform});
+    pass_word(UMX_EMULATOR_CPU_TOUCH, emulation->cpu_touch,
+              (struct option_spec){.value = CPU_TOUCH_WORDS, .parse = parse_choice});
+    if (emulation->memory_bytes)
+        setenv(UMX_EMULATOR_MEMORY, umx_words("%zu", emulation->memory_bytes).text, 1);
+    if (emulation->no_hmm)
+        setenv(UMX_EMULATOR_HMM, "0", 1);
+    if (emulation->stats)
+        setenv(UMX_EMULATOR_STATS, "1", 1);
+    if (!emulation->alone)
+        return;
+    setenv("UMX_BACKEND", "hip", 1);
+    for (size_t i = 0; i < UMX_COUNT(for_real_gpus); i++)
+        unsetenv(for_real_gpus[i]);
+}

@@ -1,0 +1,49 @@
+/* The emulator's options, and starting programs on it. */
+#ifndef UMX_LAUNCH_EMULATION_H
+#define UMX_LAUNCH_EMULATION_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/** Zero leaves a setting as the environment has it. */
+struct emulation {
+    const char *platform;
+    const char *cpu_touch;
+    size_t memory_bytes;
+    bool no_hmm;
+    bool stats;
+    bool alone; /**< Drop the variables that were meant for this machine's real GPUs. */
+};
+
+#define PLATFORM_WORDS "mi250x|mi210"
+#define CPU_TOUCH_WORDS "migrate|stay"
+
+/* clang-format off */
+#define EMULATION_OPTIONS(emulation)                                                               \
+    {"platform", PLATFORM_WORDS, parse_platform, &(emulation)->platform,                           \
+     "the GPU to emulate, by any of its names (default: mi250x)"},                                 \
+    {"cpu-touch", CPU_TOUCH_WORDS, parse_choice, &(emulation)->cpu_touch,                          \
+     "what a CPU touch does to a page on the emulated GPU (default: migrate)"},                    \
+    {"device-memory", "BYTES", parse_device_memory, &(emulation)->memory_bytes,                    \
+     "the emulated GPU's memory, such as 256MiB (default: 65520MiB)"},                             \
+    {"no-hmm", NULL, parse_flag, &(emulation)->no_hmm,                                             \
+     "emulate a Linux kernel without HMM: no XNACK and no migration"}
+
+/* For the commands that run one program. */
+#define EMULATION_STATS_OPTION(emulation)                                                          \
+    {"stats", NULL, parse_flag, &(emulation)->stats,                                               \
+     "at exit, print each kernel's modelled time, faults, traffic and lost atomics"}
+/* clang-format on */
+
+struct option_spec;
+const char *parse_platform(const struct option_spec *option, const char *text);
+const char *parse_device_memory(const struct option_spec *option, const char *text);
+
+/** Whether any of those options was given. */
+bool emulation_is_customised(const struct emulation *emulation);
+
+/** Changes this process's environment so that the programs it starts run on the emulator. It exits
+ *  if the emulator is missing, or if it is to run @c alone and the address space is too small. */
+void emulation_enter(const struct emulation *emulation);
+
+#endif

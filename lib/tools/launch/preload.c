@@ -1,0 +1,55 @@
+#include "tools/launch/preload.h"
+
+#include "base/util.h"
+#include "tools/launch/locate.h"
+#include "tools/options/memory.h"
+#include "tools/options/options.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Ours goes last, since a sanitizer's runtime has to come first. Only the emulator stays behind it,
+ * since its mmap() passes nothing on. */
+static void append_to(const char *variable, const char *item)
+{
+    const char *set = getenv(variable), *old = set ? set : "", *rest = strstr(old, "libumx-emu.so");
+    char *all;
+    while (rest && rest > old && !strchr(": ", rest[-1]))
+        rest--;
+    if ((rest ? asprintf(&all, "%.*s%s:%s", (int)(rest - old), old, item, rest)
+              : asprintf(&all, "%s%s%s", old, *old ? ":" : "", item)) < 0)
+        exit_out_of_memory();
+    setenv(variable, all, 1);
+    free(all);
+}
+
+/* An installed tree has its libraries in CMAKE_INSTALL_LIBDIR, and the build tree in lib. */
+static const char *folder_of(const char *library_name)
+{
+    static const char *const folders[] = {UMX_BIN_TO_LIB, "../lib"};
+    for (size_t i = 0; i < UMX_COUNT(folders); i++)
+        if (locate("%s/%s", folders[i], library_name).exists)
+            return folders[i];
+    return folders[0];
+}
+
+/* The loader splits LD_PRELOAD at spaces too, but its search path only at : and ;. */
+void preload(const char *library_name)
+{
+    const char *folder = folder_of(library_name);
+    struct location library = locate("%s/%s", folder, library_name);
+    if (!library.exists)
+        exit_with(EXIT_CANNOT_TELL, "a part of umx is missing: %s", library.path);
+    if (strpbrk(library.path, ":;"))
+        exit_with(EXIT_CANNOT_TELL, "cannot preload from a path with : or ; in it: %s",
+                  library.path);
+    const char *preloaded = getenv("LD_PRELOAD");
+    if (preloaded && strstr(preloaded, library_name))
+        return;
+    if (strchr(library.path, ' ')) {
+        append_to("LD_LIBRARY_PATH", locate("%s", folder).path);
+        append_to("LD_PRELOAD", library_name);
+    } else {
+        append_to("LD_PRELOAD", library.path);
+    }
+}
