@@ -131,7 +131,9 @@ END_TEST
 START_TEST(knows_the_grain_of_a_stream_ordered_block)
 {
     void *block;
-    ck_assert_int_eq(hipMallocAsync(&block, BLOCK, NULL), hipSuccess);
+    hipStream_t stream; /* HIP 5.2 crashes here on a null stream that has not been used yet. */
+    ck_assert_int_eq(hipStreamCreate(&stream), hipSuccess);
+    ck_assert_int_eq(hipMallocAsync(&block, BLOCK, stream), hipSuccess);
     assert_ok(umx_adopt(block, BLOCK, ""));
     ck_assert_int_eq(observed(block).kind, UMX_KIND_DEVICE);
     ck_assert_int_eq(observed(block).grain, UMX_GRAIN_COARSE);
