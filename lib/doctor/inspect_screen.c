@@ -219,6 +219,9 @@ static void print_atomics(const json_t *file, bool all, FILE *stream)
         print_functions(atomics, "cas", "Compare-and-swap loops (safe, slower)", all, stream);
         print_functions(atomics, "lds", "FP atomics in LDS (safe)", all, stream);
     }
+    if (atomics && !number_at(file, "searched") && !json_object_size(unsearched))
+        fputs("\nNot searched for atomics: the file holds no code for the GPU in question.\n",
+              stream);
     if (json_object_size(unsearched))
         fputs("\nNot searched, or not whole:\n", stream);
     json_object_foreach (unsearched, target, reason)

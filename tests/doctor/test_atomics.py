@@ -42,6 +42,8 @@ class Atomics(Workshop):
                           if not entry["kernel"]}, {OUT_OF_LINE})
         only = self.inspect("--atomics", "--device", "MI250X", path)
         self.assertEqual({entry["target"] for entry in only["files"][0]["atomics"]}, {"gfx90a"})
+        absent = support.run(support.UMX, "inspect", "--atomics", "--device", "gfx942", path)
+        self.assertIn("Not searched for atomics", absent.stdout)
 
     def test_the_unsafe_flag_is_found_in_a_dependency_and_when_compressed(self):
         flags = (*arches("gfx90a"), "-munsafe-fp-atomics")
