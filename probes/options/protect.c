@@ -8,6 +8,7 @@
 #include "binary/reader.h"
 #include "options/options.h"
 
+#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -49,19 +50,48 @@ static void protect_program(const char *name)
     }
 }
 
+static void protect_existing(const char *path)
+{
+    if (access(path, F_OK) == 0)
+        protect_input(path);
+}
+
+/* A lone * is more often a product, or a pattern of `case`. */
+static void protect_matches(const char *pattern)
+{
+    glob_t found;
+    if (strcmp(pattern, "*") == 0 || glob(pattern, GLOB_NOSORT, NULL, &found) != 0)
+        return;
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        protect_input(found.gl_pathv[i]);
+    globfree(&found);
+}
+
+static void protect_parts(const char *text, const char *separators, void (*protect)(const char *))
+{
+    char *copy = strdup(text);
+    for (char *rest = copy, *part; (part = strsep(&rest, separators));)
+        if (part[0])
+            protect(part);
+    free(copy);
+}
+
+/* A part of a word counts only if there is such a file, as with -iFILE, @FILE and FILE,FILE. */
 static void protect_argument(const char *word)
 {
     protect_input(word);
     if (strchr(word, '='))
         protect_input(umx_after(word, "="));
+    if (word[0] == '-' && word[1])
+        protect_existing(word + 2);
+    protect_parts(word, "=,:@", protect_existing);
 }
 
 static void protect_script(const char *script)
 {
-    struct umx_text words = umx_text("%s", script);
-    for (char *rest = words.text, *word; (word = strsep(&rest, UMX_BLANKS "<>|&;()'\""));)
-        if (word[0])
-            protect_argument(word);
+    protect_parts(script, UMX_BLANKS "<>|&;()'\"", protect_argument);
+    protect_parts(script, UMX_BLANKS "<>|&;()", protect_matches);
+    protect_parts(script, "'\"", protect_existing);
 }
 
 void protect_command(char *const *command)
@@ -149,6 +179,11 @@ void protect_from_output(const char *option, const char *pattern)
     char path[PATH_MAX];
     exit_if_failed(umx_output_name(pattern, path));
     const char *input = protected_input(path);
+    if (input && access(path, F_OK) != 0 && !umx_is_standard(path))
+        exit_with(EXIT_USAGE,
+                  "%s %.400s would overwrite %.400s, which the command names and may write; choose "
+                  "another name",
+                  option, path, input);
     if (input)
         exit_with(EXIT_USAGE, "%s %.400s would overwrite the input %.400s; choose another name",
                   option, path, input);

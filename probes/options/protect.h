@@ -10,7 +10,7 @@ void protect_input(const char *path);
 void protect_folder(const char *path);
 
 /** Notes what a program may read: itself, as found on PATH; standard input; each argument, and
- *  what follows its first =; and each word of the script in `sh -c SCRIPT`. */
+ *  the files that its parts name; and each word and quoted text of the script in `sh -c SCRIPT`. */
 void protect_command(char *const *command);
 
 /** Notes a file that something else will write. @p pattern is as in base/output.h. */
