@@ -27,7 +27,7 @@ add_executable(umx-cli
   cli/report.c cli/survey.c cli/trace.c
   survey/child.c survey/gpu.c survey/keep.c survey/locate.c survey/machine.c survey/no_binary.c
   survey/plan.c survey/rank.c survey/run.c survey/survey.c
-  trace/recorder.c trace/supervise.c
+  trace/keep.c trace/recorder.c trace/supervise.c
 )
 if(NOT UMX_SANITIZE) # A sanitizer has to be the first to see each allocation.
   target_sources(umx-cli PRIVATE cli/heap.c)

@@ -4,4 +4,4 @@ target_sources(umx-objects PRIVATE
 )
 
 add_library(umx-advisor STATIC answer.c recipe.c screen.c screen_sites.c site.c sites.c words.c)
-target_link_libraries(umx-advisor PUBLIC umx-results)
+target_link_libraries(umx-advisor PUBLIC umx-findings)

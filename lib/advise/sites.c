@@ -4,6 +4,8 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/shape.h"
+#include "base/text.h"
+#include "trace/coverage.h"
 
 #include <string.h>
 
@@ -17,6 +19,7 @@ static const struct umx_shape allocation_keys[] = {
     AMOUNT_AT("faults"), AMOUNT_AT("bytes_copied_in"), AMOUNT_AT("bytes_copied_out"), {0}};
 static const struct umx_shape trace_keys[] = {
     REQUIRED("allocations", UMX_LIST, FIELDS(OBJECT_AT("", allocation_keys))),
+    OBJECT_AT("coverage", FIELDS(TEXT_AT("extent"), LIST_AT("reasons", TEXT_AT("")))),
     OBJECT_AT("machine", FIELDS(TEXT_AT("xnack"))), {0}};
 /* clang-format on */
 
@@ -81,12 +84,30 @@ static umx_status node_of_trace(const json_t *trace, const char *path, umx_workl
     if (given->target || given->profile)
         return umx_node_of(given, node);
     given->target = umx_json_get_text(json_object_get(machine, "gpu"), "platform");
+    if (!given->target[0] && coverage_of(trace) == COVERAGE_NONE)
+        return umx_fail(
+            UMX_ERR_INVALID,
+            "%.300s: this trace saw nothing and names no GPU; trace again, or give --target", path);
     if (umx_node_of(given, node))
         return umx_fail(UMX_ERR_INVALID,
                         "%.400s: key \"machine.gpu.platform\": '%.40s' is not a known target; give "
                         "--target or --profile",
                         path, given->target);
     return UMX_OK;
+}
+
+static void note_coverage(json_t *document, const json_t *trace)
+{
+    json_t *reason;
+    size_t i;
+    json_object_set(json_object_get(document, "trace"), "coverage",
+                    json_object_get(trace, "coverage"));
+    if (coverage_of(trace) == COVERAGE_PART)
+        umx_adviser_say(document, "notes",
+                        "The trace saw only a part of the run, and the advice is for that part. A "
+                        "buffer may be used in other ways too, even where it says \"keep it\".");
+    json_array_foreach (coverage_reasons(trace), i, reason)
+        umx_adviser_say(document, "notes", json_string_value(reason));
 }
 
 static json_t *new_document(const json_t *trace, const char *path, const struct umx_node *node,
@@ -98,6 +119,7 @@ static json_t *new_document(const json_t *trace, const char *path, const struct 
     umx_json_set_text(source, "basis", measured ? "measured" : "modelled");
     json_object_set_new(document, "trace", source);
     json_object_set_new(document, "sites", json_array());
+    note_coverage(document, trace);
     if (!given->xnack && node->has_xnack && !node->xnack)
         umx_adviser_say(document, "notes", "The trace has no XNACK mode, so off is assumed.");
     if (!given->shared)
@@ -125,6 +147,7 @@ static umx_status take_trace(struct umx_sites *sites, json_t *trace, const char 
     json_t *by_site = json_object(), *entries;
     const char *key;
     umx_status status = umx_shape_check(trace, trace_keys, path);
+    coverage_complete(trace);
     if (!status)
         status = group(trace, path, by_site);
     json_object_foreach (by_site, key, entries)

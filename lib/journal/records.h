@@ -20,7 +20,7 @@
 /** The fields that a type uses besides the first four, and its payload. */
 enum record_type {
     /* From the tracer */
-    RECORD_PROCESS,  /**< A process's first record. status: its rank, or -1. */
+    RECORD_PROCESS,  /**< A process's first record. flags; status: its rank, or -1. */
     RECORD_RUNTIME,  /**< HIP has started. Payload: a record_runtime. */
     RECORD_STACK,    /**< site. Payload: for each frame an offset and a module's path. */
     RECORD_CALL,     /**< call. Payload: its name. */
@@ -40,6 +40,8 @@ enum record_type {
     RECORD_LAUNCH,   /**< call, kernel, flags. Payload: record_arguments. */
     RECORD_NOT_LAUNCHED, /**< After a launch that failed. call, status. */
     RECORD_WAIT_FAILED,  /**< After a wait for the GPU that failed. call, status. */
+    RECORD_NO_CODE,      /**< A question or a load found no code for this GPU. */
+    RECORD_HALTED,       /**< A kernel has stopped its queue. The emulator sends it too. */
     RECORD_GAP,          /**< value: a record_gap. If a call left it: call, site, status. */
     RECORD_PAGING,       /**< address, bytes; value: the umx_event_type; flags. */
     RECORD_FAULT,        /**< One that the GPU cannot retry. address: its page; flags. */
@@ -114,6 +116,10 @@ enum record_flag {
     FLAG_NO_CODE = 1 << 22, /**< HIP could not load the kernel for this GPU. */
     /* RECORD_COPY, RECORD_COPIED and RECORD_LAUNCH */
     FLAG_SAME_CALL = 1 << 23, /**< A further item of the batch that one call was given. */
+    /* RECORD_PROCESS */
+    FLAG_FORKED = 1 << 24, /**< It is a copy of another process, and has not called exec(). */
+    /* RECORD_ALLOCATE */
+    FLAG_CAPTURED = 1 << 25, /**< It is a node of a graph, and so cannot be said to leak. */
 };
 
 struct record {

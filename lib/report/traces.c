@@ -155,8 +155,7 @@ static json_t *with_coverage(const json_t *traces)
     size_t i;
     json_array_foreach (traces, i, trace) {
         json_t *copy = json_copy(trace);
-        if (!json_object_get(copy, "coverage"))
-            coverage_settle(copy);
+        coverage_complete(copy);
         json_array_append_new(copies, copy);
     }
     return copies;

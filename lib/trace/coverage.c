@@ -80,6 +80,17 @@ static const char *why_nothing(const json_t *document)
     return NULL;
 }
 
+static bool lost_a_process(const json_t *document)
+{
+    json_t *sentence;
+    size_t i;
+    json_array_foreach (json_object_get(document, "unobserved"), i, sentence)
+        if (json_is_string(sentence) &&
+            strcmp(json_string_value(sentence), UNOBSERVED_NO_EXIT) == 0)
+            return true;
+    return false;
+}
+
 static void explain_ending(json_t *document)
 {
     const json_t *program = json_object_get(document, "program");
@@ -94,6 +105,9 @@ static void explain_ending(json_t *document)
             umx_text("The program exited with status %.0f, so it may have stopped early.", status);
     else if (json_object_get(program, "seconds") && !json_object_get(program, "exit_status"))
         text = umx_text("The program was killed together with umx, so the rest of it did not run.");
+    else if (lost_a_process(document))
+        text = umx_text("A process that used HIP did not reach exit(). It crashed, was killed, "
+                        "called _exit() or exec(), or is still running.");
     /* HIP 5 aborts as it starts, before any call can be recorded. */
     if (number == SIGABRT && !holds_any_work(document))
         umx_text_add(&text, " If it printed hipErrorNoBinaryForGpu, `umx doctor` tells why.");
@@ -110,6 +124,12 @@ void coverage_settle(json_t *document)
     bool has_reasons = json_array_size(reasons_of(document));
     enum coverage coverage = nothing ? COVERAGE_NONE : has_reasons ? COVERAGE_PART : COVERAGE_WHOLE;
     umx_json_set_text(json_object_get(document, "coverage"), "extent", words[coverage].extent);
+}
+
+void coverage_complete(json_t *document)
+{
+    if (!json_object_get(document, "coverage"))
+        coverage_settle(document);
 }
 
 enum coverage coverage_of(const json_t *document)

@@ -9,12 +9,16 @@
 enum coverage { COVERAGE_NONE, COVERAGE_PART, COVERAGE_WHOLE };
 
 #define COVERAGE_NO_GPU "HIP found no GPU, so nothing ran on one. --emulate provides one."
+#define UNOBSERVED_NO_EXIT "Leaks, and the last driver events: the process did not reach exit()."
 
 /** Adds a sentence that says why the trace is incomplete, unless it is there already. */
 void coverage_add_reason(json_t *document, const char *sentence);
 
 /** Completes the document's `coverage` with what its other keys show. Call it once, last. */
 void coverage_settle(json_t *document);
+
+/** Settles a document that was read from a file, unless its release has done that. */
+void coverage_complete(json_t *document);
 
 /* The next three are for a settled document. */
 

@@ -12,8 +12,9 @@ struct run {
     char *const *command; /**< Up to a NULL. */
     time_t date;
     double seconds;
-    bool ended; /**< If not, `umx` itself was killed. */
-    int status; /**< As from waitpid(). */
+    bool ended;        /**< If not, `umx` itself was killed. */
+    int status;        /**< As from waitpid(). */
+    bool left_running; /**< A process that it started has outlived it. */
     bool witnessed;
     bool was_loaded; /**< The tracer got into at least one process. */
     bool has_lines;  /**< What sites_resolve() returned. */

@@ -51,6 +51,12 @@ static void add_failed_work(json_t *document, const struct process *process)
                                                "work could run on the GPU.",
                                                (long long)process->gpu_error)
                                           .text);
+    else if (process->halted)
+        coverage_add_reason(document, "A kernel failed, as by an assert(), and no later work could "
+                                      "run on the GPU.");
+    if (process->missed_code && !process->lacks_code)
+        coverage_add_reason(document, "The program asked for a kernel or a module, and HIP found "
+                                      "no code object for this GPU. `umx doctor FILE` tells why.");
     if (process->lacks_code && (process->failed_launches || !process->exited))
         coverage_add_reason(document,
                             "A kernel could not be launched, because HIP found no code object for "
@@ -63,18 +69,25 @@ static void add_failed_work(json_t *document, const struct process *process)
                                 .text);
 }
 
-/* If the program itself was killed or failed, the coverage says that instead. */
-static void add_ending(json_t *document, const struct run *run, const struct process *process)
+static void add_ending(json_t *document, const struct process *process)
 {
     if (process->exited) {
         if (process_has_lost_gpu(process))
             unobserved(document, "Leaks: HIP frees nothing after a kernel has failed.");
         return;
     }
-    unobserved(document, "Leaks, and the last driver events: the process did not reach exit().");
-    if (run->ended && run->status == 0)
-        coverage_add_reason(document, "A process that used HIP did not reach exit(). It crashed, "
-                                      "was killed, called _exit() or exec(), or is still running.");
+    unobserved(document, UNOBSERVED_NO_EXIT);
+}
+
+/* On HIP 5, exit() does not wait for the GPU. */
+static void add_kernels_not_run(json_t *document, const struct process *process)
+{
+    if (!process->exited || process->failed_launches || process_has_lost_gpu(process))
+        return;
+    MAP_FOREACH (const struct kernel, kernel, &process->kernels)
+        if (kernel->runs < kernel->launches)
+            coverage_add_reason(document, "A kernel was launched and did not run. The program "
+                                          "ended first, or only captured it in a graph.");
 }
 
 static void add_kernel_limits(json_t *document, const struct process *process)
@@ -98,7 +111,7 @@ void unobserved_in_process(json_t *document, const struct run *run, const struct
         [UMX_EVENTS_UNVERIFIED] = "Whether the driver dropped events: its counters are unreadable.",
     };
     add_gaps(document, process);
-    add_ending(document, run, process);
+    add_ending(document, process);
     if (!process->runtime.processor[0]) {
         unobserved(document, "Anything on a GPU: HIP found none. --emulate provides one.");
         coverage_add_reason(document, COVERAGE_NO_GPU);
@@ -107,7 +120,9 @@ void unobserved_in_process(json_t *document, const struct run *run, const struct
     if (events[process->events])
         unobserved(document, events[process->events]);
     add_failed_work(document, process);
-    if (!run->witnessed)
+    if (run->witnessed)
+        add_kernels_not_run(document, process);
+    else
         add_kernel_limits(document, process);
 }
 
@@ -121,17 +136,33 @@ static bool any_site_has_a_line(const json_t *list)
     return false;
 }
 
+/* One that made no HIP call. If the program itself failed, the coverage says that instead. */
+static void add_idle_process(json_t *document, const struct run *run, const struct process *process)
+{
+    add_gaps(document, process);
+    if (process->introduced && !process->forked && !process->exited && !process->replaced &&
+        run->ended && run->status == 0)
+        coverage_add_reason(document,
+                            "A process that had loaded a GPU runtime made no call and did not "
+                            "reach exit(). If it printed hipErrorNoBinaryForGpu, `umx "
+                            "doctor` tells why.");
+}
+
 void unobserved_in_run(json_t *document, const struct run *run, const struct model *model,
                        const struct code *code)
 {
     const json_t *calls = json_object_get(document, "calls");
     for (const struct process *process = model->first; process; process = process->next)
         if (!process->has_runtime)
-            add_gaps(document, process);
+            add_idle_process(document, run, process);
+    if (run->left_running)
+        coverage_add_reason(document, "The program left a process running, and the trace ends "
+                                      "before it does. In a script, end with `wait`.");
     if (!run->was_loaded && !model->first)
         coverage_add_reason(
             document, "The tracer never started in the program. The program ended before that, or "
-                      "it is statically linked or setuid, which keeps LD_PRELOAD out.");
+                      "it is statically linked or setuid, which keeps LD_PRELOAD out. A shared "
+                      "AddressSanitizer has to be in LD_PRELOAD already.");
     if (!json_array_size(calls))
         unobserved(document, "Any HIP call. The program made none on this host, linked HIP "
                              "statically, or ran without LD_PRELOAD.");

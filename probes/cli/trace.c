@@ -78,7 +78,7 @@ int command_trace(int argc, char **argv)
         EMULATION_STATS_OPTION(&request.emulation),
         {"fail-on", "LIST", parse_rules, recording->fail_on,
          "exit with 1 on these findings: ids, or any, confirmed, possible, error, warning, note; "
-         "exit with 3 if the trace saw nothing"},
+         "exit with 3 if the trace saw nothing or a kernel failed"},
         {"suppress", "ID[:PATTERN]", parse_rules, recording->suppress,
          "hide findings, or only those whose kernel or call site holds PATTERN"},
         {"suppressions", "FILE", parse_rule_file, recording->suppress,

@@ -2,6 +2,8 @@
 #ifndef UMX_OPTIONS_OPTIONS_H
 #define UMX_OPTIONS_OPTIONS_H
 
+#include "base/text.h"
+
 #include <umx.h>
 
 #include <jansson.h>
@@ -94,5 +96,9 @@ void report_check(const struct report_target *target);
 /** Writes the document wherever it was asked for, and exits if that fails. An earlier file is then
  *  left as it was. */
 void report_write(const struct report_target *target, const json_t *document);
+
+/** @p ending, or else that with -2, -3 and so on: the first that makes a new name of @p path. As it
+ *  follows any .json, `umx report FOLDER` does not count the file. */
+struct umx_text output_free_ending(const char *path, const char *ending);
 
 #endif

@@ -102,3 +102,12 @@ void report_write(const struct report_target *target, const json_t *document)
     if (fflush(stdout) != 0 || ferror(stdout))
         exit_with(EXIT_USAGE, "cannot write to standard output: %s", strerror(errno));
 }
+
+struct umx_text output_free_ending(const char *path, const char *ending)
+{
+    struct umx_text tried = umx_text("%s", ending);
+    struct stat file;
+    for (int number = 2; lstat(umx_text("%s%s", path, tried.text).text, &file) == 0; number++)
+        tried = umx_text("%s-%d", ending, number);
+    return tried;
+}

@@ -8,6 +8,7 @@
 #include "trace/coverage.h"
 #include "trace/document.h"
 #include "trace/filter.h"
+#include "trace/keep.h"
 #include "trace/sites.h"
 #include "trace/timeline.h"
 
@@ -48,6 +49,7 @@ static void follow(struct recorder *recorder, struct supervisor supervisor)
     recorder->run.seconds = umx_seconds() - start;
     journal_drain(&recorder->journal, take_record, recorder);
     recorder->run.ended = recorder->ending.known;
+    recorder->run.left_running = recorder->ending.left_running;
     recorder->run.status = recorder->ending.status;
 }
 
@@ -90,11 +92,21 @@ static bool fails(const json_t *rules, const json_t *document)
     return false;
 }
 
-static int verdict_of(const json_t *rules, const json_t *document)
+/* HIP 7 lets such a program end with 0, where earlier releases aborted it. */
+static bool was_cut_short(const struct model *model)
+{
+    for (const struct process *process = model->first; process; process = process->next)
+        if (process_has_lost_gpu(process) || (process->missed_code && !process->kernels.first))
+            return true;
+    return false;
+}
+
+static int verdict_of(const json_t *rules, const struct model *model, const json_t *document)
 {
     if (fails(rules, document))
         return EXIT_PROBLEM;
-    return json_array_size(rules) && coverage_is_blind(document) ? EXIT_CANNOT_TELL : EXIT_FINE;
+    bool blind = coverage_is_blind(document) || was_cut_short(model);
+    return json_array_size(rules) && blind ? EXIT_CANNOT_TELL : EXIT_FINE;
 }
 
 /* In one piece, so that the summaries of a job's ranks do not mingle. */
@@ -131,10 +143,11 @@ static int conclude(struct recorder *recorder)
         print_summary(whole);
     json_object_foreach (recording->report.path ? files : NULL, name, document) {
         rank_make_folders(name);
+        keep_earlier_trace(name, document);
         report_write(&(struct report_target){.path = name}, document);
     }
     report_write(&(struct report_target){.json = recording->report.json}, whole);
-    int verdict = verdict_of(recording->fail_on, whole);
+    int verdict = verdict_of(recording->fail_on, &recorder->model, whole);
     if (verdict == EXIT_CANNOT_TELL && recording->quiet)
         fprintf(stderr, "umx: --fail-on cannot tell. %s\n",
                 json_string_value(json_array_get(coverage_reasons(whole), 0)));

@@ -15,7 +15,7 @@ struct recording {
 };
 
 /** @return EXIT_PROBLEM if a finding is among those to fail on, and EXIT_CANNOT_TELL if there are
- *  such rules and the trace saw nothing to apply them to. */
+ *  such rules and the trace saw nothing to apply them to, or a kernel failed. */
 int recorder_run(const struct recording *recording, struct supervisor supervisor);
 
 #endif

@@ -88,23 +88,55 @@ static struct ending start_program(const struct supervision *supervision, const 
     return ending;
 }
 
-/* What the terminal sends has reached the program already. */
-static int await_program(pid_t program, const sigset_t *signals)
+struct child {
+    pid_t pid;
+    bool ended;
+    int status;
+};
+
+/* umx also inherits the program's orphans. */
+static void reap(struct child *program, struct child *recorder)
 {
-    int status = 0;
-    while (waitpid(program, &status, WNOHANG) == 0) {
+    int status;
+    for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;)
+        if (pid == program->pid || pid == recorder->pid)
+            *(pid == program->pid ? program : recorder) = (struct child){0, true, status};
+}
+
+/* What the terminal sends has reached the program already. */
+static void await_program(struct child *program, struct child *recorder, const sigset_t *signals)
+{
+    for (reap(program, recorder); !program->ended; reap(program, recorder)) {
         siginfo_t sent;
         if (sigwaitinfo(signals, &sent) > 0 && sent.si_signo != SIGCHLD &&
             (sent.si_code != SI_KERNEL || sent.si_signo == SIGALRM))
-            kill(program, sent.si_signo);
+            kill(program->pid, sent.si_signo);
     }
-    return status;
 }
 
-static int await_recorder(pid_t recorder)
+/* Daemons have process groups of their own, as the recorder has. */
+static bool has_children_in_group(void)
 {
-    int status = 0;
-    waitpid(recorder, &status, 0);
+    pid_t pid;
+    while ((pid = waitpid(0, NULL, WNOHANG)) > 0)
+        continue;
+    return pid == 0;
+}
+
+/* Helpers, such as a `tee`, end a moment after the program. */
+static bool orphans_remain(void)
+{
+    enum { NAPS = 50, NAP_MS = 10 };
+    for (int i = 0; i < NAPS && has_children_in_group(); i++)
+        poll(NULL, 0, NAP_MS);
+    return has_children_in_group();
+}
+
+static int await_recorder(struct child recorder)
+{
+    int status = recorder.status;
+    if (!recorder.ended)
+        waitpid(recorder.pid, &status, 0);
     if (WIFEXITED(status))
         return WEXITSTATUS(status);
     fprintf(stderr, "umx: the trace is lost, since its recorder died: %s\n",
@@ -137,11 +169,16 @@ void supervise(const struct supervision *supervision)
 
     int socket;
     char text[PATH_MAX] = "";
-    pid_t recorder = start_recorder(supervision, &socket);
+    /* Children that a shell has passed on to umx could not be told from orphans. */
+    bool sees_orphans = !has_children_in_group() && prctl(PR_SET_CHILD_SUBREAPER, 1) == 0;
+    struct child recorder = {.pid = start_recorder(supervision, &socket)};
     if (recv(socket, text, sizeof text - 1, 0) <= 0)
         exit(await_recorder(recorder));
     struct ending ending = start_program(supervision, text, &inherited);
-    ending.status = await_program(ending.pid, &signals);
+    struct child program = {.pid = ending.pid};
+    await_program(&program, &recorder, &signals);
+    ending.status = program.status;
+    ending.left_running = sees_orphans && ending.status == 0 && orphans_remain();
     send(socket, &ending, sizeof ending, MSG_NOSIGNAL);
     int verdict = await_recorder(recorder);
     if (WIFSIGNALED(ending.status))

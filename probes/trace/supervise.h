@@ -16,8 +16,9 @@ struct supervisor {
 
 /** How the program has ended. */
 struct ending {
-    bool ran;   /**< It could be started. */
-    bool known; /**< If not, umx was killed, and the program with it. */
+    bool ran;          /**< It could be started. */
+    bool known;        /**< If not, umx was killed, and the program with it. */
+    bool left_running; /**< A process that it started, and that is no daemon, has outlived it. */
     pid_t pid;
     int status; /**< As from waitpid(). */
 };

@@ -52,11 +52,14 @@ class Overwriting(WithInputs):
     def test_all_that_a_traced_program_reads(self):
         self.save("bin/job", b"#!/bin/sh\ntouch ran\n").chmod(0o755)
         self.save("rules", b"leak\n")
+        self.save("my input", b"1")
         for option in ("-o", "--timeline"):
             for rest in ("bin/job -- job", "bin/job -- ./bin/job", "log -- job log",
                          "log -- job --input=log", "log -- job < log", "new -- job ./new",
                          "rules --suppressions rules -- job", "app -- job", "bin/job -- env job",
-                         "log -- sh -c 'job <log'"):
+                         "log -- sh -c 'job <log'", "log -- job -ilog", "log -- job @log",
+                         "log -- job a,log", "log -- sh -c 'job l?g'",
+                         "'my input' -- sh -c 'job < \"my input\"'"):
                 self.assert_refused(f"umx trace {option} {rest}")
 
     def test_two_outputs_with_one_name(self):
@@ -70,6 +73,14 @@ class Overwriting(WithInputs):
                 file = self.save("answer.json", b"old")
                 self.shell(f"umx {command.format(name)} -o answer.json")
                 self.assertIn("schema", json.loads(file.read_text()))
+
+    def test_a_trace_that_saw_nothing_keeps_the_earlier_one(self):
+        earlier = (self.folder / "trace.json").read_bytes()
+        messages = [self.shell("umx trace --quiet -o trace.json -- true").stderr for _ in range(2)]
+        self.assertIn("kept as trace.json.earlier", messages[0])
+        self.assertEqual([file.read_bytes() for file in self.folder.glob("trace.json.*")], [earlier])
+        latest = json.loads((self.folder / "trace.json").read_text())
+        self.assertEqual(latest["coverage"]["extent"], "none")
 
     def test_a_failed_write_leaves_the_earlier_file(self):
         self.save("out", b"old")

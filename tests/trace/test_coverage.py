@@ -5,7 +5,7 @@ import os
 import unittest
 
 import support
-from support import TEST_BIN, UMX, run, scratch
+from support import HIPCC, SOURCE, TEST_BIN, UMX, run, scratch
 from tracing import build_fixable, only, trace
 
 LIFETIMES = TEST_BIN / "traced-lifetimes"
@@ -73,6 +73,41 @@ class Coverage(unittest.TestCase):
         self.check(trace("/bin/sh", "-c", '"$0" freed_on_cpu; true', LIFETIMES), "partial",
                    "did not reach exit()", 0)
 
+    def test_a_process_that_outlives_the_program(self):
+        script = '"$0" tidy; while [ -e "$1" ]; do sleep 0.1; done >/dev/null 2>&1 &'
+        self.check(trace("/bin/sh", "-c", script, LIFETIMES, self.folder), "partial",
+                   "left a process running", 0)
+
+    def test_a_process_that_has_no_code_beside_one_that_works(self):
+        program = build_fixable(self.folder / "elsewhere", "--offload-arch=gfx908")
+        self.check(trace("/bin/sh", "-c", '"$0" tidy; "$1"; true', LIFETIMES, program), "partial",
+                   "umx doctor", 0)
+
+    def test_a_module_for_another_gpu(self):
+        module = self.folder / "elsewhere.co"
+        run(HIPCC, "--cuda-device-only", "-c", "--offload-arch=gfx908", "-o", module,
+            SOURCE / "tests/trace/programs/fixable.hip")
+        traced = trace("traced-calls", "foreign_module", options=STRICT, MODULE=module)
+        self.assertNotIn(traced[0].returncode, (0, 1), traced[0].stderr)
+        self.check(traced, "partial", "umx doctor" if traced[0].returncode == 3 else "signal 6")
+
+    def test_a_trap_that_nothing_waits_for(self):
+        self.check(trace("traced-calls", "unseen_trap"), "partial", "")
+        if support.survives_gpu_faults():
+            for options in (STRICT, STRICT[1:]):
+                self.check(trace("traced-calls", "unseen_trap", options=options), "partial",
+                           "A kernel failed", 3)
+
+    def test_advice_says_what_its_trace_missed(self):
+        file = self.folder / "trace.json"
+        file.write_text(json.dumps(trace("/bin/sh", "-c", '"$0" tidy; exit 5', LIFETIMES)[1]))
+        for options in ([], ["--json"]):
+            said = " ".join(run(UMX, "advise", "--trace", file, *options).stdout.split())
+            self.assertIn("only a part of the run", said)
+            self.assertIn("exited with status 5", said)
+        file.write_text(json.dumps(trace("/bin/true")[1]))
+        self.assertIn("saw nothing", run(UMX, "advise", "--trace", file).stderr)
+
     # The libraries are empty stand-ins: the tracer knows a runtime by its name.
     def test_other_runtimes_alone_and_beside_hip(self):
         for name, reason in [("libcudart.so.12", "loaded CUDA"),
@@ -109,11 +144,13 @@ class Coverage(unittest.TestCase):
     def test_traces_from_before_the_key_was_added(self):
         whole = trace(LIFETIMES, "tidy")[1]
         crashed = trace("/bin/sh", "-c", '"$0" tidy; kill -SEGV $$', LIFETIMES)[1]
+        hidden = trace("/bin/sh", "-c", '"$0" tidy; "$0" freed_on_cpu; true', LIFETIMES)[1]
         empty = trace("/bin/true")[1]
-        for document in (whole, crashed, empty):
+        for document in (whole, crashed, hidden, empty):
             del document["coverage"]
         self.assertIn("No findings", self.page_of(whole))
         for documents, words in [([crashed], "ended by signal 11"),
+                                 ([hidden], "A process that used HIP did not reach exit()"),
                                  ([empty], "Nothing was checked"),
                                  ([whole, empty], "1.json")]:
             page = self.page_of(*documents)

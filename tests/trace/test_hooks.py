@@ -15,7 +15,8 @@ LEFT = {
         hipGetCmdName hip(Driver|Runtime)GetVersion hipChooseDevice(R\d+)? hipSetValidDevices
         hip[GS]etDevice(Count|Flags|Properties(R\d+)?)? hipDevice[GS]et\w* hipDeviceTotalMem
         hipDevice(CanAccessPeer|(En|Dis)ablePeerAccess|ComputeCapability) hipCtx\w+
-        hipDevicePrimaryCtx\w+ hipExtGetLinkTypeAndHopCount hipFunc[GS]et\w+ hipKernelNameRef\w*
+        hipDevicePrimaryCtx\w+ hipExtGetLinkTypeAndHopCount hipFunc(GetAttribute|Set\w+)
+        hipKernelNameRef\w*
         hipKernelGet(Library|Name) hip(Module)?Occupancy\w+ hipGetSymbolSize hipMemGetInfo
         hip(Drv)?Pointer[GS]etAttributes? hipMem(GetAddressRange|PtrGetInfo|RangeGetAttributes?)
         hipHostGet(DevicePointer|Flags) hipCreateChannelDesc hipGetChannelDesc hipGLGetDevices
@@ -28,7 +29,7 @@ LEFT = {
     "It does nothing on AMD GPUs": "hipStreamAttachMemAsync",
     "It loads or compiles code, which the tracer sees when ROCr is given it": r"""
         __hipRegister(FatBinary|Function|Surface|Texture|Var) __hipGetPCH hiprtc\w+ hipLink\w+
-        hipModule(Load\w*|Unload|GetFunctionCount) hipLibrary(Load\w+|Unload|GetKernelCount)""",
+        hipModule(Unload|GetFunctionCount) hipLibrary(Load\w+|Unload|GetKernelCount)""",
     "It prepares a launch that is hooked": r"""
         __hip(Push|Pop)CallConfiguration hipConfigureCall hipSetupArgument""",
     "HIP answers it with dlsym(), which is hooked": r"""

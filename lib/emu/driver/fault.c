@@ -125,6 +125,7 @@ void fault_raise(const struct job *job, uint64_t address, bool write)
 void fault_note_trap(const struct job *job)
 {
     report_job(job, "trapped, as a failed assert() or abort() does");
+    witness_trap();
 }
 
 void fault_stop_unsupported(const struct job *job, const char *what)

@@ -182,6 +182,12 @@ void witness_fault(const struct job *job, uint64_t address)
     free(symbol);
 }
 
+void witness_trap(void)
+{
+    if (is_wanted())
+        journal_write((struct record){.type = RECORD_HALTED}, NULL, 0);
+}
+
 void witness_after_fork(void)
 {
     pthread_mutex_init(&lock, NULL);

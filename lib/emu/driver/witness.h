@@ -20,6 +20,7 @@ void witness_end(struct job *job, struct cost cost);
 void witness_buffer(struct interval at);
 
 void witness_fault(const struct job *job, uint64_t address);
+void witness_trap(void);
 
 void witness_after_fork(void);
 

@@ -237,7 +237,7 @@ void finish_lifetimes(struct process *process)
         BLOCKS_FOREACH (block, process, layer) {
             block_settle(process, block);
             if (could_free && layer != LAYER_FREED && !block->is_alias && !block->releasing &&
-                !(block->flags & FLAG_NO_OWNER))
+                !(block->flags & (FLAG_NO_OWNER | FLAG_CAPTURED)))
                 hazards_add(process, block,
                             (struct hazard){.cause = CAUSE_LEAK, .amount = block->bytes});
         }

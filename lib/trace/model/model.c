@@ -48,7 +48,9 @@ static struct process *process_of(struct model *model, const struct record *reco
 {
     struct pid *pid =
         map_get(&model->by_pid, (struct key){.a = (uint64_t)record->pid}, sizeof *pid);
-    if (!pid->process || (record->type == RECORD_PROCESS && pid->process->introduced))
+    if (pid->process && record->type == RECORD_PROCESS)
+        pid->process->replaced = pid->process->introduced;
+    if (!pid->process || pid->process->replaced)
         pid->process = add_process(model, record->pid);
     return pid->process;
 }
@@ -90,6 +92,7 @@ static void apply_kernel(const struct step *step)
 static void apply_process(const struct step *step)
 {
     step->process->introduced = true;
+    step->process->forked = step->record->flags & FLAG_FORKED;
     step->process->rank = step->record->status;
 }
 
@@ -123,6 +126,16 @@ static void apply_gap(const struct step *step)
         step->process->gaps |= 1u << step->record->value;
 }
 
+static void apply_no_code(const struct step *step)
+{
+    step->process->missed_code = true;
+}
+
+static void apply_halted(const struct step *step)
+{
+    step->process->halted = true;
+}
+
 static void apply_not_launched(const struct step *step)
 {
     struct process *process = step->process;
@@ -147,7 +160,8 @@ static void note_gpu_error(const struct step *step)
 
 bool process_has_lost_gpu(const struct process *process)
 {
-    return process->faulted || process->gpu_error || process->refused.type == RECORD_REFUSED;
+    return process->faulted || process->halted || process->gpu_error ||
+           process->refused.type == RECORD_REFUSED;
 }
 
 static void count_call(const struct step *step)
@@ -188,6 +202,8 @@ void model_apply(struct model *model, const struct record *record, const void *p
         [RECORD_COPIED] = {count_call, apply_copy},
         [RECORD_LAUNCH] = {count_call, apply_launch},
         [RECORD_NOT_LAUNCHED] = {apply_not_launched},
+        [RECORD_NO_CODE] = {apply_no_code},
+        [RECORD_HALTED] = {apply_halted},
         [RECORD_GAP] = {count_call, apply_gap},
         [RECORD_PAGING] = {apply_paging},
         [RECORD_FAULT] = {apply_fault},

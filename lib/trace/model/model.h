@@ -106,7 +106,8 @@ struct process {
     struct process *next;
     int32_t pid;
     int64_t rank;
-    bool introduced, has_runtime, exited;
+    bool introduced, forked, has_runtime, exited;
+    bool replaced; /**< A later process has its number, as after exec(). */
     struct record_runtime runtime;
     const struct umx_platform *platform;
     umx_events events;
@@ -125,6 +126,8 @@ struct process {
     uint64_t launches, opaque_launches, failed_launches;
     int64_t launch_error; /**< The status of the first launch that failed. */
     bool lacks_code;      /**< HIP had no code for this GPU for some kernel. */
+    bool missed_code;     /**< And told the program so, outside a launch. */
+    bool halted;          /**< A kernel has stopped its queue, as by a trap. */
     bool faulted;         /**< The GPU has faulted. HIP 7 lets the process go on after that. */
     int64_t gpu_error;    /**< The first status by which HIP said that a kernel had failed. */
     struct kernel *latest, *running;

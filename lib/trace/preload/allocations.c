@@ -5,6 +5,7 @@
 #include "trace/preload/abi.h"
 #include "trace/preload/crash.h"
 #include "trace/preload/hook.h"
+#include "trace/preload/questions.h"
 #include "trace/preload/stack.h"
 #include "trace/preload/watch.h"
 
@@ -53,6 +54,33 @@ static void allocated(struct call *call, void *pointer, size_t bytes, umx_kind k
     HIP_HOOK(function, parameters, arguments, NOTHING,                   \
              call.record.status ? allocated(&call, NULL, 0, kind)        \
                                 : allocated(&call, pointer, bytes, kind))
+
+struct capture {
+    void *stream;
+    int status;
+};
+
+static void ask_about_capture(void *context)
+{
+    static struct hook is_capturing = {.name = "hipStreamIsCapturing"};
+    struct capture *capture = context;
+    if (hook_next(&is_capturing))
+        ((int (*)(void *, int *))is_capturing.next)(capture->stream, &capture->status);
+}
+
+/* While a stream is captured, the block belongs to a graph that may never be launched. */
+static void note_capture(struct call *call, void *stream)
+{
+    struct capture capture = {stream, 0};
+    if (stream)
+        questions_ask(ask_about_capture, &capture);
+    call->record.flags |= capture.status ? FLAG_CAPTURED : 0;
+}
+
+#define ALLOCATES_IN_STREAM(function, parameters, arguments)                                   \
+    HIP_HOOK(function, parameters, arguments, note_capture(&call, stream),                     \
+             allocated(&call, call.record.status ? NULL : *to, call.record.status ? 0 : bytes, \
+                       UMX_KIND_DEVICE))
 
 static umx_kind device_kind(unsigned flags)
 {
@@ -126,10 +154,9 @@ size_t allocations_size_of(const void *pointer)
 ALLOCATES(hipMalloc, (void **to, size_t bytes), (to, bytes), *to, bytes, UMX_KIND_DEVICE)
 ALLOCATES(hipExtMallocWithFlags, (void **to, size_t bytes, unsigned flags), (to, bytes, flags),
           *to, bytes, device_kind(flags))
-ALLOCATES(hipMallocAsync, (void **to, size_t bytes, void *stream), (to, bytes, stream),
-          *to, bytes, UMX_KIND_DEVICE)
-ALLOCATES(hipMallocFromPoolAsync, (void **to, size_t bytes, void *pool, void *stream),
-          (to, bytes, pool, stream), *to, bytes, UMX_KIND_DEVICE)
+ALLOCATES_IN_STREAM(hipMallocAsync, (void **to, size_t bytes, void *stream), (to, bytes, stream))
+ALLOCATES_IN_STREAM(hipMallocFromPoolAsync, (void **to, size_t bytes, void *pool, void *stream),
+                    (to, bytes, pool, stream))
 ALLOCATES(hipMallocPitch, (void **to, size_t *pitch, size_t width, size_t rows),
           (to, pitch, width, rows), *to, *pitch * rows, UMX_KIND_DEVICE)
 ALLOCATES(hipMemAllocPitch, (void **to, size_t *pitch, size_t width, size_t rows, unsigned unit),

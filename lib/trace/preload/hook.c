@@ -109,16 +109,23 @@ bool hook_is_unmapped(const void *pointer)
     return unmapped;
 }
 
-static void introduce(void)
+static void introduce(uint32_t flags)
 {
-    journal_write((struct record){.type = RECORD_PROCESS, .status = umx_job_read().rank}, NULL, 0);
+    journal_write(
+        (struct record){.type = RECORD_PROCESS, .flags = flags, .status = umx_job_read().rank},
+        NULL, 0);
+}
+
+static void introduce_child(void)
+{
+    introduce(FLAG_FORKED);
 }
 
 static void open_journal(void)
 {
     journal_attach(JOURNAL_FOR_TRACER);
-    introduce();
-    pthread_atfork(NULL, NULL, introduce);
+    introduce(0);
+    pthread_atfork(NULL, NULL, introduce_child);
 }
 
 void hook_open_journal(void)

@@ -216,6 +216,26 @@ GIVES_HANDLES(hipLibraryEnumerateKernels, (void **to, unsigned room, void *libra
               (to, room, library), keep_library_handles(to, room, library))
 /* clang-format on */
 
+static void note_missing_code(const struct call *call)
+{
+    if (means_no_code((int)call->record.status))
+        journal_write((struct record){.type = RECORD_NO_CODE}, NULL, 0);
+}
+
+/* A program that hears this skips its kernel, and then there is no launch to fail. */
+#define FINDS_CODE(function, parameters, arguments) \
+    HIP_HOOK(function, parameters, arguments, NOTHING, note_missing_code(&call))
+
+/* clang-format off */
+FINDS_CODE(hipFuncGetAttributes, (void *to, const void *stub), (to, stub))
+FINDS_CODE(hipModuleLoad, (void **to, const char *path), (to, path))
+FINDS_CODE(hipModuleLoadData, (void **to, const void *image), (to, image))
+FINDS_CODE(hipModuleLoadFatBinary, (void **to, const void *image), (to, image))
+FINDS_CODE(hipModuleLoadDataEx,
+           (void **to, const void *image, unsigned count, void *options, void **values),
+           (to, image, count, options, values))
+/* clang-format on */
+
 static void add_loaded(const struct kernel_metadata *metadata, void *code)
 {
     add(record_hash_bytes(metadata->name, metadata->name_bytes), *(uint64_t *)code, metadata);

@@ -5,6 +5,7 @@
 #include "trace/preload/hook.h"
 
 #include <dlfcn.h>
+#include <stdatomic.h>
 #include <string.h>
 
 struct sign {
@@ -51,18 +52,40 @@ static void note_queue(const void *caller)
         note(GAP_HSA);
 }
 
-typedef int create_queue(uint64_t agent, uint32_t size, uint32_t type, any_function *on_error,
+typedef void error_handler(int status, void *queue, void *data);
+static error_handler *_Atomic first_handler;
+
+/* This can be the only sign of a kernel that has trapped, if the program never waits for it. */
+static void note_error(int status, void *queue, void *data)
+{
+    if (status >= HSA_ERROR)
+        journal_write((struct record){.type = RECORD_HALTED}, NULL, 0);
+    first_handler(status, queue, data);
+}
+
+/* HIP gives all of its queues one handler. */
+static error_handler *watched(error_handler *handler)
+{
+    error_handler *first = NULL;
+    if (!handler || !hook_is_active())
+        return handler;
+    atomic_compare_exchange_strong(&first_handler, &first, handler);
+    return handler == first_handler ? note_error : handler;
+}
+
+typedef int create_queue(uint64_t agent, uint32_t size, uint32_t type, error_handler *on_error,
                          void *data, uint32_t private_bytes, uint32_t group_bytes, void **queue);
 EXPORTED create_queue hsa_queue_create;
 
 /* No kernel runs on an AMD GPU without a queue, whichever runtime launches it. */
-int hsa_queue_create(uint64_t agent, uint32_t size, uint32_t type, any_function *on_error,
+int hsa_queue_create(uint64_t agent, uint32_t size, uint32_t type, error_handler *on_error,
                      void *data, uint32_t private_bytes, uint32_t group_bytes, void **queue)
 {
     LISTED_HOOK(hsa_queue_create);
     create_queue *next = (create_queue *)hook_next(&hook);
     if (!hook_is_inside())
         note_queue(CALLER);
-    return next ? next(agent, size, type, on_error, data, private_bytes, group_bytes, queue)
-                : HSA_ERROR;
+    return next
+               ? next(agent, size, type, watched(on_error), data, private_bytes, group_bytes, queue)
+               : HSA_ERROR;
 }

@@ -1,5 +1,5 @@
 /* Hooks of the HIP calls that wait for the GPU. They are recorded only when they fail, which on HIP
- * 7 can be the one sign that a kernel has trapped. */
+ * 7 tells how a kernel has failed. */
 #include "trace/preload/hook.h"
 
 static void note_failure(struct call *call)

@@ -185,6 +185,34 @@ SCENARIO(careless_after_a_trap)
     (void)hipDeviceSynchronize();
 }
 
+SCENARIO(unseen_trap)
+{
+    trap<<<1, 64>>>();
+}
+
+SCENARIO(foreign_module)
+{
+    void *block;
+    hipModule_t module;
+    OK(hipMalloc(&block, PAGE));
+    (void)hipModuleLoad(&module, getenv("MODULE"));
+    OK(hipFree(block));
+}
+
+#if SINCE(6, 2)
+SCENARIO(clean_captured_allocation)
+{
+    void *block;
+    hipStream_t stream;
+    hipGraph_t graph;
+    OK(hipStreamCreate(&stream));
+    OK(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+    OK(hipMallocAsync(&block, MIB, stream));
+    OK(hipStreamEndCapture(stream, &graph));
+    OK(hipGraphDestroy(graph));
+}
+#endif
+
 SCENARIO(refused_allocation)
 {
     void *block;

@@ -1,0 +1,36 @@
+#include "trace/keep.h"
+
+#include "base/json.h"
+#include "base/output.h"
+#include "options/options.h"
+#include "trace/coverage.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool saw_something(const char *path)
+{
+    static const struct umx_schema schemas[] = {{"umx-trace", 1}, {0}};
+    json_t *trace;
+    if (umx_json_read_packed(path, schemas, &trace))
+        return false;
+    coverage_complete(trace);
+    bool saw = coverage_of(trace) != COVERAGE_NONE;
+    json_decref(trace);
+    return saw;
+}
+
+void keep_earlier_trace(const char *pattern, const json_t *trace)
+{
+    char path[PATH_MAX];
+    if (coverage_of(trace) != COVERAGE_NONE || umx_output_name(pattern, path) ||
+        !umx_output_replaces(path) || !saw_something(path))
+        return;
+    struct umx_text beside = umx_text("%s%s", path, output_free_ending(path, ".earlier").text);
+    if (linkat(AT_FDCWD, path, AT_FDCWD, beside.text, AT_SYMLINK_FOLLOW) != 0)
+        exit_with(EXIT_CANNOT_TELL, "this trace saw nothing, so %s is left as it was (%s)", path,
+                  strerror(errno));
+    warn_that("This trace saw nothing, so the earlier one is kept as %s", beside.text);
+}
