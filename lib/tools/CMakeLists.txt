@@ -40,7 +40,8 @@ target_link_libraries(umx-doctor PUBLIC umx-disassemble umx-results)
 
 add_library(umx-findings STATIC
   trace/allocations.c trace/code.c trace/coverage.c trace/document.c trace/filter.c trace/findings.c
-  trace/recorder.c trace/screen.c trace/sites.c trace/timeline.c trace/unobserved.c trace/wording.c
+  trace/keep.c trace/recorder.c trace/screen.c trace/sites.c trace/timeline.c trace/unobserved.c
+  trace/wording.c
   trace/model/accesses.c trace/model/blocks.c trace/model/faults.c trace/model/frames.c
   trace/model/hazards.c trace/model/lifetimes.c trace/model/model.c trace/model/movement.c
   trace/model/pages.c trace/model/trees.c
@@ -66,7 +67,7 @@ add_library(umx-advisor STATIC
   advise/answer.c advise/recipe.c advise/screen.c advise/screen_sites.c advise/site.c advise/sites.c
   advise/words.c
 )
-target_link_libraries(umx-advisor PUBLIC umx-results)
+target_link_libraries(umx-advisor PUBLIC umx-findings)
 
 add_library(umx-survey STATIC
   survey/gpu.c survey/keep.c survey/machine.c survey/no_binary.c survey/plan.c survey/run.c
