@@ -1,6 +1,8 @@
 umx_end_to_end(released-files test_files.py)
 if(UMX_HAVE_HIP)
   umx_end_to_end(released-emulated test_emulated.py LABELS runtime)
+  umx_end_to_end(released-structs test_structs.py)
 else()
   umx_skipped(released-emulated "needs hipcc and the HIP runtime")
+  umx_skipped(released-structs "needs the HIP runtime")
 endif()

@@ -1,6 +1,7 @@
 /* Allocating and freeing. A block is recorded after it exists and unrecorded before it
  * goes, so an address that another thread gets next never meets the old record. */
 #include "base/error.h"
+#include "base/sized.h"
 #include "base/util.h"
 #include "core/alloc/backing.h"
 #include "core/alloc/process.h"
@@ -139,13 +140,10 @@ umx_status umx_alloc_with(void **pointer, size_t bytes, umx_kind kind, const umx
     if (!pointer)
         return umx_fail(UMX_ERR_INVALID, "umx_alloc_with needs somewhere to put the pointer");
     *pointer = NULL;
-    umx_status status = umx_check_struct(options, sizeof *options, "UMX_OPTIONS_INIT");
+    umx_options given = UMX_OPTIONS_INIT;
+    umx_status status = umx_take_struct(&given, options, UMX_SIZED_OPTIONS);
     if (status)
         return status;
-    for (size_t i = sizeof *options; i < options->size; i++)
-        if (((const char *)options)[i])
-            return umx_fail(UMX_ERR_UNSUPPORTED, "an option is newer than this library");
-    umx_options given = *options;
     given.use_flags |= given.flags != 0;
     bool plain = given.device == UMX_CURRENT_DEVICE && given.numa_node == UMX_ANY_NODE &&
                  !given.alignment && !given.use_flags;

@@ -1,5 +1,6 @@
 /* Questions about the records, which start the runtime. */
 #include "base/error.h"
+#include "base/sized.h"
 #include "core/alloc/dump.h"
 #include "core/alloc/list.h"
 #include "core/alloc/process.h"
@@ -9,8 +10,13 @@
 
 umx_status umx_query(const void *address, umx_info *info)
 {
-    umx_status status = umx_check_struct(info, sizeof *info, "UMX_INFO_INIT");
-    return status ? status : umx_watch_describe(address, umx_process_runtime(), info);
+    umx_info ours = UMX_INFO_INIT;
+    umx_status status = umx_check_struct(info, UMX_SIZED_INFO);
+    if (!status)
+        status = umx_watch_describe(address, umx_process_runtime(), &ours);
+    if (!status)
+        umx_copy_struct(info, &ours);
+    return status;
 }
 
 umx_status umx_observe(const void *address, umx_info *info)

@@ -1,5 +1,6 @@
 /* The adviser's public face. */
 #include "base/error.h"
+#include "base/sized.h"
 #include "core/choose/rank.h"
 
 struct question {
@@ -10,11 +11,10 @@ struct question {
 
 static umx_status ask(const umx_workload *workload, struct question *question)
 {
-    umx_status status = umx_check_struct(workload, sizeof *workload, "UMX_WORKLOAD_INIT");
-    if (status)
-        return status;
-    question->work = *workload;
-    status = umx_workload_settle(&question->work);
+    question->work = (umx_workload)UMX_WORKLOAD_INIT;
+    umx_status status = umx_take_struct(&question->work, workload, UMX_SIZED_WORKLOAD);
+    if (!status)
+        status = umx_workload_settle(&question->work);
     if (!status)
         status = umx_node_of(&question->work, &question->node);
     if (!status)
@@ -41,7 +41,7 @@ static umx_choice choice_of(const struct umx_candidate *candidate)
 umx_status umx_choose(const umx_workload *workload, umx_choice *best)
 {
     struct question question;
-    umx_status status = umx_check_struct(best, sizeof *best, "UMX_CHOICE_INIT");
+    umx_status status = umx_check_struct(best, UMX_SIZED_CHOICE);
     if (!status)
         status = ask(workload, &question);
     if (status)
@@ -50,7 +50,7 @@ umx_status umx_choose(const umx_workload *workload, umx_choice *best)
         return umx_fail(UMX_ERR_CONFLICT, "%s",
                         umx_conflict_of(&question.node, &question.work).summary);
     umx_choice choice = choice_of(&question.ranking.candidates[0]);
-    umx_fill_struct(best, &choice, sizeof choice);
+    umx_copy_struct(best, &choice);
     return UMX_OK;
 }
 

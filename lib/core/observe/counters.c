@@ -1,6 +1,7 @@
 #include "core/observe/counters.h"
 
 #include "base/error.h"
+#include "base/sized.h"
 #include "core/platform/sysfs.h"
 #include "core/platform/topology.h"
 
@@ -31,7 +32,7 @@ bool umx_counters_add(umx_counters *sum, const char *root, uint32_t gpu_id)
 
 umx_status umx_counters_query(umx_counters *counters)
 {
-    umx_status status = umx_check_struct(counters, sizeof *counters, "UMX_COUNTERS_INIT");
+    umx_status status = umx_check_struct(counters, UMX_SIZED_COUNTERS);
     if (status)
         return status;
     const struct umx_topology *topology = umx_topology();
@@ -41,6 +42,6 @@ umx_status umx_counters_query(umx_counters *counters)
         found |= umx_counters_add(&sum, "", topology->gpus[i].gpu_id);
     if (!found)
         return umx_fail(UMX_ERR_UNSUPPORTED, "/sys/class/kfd has no counters for this process");
-    umx_fill_struct(counters, &sum, sizeof sum);
+    umx_copy_struct(counters, &sum);
     return UMX_OK;
 }

@@ -2,6 +2,7 @@
 #include "core/runtime/runtime.h"
 
 #include "base/error.h"
+#include "base/sized.h"
 #include "base/util.h"
 #include "core/platform/xnack.h"
 #include "emu/emulator.h"
@@ -196,21 +197,21 @@ umx_status umx_runtime_resolve_device(int *number)
 
 umx_status umx_machine_query(umx_machine *machine)
 {
-    umx_status status = umx_check_struct(machine, sizeof *machine, "UMX_MACHINE_INIT");
+    umx_status status = umx_check_struct(machine, UMX_SIZED_MACHINE);
     if (status)
         return status;
     if (umx_runtime()->status)
         return umx_fail(runtime.status, "%s", why_host);
-    umx_fill_struct(machine, &runtime.machine, sizeof *machine);
+    umx_copy_struct(machine, &runtime.machine);
     return UMX_OK;
 }
 
 umx_status umx_device_query(int number, umx_device *device)
 {
-    umx_status status = umx_check_struct(device, sizeof *device, "UMX_DEVICE_INIT");
+    umx_status status = umx_check_struct(device, UMX_SIZED_DEVICE);
     if (!status)
         status = umx_runtime_resolve_device(&number);
     if (!status)
-        umx_fill_struct(device, &runtime.devices[number].device, sizeof *device);
+        umx_copy_struct(device, &runtime.devices[number].device);
     return status;
 }
