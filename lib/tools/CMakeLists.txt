@@ -52,8 +52,8 @@ target_link_libraries(umx-findings PUBLIC umx-disassemble umx-launch umx-results
 add_library(umx-report STATIC
   report/behaviour.c report/check.c report/csv.c report/figures.c report/fleet.c report/html.c
   report/jobs.c report/markdown.c report/markup.c report/merge.c report/page.c report/peers.c
-  report/port.c report/report.c report/screen.c report/sections.c report/speed.c report/summary.c
-  report/svg.c report/tables.c report/traces.c
+  report/points.c report/port.c report/report.c report/screen.c report/sections.c report/speed.c
+  report/summary.c report/svg.c report/tables.c report/terms.c report/traces.c
 )
 target_link_libraries(umx-report PUBLIC umx-findings)
 # The style sheet goes into the program as an array of bytes.

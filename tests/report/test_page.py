@@ -6,7 +6,7 @@ import re
 from xml.etree import ElementTree
 
 import support
-from samples import NVIDIA, Case, Page, mi250x, nvidia, rows, trace
+from samples import NVIDIA, Case, Page, fleet, mi250x, nvidia, rows, trace
 
 
 class Html(Case):
@@ -24,23 +24,23 @@ class Html(Case):
     def test_conclusions_come_first(self):
         self.assertEqual(re.findall('<h2 id="(.*?)"', self.html),
                          ["conclusions", "machines", "allocators", "builds", "bandwidth",
-                          "break-even", "atomics", "traces"])
+                          "break-even", "atomics", "traces", "terms"])
         for sentence in nvidia()["conclusions"]:
             self.assertIn(sentence, self.shown.text)
 
     def test_a_port_goes_from_nvidia(self):
         self.assertIn("What changes from NVIDIA H200 [measured] to AMD Instinct MI250X [modelled]",
                       self.shown.text)
-        self.assertIn("Hardware FP atomics on pinned memory are LOST; they were kept.",
-                      self.shown.text)
-        self.assertNotIn("Hardware FP atomics on device", self.shown.text)
+        self.assertIn("Hardware FP atomics are LOST on system (XNACK on), pinned, managed memory; "
+                      "they were kept on pinned. -munsafe-fp-atomics", self.shown.text)
+        self.assertNotIn("Hardware FP atomics on ", self.shown.text)
 
     def test_tables_set_modes_and_machines_side_by_side(self):
         self.assertEqual(self.shown.rows("managed")[0],
                          ["host, fine", "zero-copy / local", "migrate / migrate", "–", "skipped"])
         self.assertEqual(self.shown.rows("xnack-"), [["–", "no binary", "–"]])
-        self.assertEqual(self.shown.rows("pinned")[-2:],
-                         [["4 reads", "4 reads", "1 read"],
+        self.assertEqual(self.shown.rows("pinned")[-3:-1],
+                         [["4 readsat 16 MiB", "4 readsat 16 MiB", "2 readsat 512 MiB"],
                           ["right", "LOST 100%", "right", "right", "right"]])
 
     def test_points_lie_where_the_axes_say(self):
@@ -48,7 +48,8 @@ class Html(Case):
         labels = {text.text: text.attrib for text in chart.iter("text")}
         self.assertIn("bandwidth, GB/s", labels)
         [marker] = [path for path in chart.iter("path")
-                    if re.match("pinned.*: 12.5 at 1 MiB", path.findtext("title", ""))]
+                    if re.match(r"pinned.*: 12.5 GB/s at 1 MiB \[modelled]",
+                                path.findtext("title", ""))]
         x, y = map(float, re.match(r"M([\d.]+) ([\d.]+)", marker.get("d")).groups())
         ten, hundred = (float(labels[tick]["y"]) - 4 for tick in ("10", "100"))
         self.assertAlmostEqual(x, float(labels["1 MiB"]["x"]), delta=0.2)
@@ -76,15 +77,78 @@ class Html(Case):
         survey["results"].append(dict(rows(survey, method="hardware", xnack=True)[0],
                                       build="xnack+", lost_updates=1024))
         page = self.page(self.save(survey))
-        self.assertEqual(page.rows("device")[-1], ["right", "LOST 25%"])
+        self.assertEqual(page.rows("device")[-2], ["right", "LOST 25%"])
         self.assertIn("silently lost on: device.", page.text)
 
     def test_a_port_marks_every_hazard_and_rates_have_their_sizes(self):
-        self.assertRegex(self.html, '<li class="bad"><span>Hardware FP atomics on managed memory')
-        self.assertIn("1000 GB/s at 16 MiB [modelled]; it was 4659 GB/s at 2 GiB [measured]",
+        self.assertRegex(self.html, '<li class="bad"><span>Hardware FP atomics are LOST on')
+        self.assertIn("1000 GB/s at 16 MiB [modelled]; it was 1502 GB/s at 16 MiB [measured]",
                       self.shown.text)
         self.assertIn("triad of 2 GiB: 1473 µs", self.shown.text)
         self.assertIn("4659at 2 GiB", self.shown.rows("device")[1])
+
+    def test_rates_with_no_size_in_common_say_so(self):
+        survey = mi250x()
+        for row in rows(survey, case="read", kind="device"):
+            row["bytes"] += 1
+        self.assertIn("4659 GB/s at 2 GiB [measured]. The surveys share no size",
+                      self.page(self.save(nvidia(), survey)).text)
+
+    def test_each_plot_has_the_table_of_its_points(self):
+        plots = self.html.split('<figure class="plot')[1:]
+        self.assertEqual({plot.count("<details>") for plot in plots}, {1})
+        table = Page("<body>" + next(plot for plot in plots if "reads in place, on AMD" in plot))
+        self.assertIn("Table of these points, modelled\nFigures are bandwidth, GB/s.", table.text)
+        self.assertEqual(table.rows("1 MiB")[0][:2], ["500", "12.5"])
+
+    def test_a_copy_wins_only_by_a_margin(self):
+        for copy, local, words in [(3.96e-4 - 1e-5, 1e-5, "2 times. At 1 read, the two are within"),
+                                   (1e-4, 1e-5, "even for a single read"),
+                                   (1e-6, 3.9e-4, "never beats reading it in place by 5%")]:
+            survey = mi250x()
+            for row in rows(survey, case="break-even"):
+                row.update(copy_seconds=copy, local_seconds=local, reuses=1)
+            self.assertRegex(self.page(self.save(survey)).text, f"16 MiB of pinned.*{words}")
+
+    def test_the_terms_name_the_call_for_every_kind(self):
+        calls = {row[0]: row[1:] for row in self.shown.tables[-1][1:]}
+        self.assertEqual(set(calls), {row["kind"] for row in nvidia()["results"] if "kind" in row})
+        self.assertEqual([kind for kind in calls if calls[kind][0] == "–"], [])
+        self.assertEqual(calls["pinned"], ["hipHostMalloc", "cudaHostAlloc or cudaMallocHost"])
+        self.assertRegex(self.shown.text, "Grain: Fine-grained.*\nXNACK: ")
+
+    def test_the_title_names_the_machines_and_the_program(self):
+        self.assertIn("<title>AMD Instinct MI250X; NVIDIA H200; trace of ./app: umx report</title>",
+                      self.html)
+
+    def test_a_conclusion_gives_the_fix_and_links_to_its_finding(self):
+        traced = trace()
+        traced["findings"][0]["count"], traced["findings"][1]["count"] = 29, 3
+        html = self.umx(self.save(traced, traced), "--format", "html").stdout
+        self.assertRegex(Page(html).text, "page-thrashing, on memory allocated at app.hip:11: .*"
+                                          "Fix: hipMemPrefetchAsync")
+        links = re.findall('href="#(finding-.*?)"', html)
+        self.assertEqual([html.count(f'id="{link}"') for link in links], [1, 1])
+        self.assertEqual(set(re.findall(r"seen (\d+) times", html)), {"3"})
+
+    def test_lone_panels_of_two_machines_do_not_share_a_row(self):
+        surveys = [mi250x(), mi250x("measured")]
+        for survey, kind in zip(surveys, ("pinned", "device")):
+            survey["results"] = rows(survey, probe="atomics", kind=kind)
+        html = self.umx(self.save(*surveys), "--format", "html").stdout
+        self.assertEqual(re.findall('<figure class="plot( leading)?', html), [" leading"] * 2)
+
+    def test_separate_shows_the_first_eight(self):
+        surveys = fleet(mi250x(), 12)
+        for number, survey in enumerate(surveys):
+            survey["machine"]["host"] = f"host{number:02}"
+        folder = self.save(*surveys)
+        files = [folder / f"{number}.json" for number in range(12)]
+        page = Page(self.umx(*files, "--separate", "--format", "html").stdout)
+        self.assertEqual(page.rows("Hosts"), [[f"host{number:02}" for number in range(8)]])
+        self.assertIn("Only the first 8 surveys, of 12", page.text)
+        self.assertEqual(self.report(*files, "--separate")["machines"][8]["name"],
+                         "AMD Instinct MI250X, median of 4")
 
     def test_a_difference_from_the_documents_is_marked(self):
         survey = mi250x()
@@ -109,7 +173,7 @@ class Html(Case):
     def test_trace(self):
         self.assertLess(self.shown.text.index("lost-atomics"), self.shown.text.index("page-thrash"))
         self.assertIn("Fix: hipMemPrefetchAsync(p, n, 0)", self.shown.text)
-        table = self.shown.tables[-2]
+        table = self.shown.tables[-3]
         self.assertEqual(table[2], ["app.hip:11hipMallocManaged", "managedfine grain", "256 KiB",
                                     "32", "8 MiB", "6 MiB", "–", "–"])
 

@@ -18,7 +18,7 @@ struct curve {
 };
 
 struct axis {
-    const char *title, *scale;
+    const char *title, *scale, *unit;
 };
 
 struct figure {
@@ -27,12 +27,12 @@ struct figure {
     const struct curve *curves; /* Up to one with no filter. */
 };
 
-static const struct axis size_axis = {"size of the block", "bytes"};
-static const struct axis rate_axis = {"bandwidth, GB/s", "log"};
-static const struct axis contention_axis = {"addresses contended for", "contention"};
-static const struct axis updates_axis = {"updates/s", "log"};
-static const struct axis reads_axis = {"times that the GPU reads the data", "linear"};
-static const struct axis time_axis = {"total time, ms per GB", "linear"};
+static const struct axis size_axis = {"size of the block", "bytes", NULL};
+static const struct axis rate_axis = {"bandwidth, GB/s", "log", "GB/s"};
+static const struct axis contention_axis = {"addresses contended for", "contention", NULL};
+static const struct axis updates_axis = {"updates/s", "log", "updates/s"};
+static const struct axis reads_axis = {"times that the GPU reads the data", "linear", NULL};
+static const struct axis time_axis = {"total time, ms per GB", "linear", "ms per GB"};
 
 static const struct curve in_place[] = {
     {"", "", UMX_FAMILY_DEVICE, 0, false},     {"", "", UMX_FAMILY_PINNED, 1, false},
@@ -198,6 +198,7 @@ static json_t *new_plot(const char *title, const struct umx_shown *machine, cons
     umx_page_set(umx_page_set(plot, "machine", machine->name), "basis", machine->basis);
     json_object_set_new(plot, "x", umx_page_set(umx_page_text(x->title), "scale", x->scale));
     json_object_set_new(plot, "y", umx_page_set(umx_page_text(y->title), "scale", y->scale));
+    umx_page_set(json_object_get(plot, "y"), "unit", y->unit);
     return plot;
 }
 
@@ -259,12 +260,26 @@ static void share_axis(const json_t *panels, const char *key)
                                json_pack("{sf sf}", "least", range[0], "most", range[1]));
 }
 
-/* Takes over the panels. A machine with nothing to plot is a line under the first that has. Figures
- * of several panels go ahead of the lone ones, which can then pair up. */
+/* Figures of several panels go ahead of the lone ones. A lone panel shares a row only with another
+ * of its machine, since two machines side by side would read as one figure. */
+static size_t place_of(json_t *first, const json_t *blocks)
+{
+    bool lone = umx_row_matches(first, "panels=1");
+    size_t at = json_array_size(blocks);
+    for (const json_t *before; umx_row_matches(before = json_array_get(blocks, at - 1), "panels=1");
+         at--)
+        if (lone &&
+            json_equal(json_object_get(before, "machine"), json_object_get(first, "machine")))
+            return at;
+    json_object_set_new(first, "leading", json_true());
+    return lone ? json_array_size(blocks) : at;
+}
+
+/* Takes over the panels. A machine with nothing to plot is a line under the first that has. */
 static void add_panels(struct umx_page *page, json_t *panels)
 {
     json_t *drawn = json_array(), *absent = json_array(), *panel;
-    size_t i, at = json_array_size(page->blocks);
+    size_t i;
     json_array_foreach (panels, i, panel)
         json_array_append(json_object_get(panel, "series") ? drawn : absent, panel);
     share_axis(drawn, "x");
@@ -272,9 +287,7 @@ static void add_panels(struct umx_page *page, json_t *panels)
     panel = json_array_get(drawn, 0);
     json_object_set_new(panel, "absent", absent);
     umx_json_set_count(panel, "panels", json_array_size(drawn));
-    while (json_array_size(drawn) > 1 &&
-           umx_row_matches(json_array_get(page->blocks, at - 1), "panels=1"))
-        at--;
+    size_t at = place_of(panel, page->blocks);
     json_array_foreach (drawn, i, panel)
         json_array_insert(page->blocks, at + i, panel);
     json_decref(drawn);
@@ -362,13 +375,14 @@ static const json_t *break_even_row(const struct umx_shown *machine)
 static json_t *break_even_panel(const struct umx_shown *machine, double step)
 {
     const json_t *row = break_even_row(machine);
-    json_t *plot = new_plot(
-        umx_text("Copy or zero-copy%s%s", row ? ": " : "", umx_json_get_text(row, "kind")).text,
-        machine, &reads_axis, &time_axis);
+    struct umx_text title = umx_text("Copy or zero-copy");
+    if (row)
+        umx_text_add(&title, ": %s, %s", umx_json_get_text(row, "kind"),
+                     umx_words_bytes(umx_json_get_number(row, "bytes")).text);
+    json_t *plot = new_plot(title.text, machine, &reads_axis, &time_axis);
     if (!row)
         return umx_page_set(plot, "empty", "not surveyed");
-    double scale = 1e3 * 1e9 / umx_json_get_number(row, "bytes"),
-           reuses = umx_json_get_number(row, "reuses");
+    double scale = 1e3 * 1e9 / umx_json_get_number(row, "bytes"), reuses = umx_copy_wins_from(row);
     json_t *stay = umx_page_append(plot, "series", new_series("zero-copy: read in place", 1));
     json_t *copy = umx_page_append(plot, "series", new_series("copy once, then read locally", 0));
     for (int i = 0; i <= 4; i++) {
@@ -392,8 +406,7 @@ void umx_page_break_even(struct umx_page *page)
     umx_page_section(page, "break-even", "Copy or zero-copy");
     double step = 1;
     for (size_t i = 0; i < page->count; i++)
-        step =
-            fmax(step, ceil(umx_json_get_number(break_even_row(&page->machines[i]), "reuses") / 2));
+        step = fmax(step, ceil(umx_copy_wins_from(break_even_row(&page->machines[i])) / 2));
     json_t *panels = json_array();
     for (size_t i = 0; i < page->count; i++)
         json_array_append_new(panels, break_even_panel(&page->machines[i], step));

@@ -39,7 +39,9 @@ static void write_note(const json_t *block, FILE *stream)
 
 static void write_card(const json_t *card, FILE *stream)
 {
-    fprintf(stream, "<article class=\"card%s", json_object_get(card, "narrow") ? " narrow" : "");
+    fputs("<article", stream);
+    fill_if(stream, card, "id", " id=\"{id}\"");
+    fprintf(stream, " class=\"card%s", json_object_get(card, "narrow") ? " narrow" : "");
     umx_html_fill(stream, card, " {tone}\"><h3>{text}");
     fill_if(stream, card, "badge", " <span class=\"badge\">{badge}</span>");
     write_basis(stream, card);
@@ -49,7 +51,9 @@ static void write_card(const json_t *card, FILE *stream)
     json_array_foreach (json_object_get(card, "items"), i, item) {
         umx_html_fill(stream, item, "<li class=\"{tone}\">");
         fill_if(stream, item, "lead", "<b>{lead}:</b> ");
-        umx_html_fill(stream, item, "<span>{text}</span></li>\n");
+        umx_html_fill(stream, item, "<span>{text}</span>");
+        fill_if(stream, item, "link", " <a href=\"#{link}\">Details</a>");
+        fputs("</li>\n", stream);
     }
     fputs("</ul></article>\n", stream);
 }
@@ -129,10 +133,21 @@ static void write_table(const json_t *table, FILE *stream)
     fputs("</tbody></table></div></figure>\n", stream);
 }
 
+static void write_points(const json_t *plot, FILE *stream)
+{
+    json_t *table = umx_plot_points(plot), *note;
+    size_t i;
+    umx_html_fill(stream, plot, "<details><summary>Table of these points, {basis}</summary>\n");
+    write_table(table, stream);
+    json_array_foreach (json_object_get(table, "documented"), i, note)
+        write_note(note, stream);
+    fputs("</details>\n", stream);
+    json_decref(table);
+}
+
 static void write_plot(const json_t *plot, FILE *stream)
 {
-    fprintf(stream, "<figure class=\"plot%s",
-            umx_json_get_number(plot, "panels") > 1 ? " leading" : "");
+    fprintf(stream, "<figure class=\"plot%s", json_object_get(plot, "leading") ? " leading" : "");
     umx_html_fill(stream, plot, " {basis}\"><figcaption><b>{text}</b>");
     umx_html_fill(stream, plot, "<br>{machine}");
     write_basis(stream, plot);
@@ -149,7 +164,18 @@ static void write_plot(const json_t *plot, FILE *stream)
                       lost ? " <span class=\"lost\">{empty}</span></small>\n"
                            : ": {empty}.</small>\n");
     }
+    write_points(plot, stream);
     fputs("</figure>\n", stream);
+}
+
+/* What tells one report from another in a browser's tabs. */
+static void write_title(const json_t *report, FILE *stream)
+{
+    json_t *title = umx_page_text(umx_report_subject(report).text);
+    umx_html_fill(stream, title,
+                  json_object_size(title) ? "<title>{text}: umx report</title>\n"
+                                          : "<title>umx report</title>\n");
+    json_decref(title);
 }
 
 static void write_header(const json_t *report, const json_t *blocks, FILE *stream)
@@ -204,9 +230,10 @@ void umx_report_html(const json_t *report, FILE *stream)
     fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
           "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
           "<meta http-equiv=\"Content-Security-Policy\" "
-          "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
-          "<title>umx report</title>\n<style>\n",
+          "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n",
           stream);
+    write_title(report, stream);
+    fputs("<style>\n", stream);
     fwrite(style_sheet, 1, sizeof style_sheet, stream);
     fputs("</style>\n</head>\n<body>\n", stream);
     write_header(report, blocks, stream);

@@ -2,7 +2,6 @@
 #include "base/util.h"
 #include "tools/report/page.h"
 
-#include <math.h>
 #include <string.h>
 
 /* Whether the character would start a list or a heading, or make a bare address into a link. */
@@ -95,75 +94,16 @@ static void write_table(const json_t *table, FILE *stream)
     fputc('\n', stream);
 }
 
-/* The least x of a plot that is past @p after, or infinity. */
-static double next_x(const json_t *plot, double after)
-{
-    double next = INFINITY;
-    size_t i, j;
-    json_t *series, *point;
-    json_array_foreach (json_object_get(plot, "series"), i, series)
-        json_array_foreach (json_object_get(series, "points"), j, point)
-            if (umx_json_get_number(point, "x") > after)
-                next = fmin(next, umx_json_get_number(point, "x"));
-    return next;
-}
-
-static void add_point(json_t *table, const json_t *plot, const json_t *series, double x)
-{
-    json_t *cell = umx_page_cell(table, ""), *point;
-    size_t i;
-    json_array_foreach (json_object_get(series, "points"), i, point) {
-        if (umx_json_get_number(point, "x") != x)
-            continue;
-        bool lost = umx_row_matches(point, "lost=true");
-        struct umx_words y =
-            umx_axis_words(json_object_get(plot, "y"), umx_json_get_number(point, "y"));
-        umx_page_set(cell, "text", umx_text("%s%s", y.text, lost ? " LOST" : "").text);
-        umx_page_set(cell, "tone", lost ? "lost" : NULL);
-    }
-}
-
-static void write_published(const json_t *plot, const json_t *series, FILE *stream)
-{
-    const json_t *x = json_object_get(plot, "x"), *y = json_object_get(plot, "y");
-    size_t i;
-    json_t *point;
-    json_array_foreach (json_object_get(series, "published"), i, point) {
-        if (i == 0)
-            write_at(stream, "Documented for ", series, "text", ": ");
-        fprintf(stream, "%s%s at %s", i ? ", " : "",
-                umx_axis_words(y, umx_json_get_number(point, "y")).text,
-                umx_axis_words(x, umx_json_get_number(point, "x")).text);
-    }
-    fputs(i ? ".\n\n" : "", stream);
-}
-
 static void write_plot(const json_t *plot, FILE *stream)
 {
     write_title(plot, stream);
     fputs(json_object_get(plot, "tone") ? "**Updates are LOST.**\n\n" : "", stream);
 
-    const json_t *axis = json_object_get(plot, "x");
-    struct umx_text caption =
-        umx_text("Figures are %s", umx_json_get_text(json_object_get(plot, "y"), "text"));
-    if (json_object_get(plot, "mark"))
-        umx_text_list(&caption, "; ", umx_json_get_text(json_object_get(plot, "mark"), "text"));
-    json_t *table = umx_page_text(umx_text("%s.", caption.text).text), *series;
-    umx_page_column(table, umx_json_get_text(axis, "text"), NULL);
-    size_t i;
-    json_array_foreach (json_object_get(plot, "series"), i, series)
-        umx_page_column(table, umx_text(">%s", umx_json_get_text(series, "text")).text, NULL);
-    double x = next_x(plot, -1);
-    while (isfinite(x)) {
-        umx_page_row(table, umx_axis_words(axis, x).text);
-        json_array_foreach (json_object_get(plot, "series"), i, series)
-            add_point(table, plot, series, x);
-        x = next_x(plot, x);
-    }
+    json_t *table = umx_plot_points(plot), *other;
     write_table(table, stream);
-    json_array_foreach (json_object_get(plot, "series"), i, series)
-        write_published(plot, series, stream);
-    json_t *other;
+    size_t i;
+    json_array_foreach (json_object_get(table, "documented"), i, other)
+        write_note(other, stream);
     json_array_foreach (json_object_get(plot, "absent"), i, other) {
         bool lost = json_object_get(other, "tone");
         write_at(stream, "", other, "machine", "");

@@ -124,11 +124,14 @@ static struct umx_text name_at(const json_t *merged, size_t number, int level)
     name = name[0] ? name : umx_json_get_text(gpu, "platform");
     name = name[0] ? name : "Unknown GPU";
     struct umx_words ordinal = umx_words("#%zu", number + 1);
+    double gpus = umx_json_get_number(merged, "gpus");
+    struct umx_words median = umx_words("median of %.0f", gpus);
+    bool one_host = json_object_size(json_object_get(merged, "hosts")) <= 1;
     const char *details[NAME_LEVELS] = {"",
                                         umx_json_get_text(merged, "basis"),
                                         umx_json_get_text(machine, "runtime_version"),
-                                        umx_json_get_text(machine, "host"),
-                                        umx_json_get_text(merged, "file"),
+                                        one_host ? umx_json_get_text(machine, "host") : median.text,
+                                        gpus > 1 ? median.text : umx_json_get_text(merged, "file"),
                                         ordinal.text};
     return umx_text("%s%s%s", name, details[level][0] ? ", " : "", details[level]);
 }

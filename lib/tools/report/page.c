@@ -107,6 +107,39 @@ const json_t *umx_largest(const json_t *rows, const char *filter, const char *ke
     return largest;
 }
 
+static const json_t *rate_at(const json_t *rows, const char *filter, double bytes)
+{
+    json_t *row, *found = NULL;
+    size_t i;
+    json_array_foreach (rows, i, row)
+        if (umx_json_get_number(row, "bytes") == bytes &&
+            umx_json_get_number(row, "gb_per_s") > 0 && umx_row_matches(row, filter))
+            found = row;
+    return found;
+}
+
+bool umx_rates_to_compare(const struct umx_shown *machines, size_t count, const char *filter,
+                          const json_t **rows)
+{
+    const json_t *example = NULL;
+    for (size_t i = 0; i < count; i++)
+        if ((rows[i] = umx_largest(machines[i].rows, filter, "gb_per_s")))
+            example = machines[i].rows;
+    double shared = 0;
+    json_t *row;
+    size_t at;
+    json_array_foreach (example, at, row) {
+        double bytes = umx_json_get_number(row, "bytes");
+        bool all = bytes > shared && umx_row_matches(row, filter);
+        for (size_t i = 0; all && i < count; i++)
+            all = !rows[i] || rate_at(machines[i].rows, filter, bytes);
+        shared = all ? bytes : shared;
+    }
+    for (size_t i = 0; shared > 0 && i < count; i++)
+        rows[i] = rate_at(machines[i].rows, filter, shared);
+    return shared > 0;
+}
+
 struct umx_words umx_rate_words(const json_t *row)
 {
     if (!row)

@@ -3,11 +3,12 @@
  * through these functions has its control characters spelt out; the writers escape the rest.
  *
  *   section  id, text           heading  text, basis          note  text
- *   card     text, basis, tone, badge, narrow, items[] (lead, text, tone)
+ *   card     id, text, basis, tone, badge, narrow, items[] (lead, text, tone, link: a card's id)
  *   table    text, style, columns[] (text, right, group, basis), rows[][] (text, tone, note, bar)
  *   plot     text, machine, basis, x, y (axes), series[], mark (x, text), tone; the first of
- *            a figure has its number of panels, and absent[]: plots whose `empty` says why
- *   axis     text, scale (bytes, log, linear, contention), least, most
+ *            a figure has its number of panels, and absent[]: plots whose `empty` says why;
+ *            one that is `leading` starts a new row
+ *   axis     text, unit, scale (bytes, log, linear, contention), least, most
  *   series   text, style, points[] (x, y, lost), published[] (x, y)
  *
  * A tone is "lost", "bad", "warn", "good", "quiet", "code" or the name of an access. */
@@ -74,6 +75,12 @@ json_t *umx_page_cell(json_t *table, const char *text);
 /** Of the rows that meet a filter and have @p key, the one with the most bytes. */
 const json_t *umx_largest(const json_t *rows, const char *filter, const char *key);
 
+/** Finds each machine's rate for a filter, at the largest size that all of those with such a rate
+ *  have. If they share none, each gets its largest. A machine with none gets NULL.
+ *  @return whether the sizes are alike. */
+bool umx_rates_to_compare(const struct umx_shown *machines, size_t count, const char *filter,
+                          const json_t **rows);
+
 /** A row's rate and size, such as "24.7 GB/s at 16 MiB"; "" for NULL. */
 struct umx_words umx_rate_words(const json_t *row);
 
@@ -92,15 +99,22 @@ void umx_page_bandwidth(struct umx_page *page);
 void umx_page_atomics(struct umx_page *page);
 void umx_page_break_even(struct umx_page *page);
 void umx_page_traces(struct umx_page *page);
+void umx_page_terms(struct umx_page *page);
 
 /** "2 surveys and 1 trace" */
 struct umx_text umx_report_sources(const json_t *report);
+
+/** "AMD Instinct MI250X; trace of ./app" */
+struct umx_text umx_report_subject(const json_t *report);
 
 /** How a value on an axis is written. */
 struct umx_words umx_axis_words(const json_t *axis, double value);
 
 /** On a contention axis, 4^x is the number of addresses, and this stands for no contention. */
 enum { UMX_UNCONTENDED = 5 };
+
+/** A new table of a plot's points, with `documented[]`: notes that give its published ones. */
+json_t *umx_plot_points(const json_t *plot);
 
 /** Writes a plot as an SVG image and its legend. */
 void umx_plot_html(const json_t *plot, FILE *stream);

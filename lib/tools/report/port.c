@@ -107,7 +107,7 @@ static void add_changes(const struct move *move, const char *subject, respect *w
                                            alike ? "" : umx_mode_names[mode], change[mode].text);
             struct umx_text list = umx_text("%s", umx_json_get_text(changes, key.text));
             umx_text_list(&list, ", ", umx_kind_name(kind));
-            if (change[mode].text[0])
+            if (change[mode].text[0] && !(what == fp_atomics && is_hazard(change[mode].text)))
                 umx_json_set_text(changes, key.text, list.text);
         }
     }
@@ -122,15 +122,45 @@ static void add_changes(const struct move *move, const char *subject, respect *w
     json_decref(changes);
 }
 
+/* These get one item, since they have one cause and one cure. */
+static void add_lost_fp_atomics(const struct move *move)
+{
+    struct umx_text lost = {""}, kept = {""};
+    for (umx_kind kind = 0; kind < UMX_KIND_COUNT; kind++) {
+        struct umx_text off = change_of(move, fp_atomics, kind, 0);
+        struct umx_text on = change_of(move, fp_atomics, kind, 1);
+        if (!is_hazard(off.text) && !is_hazard(on.text))
+            continue;
+        umx_text_list(&lost, ", ", umx_kind_name(kind));
+        if (is_hazard(off.text) != is_hazard(on.text))
+            umx_text_add(&lost, " (XNACK %s)", umx_mode_names[is_hazard(on.text)]);
+        if (strstr(is_hazard(on.text) ? on.text : off.text, "were kept"))
+            umx_text_list(&kept, ", ", umx_kind_name(kind));
+    }
+    if (!lost.text[0])
+        return;
+    struct umx_text text = umx_text("Hardware FP atomics are LOST on %s memory; ", lost.text);
+    if (kept.text[0])
+        umx_text_add(&text, "they were kept on %s.", kept.text);
+    else
+        umx_text_add(&text, "that was not surveyed before.");
+    umx_text_add(&text, " -munsafe-fp-atomics and unsafeAtomicAdd make such atomics. Build without "
+                        "them, or add into coarse-grained memory.");
+    umx_page_set(umx_card_add(move->card, NULL, text.text), "tone", "bad");
+}
+
 /* Figures of two bases stand side by side, each with its own; no ratio is drawn between them. */
 static void add_rate(const struct move *move, const char *subject, const char *filter)
 {
-    const json_t *before = umx_largest(move->from->rows, filter, "gb_per_s");
-    const json_t *after = umx_largest(move->to->rows, filter, "gb_per_s");
-    if (before && after)
+    const json_t *rows[2];
+    bool alike =
+        umx_rates_to_compare((struct umx_shown[]){*move->from, *move->to}, 2, filter, rows);
+    if (rows[0] && rows[1])
         umx_card_add(move->card, NULL,
-                     umx_text("%s: %s [%s]; it was %s [%s].", subject, umx_rate_words(after).text,
-                              move->to->basis, umx_rate_words(before).text, move->from->basis)
+                     umx_text("%s: %s [%s]; it was %s [%s].%s", subject,
+                              umx_rate_words(rows[1]).text, move->to->basis,
+                              umx_rate_words(rows[0]).text, move->from->basis,
+                              alike ? "" : " The surveys share no size, and rates grow with size.")
                          .text);
 }
 
@@ -155,6 +185,7 @@ static void add_move(struct umx_page *page, const struct umx_shown *from,
     struct umx_text title = umx_text("What changes from %s [%s] to %s [%s]", from->name,
                                      from->basis, to->name, to->basis);
     struct move move = {from, to, umx_page_add(page, "card", title.text)};
+    add_lost_fp_atomics(&move);
     add_changes(&move, "Hardware FP atomics on", fp_atomics);
     add_changes(&move, "Integer atomics on", integer_atomics);
     add_changes(&move, "A GPU access to", gpu_access);

@@ -231,6 +231,8 @@ json_t *umx_report_build(char *const *paths, size_t count, const struct umx_repo
             read_file(&reading, paths[i], false);
     }
     json_t *report = reading.status ? NULL : conclude(&reading, options->tolerance);
+    if (options->separate)
+        json_object_set_new(report, "separate", json_true());
     umx_fleet_free(&reading.fleet);
     json_decref(reading.traces);
     json_decref(reading.errors);

@@ -63,7 +63,8 @@ static struct umx_shown show(const json_t *survey)
     };
 }
 
-/* Keeps the machines in the order of their files; past the limit, the smallest makes way. */
+/* Keeps the machines in the order of their files; past the limit, the smallest makes way, unless
+ * the first surveys were to be set side by side. */
 static void choose_machines(struct umx_page *page)
 {
     json_t *chosen = json_array(), *machine;
@@ -71,7 +72,7 @@ static void choose_machines(struct umx_page *page)
     json_array_foreach (json_object_get(page->report, "machines"), i, machine) {
         json_array_append(chosen, machine);
         size_t smallest = UMX_REPORT_COLUMNS;
-        for (size_t at = smallest; at-- > 0;)
+        for (size_t at = json_object_get(page->report, "separate") ? 0 : smallest; at-- > 0;)
             if (umx_json_get_number(json_array_get(chosen, at), "gpus") <
                 umx_json_get_number(json_array_get(chosen, smallest), "gpus"))
                 smallest = at;
@@ -85,9 +86,9 @@ static void choose_machines(struct umx_page *page)
 json_t *umx_page_blocks(const json_t *report, bool whole)
 {
     static void (*const sections[])(struct umx_page *) = {
-        umx_page_conclusions, umx_page_machines, umx_page_peers,
-        umx_page_allocators,  umx_page_builds,   umx_page_bandwidth,
-        umx_page_break_even,  umx_page_atomics,  umx_page_traces,
+        umx_page_conclusions, umx_page_machines,  umx_page_peers,      umx_page_allocators,
+        umx_page_builds,      umx_page_bandwidth, umx_page_break_even, umx_page_atomics,
+        umx_page_traces,      umx_page_terms,
     };
     struct umx_page page = {.report = report, .blocks = json_array(), .whole = whole};
     choose_machines(&page);

@@ -21,6 +21,25 @@ struct umx_text umx_report_sources(const json_t *report)
     return text;
 }
 
+struct umx_text umx_report_subject(const json_t *report)
+{
+    enum { MOST_IN_TITLE = 3 };
+    const json_t *machines = json_object_get(report, "machines");
+    const json_t *trace = json_array_get(json_object_get(report, "traces"), 0);
+    const json_t *command = json_object_get(json_object_get(trace, "program"), "command");
+    const char *program = json_string_value(json_array_get(command, 0));
+    struct umx_text text = {""};
+    for (size_t i = 0; i < json_array_size(machines) && i < MOST_IN_TITLE; i++)
+        umx_text_list(&text, "; ", umx_json_get_text(json_array_get(machines, i), "name"));
+    if (json_array_size(machines) > MOST_IN_TITLE)
+        umx_text_add(&text, " and %zu more", json_array_size(machines) - MOST_IN_TITLE);
+    if (trace)
+        umx_text_list(
+            &text, "; ",
+            umx_text("trace of %.80s", program ? program : umx_json_get_text(trace, "file")).text);
+    return text;
+}
+
 static void add_errors(struct umx_page *page)
 {
     const json_t *errors = json_object_get(page->report, "errors");
@@ -119,7 +138,15 @@ void umx_page_conclusions(struct umx_page *page)
     umx_page_port(page);
     for (size_t i = 0; i < page->count; i++)
         add_machine_card(page, &page->machines[i]);
-    if (size_at(page->report, "machines") > page->count)
+    if (size_at(page->report, "machines") > page->count &&
+        json_object_get(page->report, "separate"))
+        umx_page_add(page, "note",
+                     umx_words("Only the first %zu surveys, of %zu, are set side by side. All are "
+                               "compared with their peers, and --json and --format csv have the "
+                               "median of the rest.",
+                               page->count, size_at(page->report, "gpus"))
+                         .text);
+    else if (size_at(page->report, "machines") > page->count)
         umx_page_add(page, "note",
                      umx_words("Only the %zu machines with the most GPUs, of %zu, are set side by "
                                "side. --json and --format csv have all.",
@@ -182,8 +209,9 @@ static void add_headline(struct umx_page *page, json_t *table, const char *label
 {
     const json_t *rows[UMX_REPORT_COLUMNS];
     bool any = false;
+    umx_rates_to_compare(page->machines, page->count, filter, rows);
     for (size_t i = 0; i < page->count; i++)
-        any |= (rows[i] = umx_largest(page->machines[i].rows, filter, "gb_per_s")) != NULL;
+        any |= rows[i] != NULL;
     if (!any)
         return;
     umx_page_row(table, label);

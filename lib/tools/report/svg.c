@@ -123,6 +123,7 @@ static void write_axes(const json_t *plot, const struct scale *x, const struct s
 
 struct pen {
     struct scale x, y;
+    const json_t *plot;
     FILE *stream;
 };
 
@@ -138,12 +139,13 @@ static void write_marker(const struct pen *pen, const json_t *series, const json
     fprintf(pen->stream, "<path class=\"%s\" d=\"M%s%s\"><title>", role, spot(pen, point).text,
             shape);
     umx_html_fill(pen->stream, series, "{text}");
-    fprintf(pen->stream, ": %s at %s%s</title></path>\n",
-            umx_axis_words(pen->y.axis, umx_json_get_number(point, "y")).text,
+    fprintf(pen->stream, ": %s", umx_axis_words(pen->y.axis, umx_json_get_number(point, "y")).text);
+    umx_html_fill(pen->stream, pen->y.axis, " {unit}");
+    fprintf(pen->stream, " at %s%s",
             umx_axis_words(pen->x.axis, umx_json_get_number(point, "x")).text,
-            shape == cross  ? ", updates LOST"
-            : shape == star ? ", documented"
-                            : "");
+            shape == cross ? ", updates LOST" : "");
+    umx_html_fill(pen->stream, pen->plot, shape == star ? " [documented]" : " [{basis}]");
+    fputs("</title></path>\n", pen->stream);
 }
 
 static size_t style_of(const json_t *series)
@@ -232,7 +234,7 @@ static void write_legend(const json_t *plot, FILE *stream)
 void umx_plot_html(const json_t *plot, FILE *stream)
 {
     struct pen pen = {scale_of(json_object_get(plot, "x"), LEFT, RIGHT),
-                      scale_of(json_object_get(plot, "y"), BOTTOM, TOP), stream};
+                      scale_of(json_object_get(plot, "y"), BOTTOM, TOP), plot, stream};
     fprintf(stream, "<svg class=\"chart\" viewBox=\"0 0 %d %d\" role=\"img\"", WIDTH, HEIGHT);
     umx_html_fill(stream, plot, " aria-label=\"{text}, on {machine}, {basis}\">\n");
     write_axes(plot, &pen.x, &pen.y, stream);

@@ -97,25 +97,30 @@ static json_t *build_cell(const json_t *rows)
     return cell;
 }
 
-static json_t *rate_cell(const json_t *rows)
+static json_t *with_size(json_t *cell, const json_t *row)
 {
-    const json_t *row = umx_largest(rows, "status=ok", "gb_per_s");
-    if (!row)
-        return status_cell(umx_rows_last(rows, "status=failed"));
-    json_t *cell = toned(umx_words_number(umx_json_get_number(row, "gb_per_s")).text, NULL);
     return umx_page_set(
         cell, "note",
         umx_text("at %s", umx_words_bytes(umx_json_get_number(row, "bytes")).text).text);
 }
 
+static json_t *rate_cell(const json_t *rows)
+{
+    const json_t *row = umx_largest(rows, "status=ok", "gb_per_s");
+    if (!row)
+        return status_cell(umx_rows_last(rows, "status=failed"));
+    return with_size(toned(umx_words_number(umx_json_get_number(row, "gb_per_s")).text, NULL), row);
+}
+
 static json_t *break_even_cell(const json_t *rows)
 {
     const json_t *row = umx_largest(rows, "status=ok", "in_place_seconds");
-    double reuses = umx_json_get_number(row, "reuses");
+    double reads = umx_copy_wins_from(row);
     if (!row)
         return NULL;
-    return reuses > 0 ? toned(umx_text_count((size_t)fmin(reuses, 1e15), "read").text, NULL)
-                      : toned("never", "quiet");
+    return with_size(reads > 0 ? toned(umx_text_count((size_t)reads, "read").text, NULL)
+                               : toned("never", "quiet"),
+                     row);
 }
 
 static json_t *sum_cell(const json_t *rows)
@@ -258,7 +263,8 @@ void umx_page_rates_table(struct umx_page *page)
 void umx_page_break_even_table(struct umx_page *page)
 {
     static const struct matrix break_even = {
-        "Break-even: one copy to the GPU beats zero-copy from this many GPU reads. It never does "
+        "Break-even: one copy to the GPU is at least 5% faster than zero-copy from this many GPU "
+        "reads. It never is "
         "where the pages have migrated.",
         "kind",
         {{">", "case=break-even", true, break_even_cell}}};

@@ -1,9 +1,11 @@
 /* A trace's findings and migrations. The ranks of a job mostly find the same things, so past the
  * first few traces only those that find something new are set out. */
 #include "base/util.h"
+#include "journal/records.h"
 #include "tools/report/page.h"
 #include "tools/trace/coverage.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,6 +55,12 @@ static struct umx_text identity(const json_t *finding, const json_t *trace)
                     basis_of(finding, trace));
 }
 
+/* The id of the card for a finding, which is the same in each trace that has it. */
+static struct umx_words anchor_of(const char *identity)
+{
+    return umx_words("finding-%016" PRIx64, record_hash(identity));
+}
+
 static struct umx_text command_of(const json_t *trace)
 {
     struct umx_text text = {""};
@@ -95,12 +103,14 @@ static json_t *distinct_findings(const json_t *traces)
     return distinct;
 }
 
-static void add_conclusion(json_t *card, const json_t *entry, size_t traces)
+static void add_conclusion(json_t *card, const char *key, const json_t *entry, size_t traces)
 {
     const json_t *finding = json_object_get(entry, "finding");
     struct umx_text lead = umx_text("%s", umx_json_get_text(finding, "id"));
-    if (where(finding)[0])
+    if (json_object_get(finding, "call_site"))
         umx_text_add(&lead, " at %s", where(finding));
+    else if (site_of(finding)[0])
+        umx_text_add(&lead, ", on memory allocated at %s", site_of(finding));
     struct umx_text text = umx_text("%s [%s", umx_json_get_text(finding, "summary"),
                                     umx_json_get_text(entry, "basis"));
     if (standing_of(finding).text[0])
@@ -111,8 +121,11 @@ static void add_conclusion(json_t *card, const json_t *entry, size_t traces)
         umx_text_add(&text, "; in %.0f of %zu traces", umx_json_get_number(entry, "traces"),
                      traces);
     umx_text_add(&text, "]");
-    umx_page_set(umx_card_add(card, lead.text, text.text), "tone",
-                 severity_of(finding) == 0 ? "bad" : NULL);
+    if (json_object_get(finding, "fix"))
+        umx_text_add(&text, " Fix: %s", umx_json_get_text(finding, "fix"));
+    json_t *item = umx_card_add(card, lead.text, text.text);
+    umx_page_set(item, "tone", severity_of(finding) == 0 ? "bad" : NULL);
+    umx_page_set(item, "link", anchor_of(key).text);
 }
 
 /** What the traces saw together: nothing or everything only if each of them did. */
@@ -183,7 +196,7 @@ void umx_page_trace_conclusions(struct umx_page *page)
         json_object_foreach (distinct, key, entry) {
             if (severity_of(json_object_get(entry, "finding")) != severity || named++ >= MOST_NAMED)
                 continue;
-            add_conclusion(card, entry, count);
+            add_conclusion(card, key, entry, count);
             if (named == 1 && severities[severity].tone)
                 umx_page_set(card, "tone", severities[severity].tone);
         }
@@ -200,9 +213,19 @@ static void add_detail(json_t *card, const char *lead, const char *text, const c
         umx_page_set(umx_card_add(card, lead, text), "tone", tone);
 }
 
+/* For these, the evidence has the figure that matters, and the count would seem to dispute it. */
+static bool is_counted_in_evidence(const json_t *finding)
+{
+    return umx_row_matches(finding, "id=page-thrashing") || umx_row_matches(finding, "id=leak") ||
+           umx_row_matches(finding, "id=managed-never-migrates");
+}
+
 static void add_finding(struct umx_page *page, const json_t *finding, const json_t *trace)
 {
+    struct umx_words anchor = anchor_of(identity(finding, trace).text);
+    bool is_first = !umx_rows_count(page->blocks, "id=%s", anchor.text);
     json_t *card = umx_page_add(page, "card", umx_json_get_text(finding, "id"));
+    umx_page_set(card, "id", is_first ? anchor.text : NULL);
     umx_page_set(umx_page_set(card, "basis", basis_of(finding, trace)), "badge",
                  standing_of(finding).text);
     umx_page_set(card, "tone", severities[severity_of(finding)].tone);
@@ -212,8 +235,12 @@ static void add_finding(struct umx_page *page, const json_t *finding, const json
     add_detail(card, "Freed", place_at(finding, "freed_at"), "code");
     add_detail(card, "Kernel", umx_json_get_text(finding, "kernel"), "code");
     add_detail(card, "Evidence", umx_json_get_text(finding, "evidence"), NULL);
-    if (umx_json_get_number(finding, "count") > 1)
-        add_detail(card, "Times", umx_value_words(json_object_get(finding, "count")).text, NULL);
+    if (umx_json_get_number(finding, "count") > 1 && !is_counted_in_evidence(finding))
+        add_detail(
+            card, "Repeats",
+            umx_words("It was seen %.0f times in this run.", umx_json_get_number(finding, "count"))
+                .text,
+            NULL);
     add_detail(card, "Fix", umx_json_get_text(finding, "fix"), NULL);
 }
 

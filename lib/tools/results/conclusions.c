@@ -1,5 +1,6 @@
 /* What a survey's rows add up to. Each sentence is drawn from rows, and is left out without them.
  */
+#include "base/text.h"
 #include "base/util.h"
 #include "core/platform/kinds.h"
 #include "tools/results/screen.h"
@@ -172,14 +173,22 @@ static json_t *on_break_even(const struct umx_view *view)
 {
     const json_t *row = umx_rows_last(view->rows, "case=break-even kind=pinned");
     double reuses = umx_json_get_number(row, "reuses");
+    double wins = umx_copy_wins_from(row);
     if (reuses == 0)
         return NULL;
-    if (reuses == 1)
-        return json_string("Copying pinned memory to the device beats reading it in place, even "
-                           "for a single read.");
-    return json_sprintf("Copying pinned memory to the device beats reading it in place once the "
-                        "GPU reads it %.0f times.",
-                        reuses);
+    struct umx_words size = umx_words_bytes(umx_json_get_number(row, "bytes"));
+    if (wins == 0)
+        return json_sprintf("For %s of pinned memory, a copy to the device never beats reading it "
+                            "in place by %d%%.",
+                            size.text, UMX_WINNING_MARGIN);
+    struct umx_words when = wins == 1 ? umx_words("even for a single read")
+                                      : umx_words("once the GPU reads it %.0f times", wins);
+    struct umx_words level =
+        wins > reuses ? umx_words(" At %s, the two are within %d%%.",
+                                  umx_text_count((size_t)reuses, "read").text, UMX_WINNING_MARGIN)
+                      : umx_words("%s", "");
+    return json_sprintf("Copying %s of pinned memory to the device beats reading it in place %s.%s",
+                        size.text, when.text, level.text);
 }
 
 static bool is_hip_7(const struct umx_view *view)

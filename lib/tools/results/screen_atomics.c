@@ -1,4 +1,5 @@
 /* The tables of atomics: whether the updates arrive, and what they cost. */
+#include "base/text.h"
 #include "base/util.h"
 #include "core/platform/kinds.h"
 #include "tools/results/screen.h"
@@ -45,36 +46,55 @@ static void print_outcomes(const struct umx_view *view)
     umx_view_table(view, &table, "Atomic add: is the sum right?");
 }
 
-/* A rate, marked if its result was wrong; or else what the emulator counted. */
-static struct umx_words cost(const json_t *row, bool *counted)
+static struct umx_words rate(const json_t *row)
 {
-    if (json_object_get(row, "updates_per_s"))
-        return umx_words("%s/s%s", umx_words_scaled(umx_json_get_number(row, "updates_per_s")).text,
-                         umx_row_matches(row, "correct=false") ? " WRONG" : "");
-    if (!json_object_get(row, "instructions_per_update"))
-        return umx_figure(row, "updates_per_s");
-    *counted = true;
-    return umx_words("%.0f i, %.1f r", umx_json_get_number(row, "instructions_per_update"),
-                     umx_json_get_number(row, "cas_retries_per_update"));
+    if (!json_object_get(row, "updates_per_s"))
+        return umx_words("%s", "");
+    return umx_words("%s/s%s", umx_words_scaled(umx_json_get_number(row, "updates_per_s")).text,
+                     umx_row_matches(row, "correct=false") ? " WRONG" : "");
 }
 
-static void add_cost_row(struct umx_table *table, const json_t *rows, const json_t *example,
-                         bool *counted)
+static struct umx_words counted(const json_t *row, const char *key, int decimals)
+{
+    if (!json_object_get(row, "instructions_per_update"))
+        return umx_words("%s", "");
+    return umx_words("%.*f", decimals, umx_json_get_number(row, key));
+}
+
+static struct umx_words instructions(const json_t *row)
+{
+    return counted(row, "instructions_per_update", 0);
+}
+
+static struct umx_words retries(const json_t *row)
+{
+    return counted(row, "cas_retries_per_update", 1);
+}
+
+/* Each cell function fills a column for each degree of contention. */
+struct costs {
+    const char *title, *wanted_key, *upper_headings, *headings;
+    struct umx_words (*cells[2])(const json_t *row);
+};
+
+static void add_cost_row(struct umx_table *table, const struct costs *costs, const json_t *rows,
+                         const json_t *example)
 {
     static const char *const columns[] = {"contended=true addresses=1",
                                           "contended=true addresses=4",
                                           "contended=true addresses=64", "contended=false"};
     static const char *const keys[] = {"space", "operation", "type", "method", "form"};
-    json_t *alike = json_incref((json_t *)rows);
-    for (size_t i = 0; i < UMX_COUNT(keys); i++) {
-        const char *value = umx_json_get_text(example, keys[i]);
-        (i == 0 ? umx_table_row : umx_table_cell)(table, value);
-        json_t *narrower = umx_rows_select(alike, "%s=%s", keys[i], value);
-        json_decref(alike);
-        alike = narrower;
+    struct umx_text filter = {""};
+    for (size_t i = 0; i < UMX_COUNT(keys); i++)
+        umx_text_add(&filter, "%s=%s ", keys[i], umx_json_get_text(example, keys[i]));
+    json_t *alike = umx_rows_select(rows, "%s", filter.text);
+    if (umx_rows_count(alike, "%s=", costs->wanted_key) < json_array_size(alike)) {
+        for (size_t i = 0; i < UMX_COUNT(keys); i++)
+            (i == 0 ? umx_table_row : umx_table_cell)(table, umx_json_get_text(example, keys[i]));
+        for (size_t c = 0; c < UMX_COUNT(costs->cells) && costs->cells[c]; c++)
+            for (size_t i = 0; i < UMX_COUNT(columns); i++)
+                umx_table_cell(table, costs->cells[c](umx_rows_last(alike, "%s", columns[i])).text);
     }
-    for (size_t i = 0; i < UMX_COUNT(columns); i++)
-        umx_table_cell(table, cost(umx_rows_last(alike, "%s", columns[i]), counted).text);
     json_decref(alike);
 }
 
@@ -90,7 +110,7 @@ static bool stands_for_its_method(const json_t *rows, const json_t *row)
     return first && !umx_row_matches(row, "operation=max");
 }
 
-static void print_costs(const struct umx_view *view)
+static void print_costs(const struct umx_view *view, const struct costs *costs)
 {
     const json_t *example = umx_rows_last(view->rows, "probe=atomics status=ok kind=device");
     if (!example)
@@ -99,24 +119,30 @@ static void print_costs(const struct umx_view *view)
     json_t *rows = umx_rows_select(view->rows, "probe=atomics status=ok kind=%s xnack=%s", kind,
                                    umx_mode_filters[umx_row_matches(example, "xnack=true")]);
     struct umx_table table = {0};
+    if (costs->upper_headings)
+        umx_table_head(&table, costs->upper_headings);
     umx_table_head(&table,
-                   "space\top\ttype\tmethod\twritten as\t>1 address\t>4\t>64\t>uncontended");
-    bool counted = false;
+                   umx_words("space\top\ttype\tmethod\twritten as\t%s", costs->headings).text);
     size_t i;
     json_t *row;
     json_array_foreach (rows, i, row)
         if (stands_for_its_method(rows, row))
-            add_cost_row(&table, rows, row, &counted);
-    umx_view_table(view, &table, umx_words("Atomic updates on %s memory and in LDS", kind).text);
-    if (counted)
-        fputs("  Where no rate is published to model: instructions (i) and CAS retries (r) per "
-              "update.\n",
-              view->stream);
+            add_cost_row(&table, costs, rows, row);
+    umx_view_table(view, &table, umx_words("%s on %s memory and in LDS", costs->title, kind).text);
     json_decref(rows);
 }
 
 void umx_screen_atomics(const struct umx_view *view)
 {
+    static const struct costs rates = {
+        "Atomic updates", "updates_per_s", NULL, ">1 address\t>4\t>64\t>uncontended", {rate}};
+    /* The emulator counts these, and models a rate only where one is published. */
+    static const struct costs work = {"Work for each atomic update, by addresses contended for,",
+                                      "instructions_per_update",
+                                      "\t\t\t\t\t>instructions\t\t\t\t>CAS retries\t\t\t",
+                                      ">1\t>4\t>64\t>none\t>1\t>4\t>64\t>none",
+                                      {instructions, retries}};
     print_outcomes(view);
-    print_costs(view);
+    print_costs(view, &rates);
+    print_costs(view, &work);
 }

@@ -1,5 +1,6 @@
 #include "tools/results/view.h"
 
+#include <math.h>
 #include <string.h>
 
 const char *const umx_mode_filters[2] = {"false", "true"};
@@ -38,6 +39,15 @@ struct umx_words umx_figure(const json_t *row, const char *key)
     if (json_is_integer(value))
         return umx_words("%" JSON_INTEGER_FORMAT, json_integer_value(value));
     return umx_words_number(json_number_value(value));
+}
+
+double umx_copy_wins_from(const json_t *row)
+{
+    double saved = umx_json_get_number(row, "in_place_seconds") * (1 - UMX_WINNING_MARGIN / 100.0) -
+                   umx_json_get_number(row, "local_seconds");
+    if (umx_json_get_number(row, "reuses") == 0 || saved <= 0)
+        return 0;
+    return fmin(floor(umx_json_get_number(row, "copy_seconds") / saved) + 1, 1e15);
 }
 
 void umx_screen_versions(const json_t *machine, const json_t *gpu, FILE *stream)

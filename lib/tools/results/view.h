@@ -29,6 +29,13 @@ bool umx_view_table(const struct umx_view *view, struct umx_table *table, const 
 /** A row's number, or its status if that is not ok, or "". */
 struct umx_words umx_figure(const json_t *row, const char *key);
 
+/** The percentage by which one way has to be faster than the other to be said to win. */
+enum { UMX_WINNING_MARGIN = 5 };
+
+/** For a break-even row: from how many GPU reads a copy wins by that margin, or 0 if it never does.
+ *  The row's own `reuses` is where it first leads at all. */
+double umx_copy_wins_from(const json_t *row);
+
 /** One line: the GPU, the runtime and the kernel. */
 void umx_screen_versions(const json_t *machine, const json_t *gpu, FILE *stream);
 

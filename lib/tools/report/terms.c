@@ -1,0 +1,53 @@
+/* What the page's words mean, for a reader who is about to port. */
+#include "base/util.h"
+#include "core/platform/kinds.h"
+#include "tools/report/page.h"
+
+static const struct {
+    const char *hip, *cuda;
+} calls[UMX_KIND_COUNT] = {
+    [UMX_KIND_SYSTEM] = {"malloc or new", "malloc or new"},
+    [UMX_KIND_SYSTEM_COARSE] = {"malloc, then hipMemAdviseSetCoarseGrain", ""},
+    [UMX_KIND_REGISTERED] = {"malloc, then hipHostRegister", "malloc, then cudaHostRegister"},
+    [UMX_KIND_PINNED] = {"hipHostMalloc", "cudaHostAlloc or cudaMallocHost"},
+    [UMX_KIND_PINNED_COARSE] = {"hipHostMalloc with hipHostMallocNonCoherent", ""},
+    [UMX_KIND_DEVICE] = {"hipMalloc", "cudaMalloc"},
+    [UMX_KIND_DEVICE_COARSE] = {"hipExtMallocWithFlags with hipDeviceMallocDefault", ""},
+    [UMX_KIND_DEVICE_FINE] = {"hipExtMallocWithFlags with hipDeviceMallocFinegrained", ""},
+    [UMX_KIND_DEVICE_UNCACHED] = {"hipExtMallocWithFlags with hipDeviceMallocUncached", ""},
+    [UMX_KIND_MANAGED] = {"hipMallocManaged", "cudaMallocManaged"},
+    [UMX_KIND_MANAGED_COARSE] = {"hipMallocManaged, then hipMemAdviseSetCoarseGrain", ""},
+};
+
+static const char *const terms[][2] = {
+    {"Grain", "Fine-grained memory stays coherent with the CPU while a kernel runs. Coarse-grained "
+              "memory does so only between kernels, so the GPU can cache it. CUDA has no such "
+              "setting."},
+    {"XNACK", "An AMD GPU's mode in which it retries an access after a page fault. Pages can then "
+              "migrate on demand, and kernels can use malloc memory. HSA_XNACK=1 turns it on."},
+    {"Zero-copy", "The GPU uses host memory where it is, across the link, at each access."},
+    {"Hardware FP atomic", "An atomic add in one instruction, as -munsafe-fp-atomics gives. An "
+                           "MI200 silently drops it on fine-grained memory."},
+    {"CAS loop", "An atomic add by compare-and-swap, repeated until it succeeds. It is slower."},
+};
+
+void umx_page_terms(struct umx_page *page)
+{
+    if (page->count == 0)
+        return;
+    umx_page_section(page, "terms", "Terms");
+    json_t *card = umx_page_set(umx_page_add(page, "card", "Words"), "basis", "documented");
+    for (size_t i = 0; i < UMX_COUNT(terms); i++)
+        umx_card_add(card, terms[i][0], terms[i][1]);
+
+    json_t *table = umx_page_add(page, "table", "The call that makes each kind of memory.");
+    umx_page_set(table, "style", "prose");
+    umx_page_column(table, "kind", NULL);
+    umx_page_column(table, "HIP", NULL);
+    umx_page_column(table, "CUDA", NULL);
+    for (umx_kind kind = 0; kind < UMX_KIND_COUNT; kind++) {
+        umx_page_set(umx_page_row(table, umx_kind_name(kind)), "tone", "code");
+        umx_page_cell(table, calls[kind].hip);
+        umx_page_cell(table, calls[kind].cuda);
+    }
+}
