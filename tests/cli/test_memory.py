@@ -40,6 +40,7 @@ class Memory(WithInputs):
                         "report survey.json --json", "doctor --device mi250x .", "doctor --log log",
                         "inspect --all app", "info --sysroot ."):
             line = f"umx {command} -o out"
+            self.save("out", b"old")  # The count depends on whether there is one.
             _, numbers = self.some_allocations(line, 30)
             self.save("out", b"old")
             before = self.contents()
