@@ -78,7 +78,8 @@ class Overwriting(WithInputs):
         earlier = (self.folder / "trace.json").read_bytes()
         messages = [self.shell("umx trace --quiet -o trace.json -- true").stderr for _ in range(2)]
         self.assertIn("kept as trace.json.earlier", messages[0])
-        self.assertEqual([file.read_bytes() for file in self.folder.glob("trace.json.*")], [earlier])
+        kept = [file.read_bytes() for file in self.folder.glob("trace.json.*")]
+        self.assertEqual(kept, [earlier])
         latest = json.loads((self.folder / "trace.json").read_text())
         self.assertEqual(latest["coverage"]["extent"], "none")
 
