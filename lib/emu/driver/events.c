@@ -160,6 +160,12 @@ struct waiter {
     uint64_t since; /**< The value of signals_sent when it began. */
 };
 
+/* ROCr's event threads, which are those that wait for several events at once. */
+enum { MOST_LISTENERS = 4 };
+static const struct waiter *listeners[MOST_LISTENERS]; /* NULL while that thread is not waiting. */
+static size_t listener_count;
+static _Thread_local const struct waiter **own_listener;
+
 static bool has_fired(const struct waiter *waiter, const struct kfd_event_data *entry)
 {
     const struct event *event = &events[entry->id];
@@ -222,12 +228,29 @@ int events_wait(void *request)
         .since = signals_sent,
     };
     wait->result = outcome(&waiter);
+    if (!own_listener && waiter.count > 1 && listener_count < MOST_LISTENERS)
+        own_listener = &listeners[listener_count++];
+    if (own_listener)
+        *own_listener = &waiter;
     if (wait->result == KFD_WAIT_TIMEOUT && wait->timeout_ms)
         wait->result = sleep_on(&waiter, wait->timeout_ms);
+    if (own_listener)
+        *own_listener = NULL;
     for (uint32_t i = 0; wait->result == KFD_WAIT_COMPLETE && i < waiter.count; i++)
         collect(&waiter, &waiter.entries[i]);
     pthread_mutex_unlock(&lock);
     return wait->result == KFD_WAIT_FAILED ? EINVAL : 0;
+}
+
+bool events_are_handled(void)
+{
+    bool handled = true;
+    pthread_mutex_lock(&lock);
+    for (size_t i = 0; i < listener_count; i++)
+        if (&listeners[i] != own_listener)
+            handled &= listeners[i] && outcome(listeners[i]) == KFD_WAIT_TIMEOUT;
+    pthread_mutex_unlock(&lock);
+    return handled;
 }
 
 int64_t events_signal_value(uint64_t signal)
@@ -278,4 +301,6 @@ void events_after_fork(void)
     pthread_cond_init(&changed, NULL);
     memset(events, 0, ids_used * sizeof *events);
     ids_used = 0;
+    listener_count = 0;
+    own_listener = NULL;
 }

@@ -13,6 +13,7 @@
 #include "emu/driver/witness.h"
 
 #include <pthread.h>
+#include <unistd.h>
 
 static const char *platform_name(void)
 {
@@ -51,8 +52,20 @@ __attribute__((constructor)) static void start(void)
     pthread_atfork(NULL, spans_note_fork, start_child);
 }
 
+/* HIP 7 frees its state at exit without waiting for its event thread, and corrupts the heap if that
+ * is still releasing commands. With few cores, the emulator's threads make it late far more often
+ * than a GPU would. This runs before HIP's destructors. */
+static void let_runtime_catch_up(void)
+{
+    enum { MOST_NAPS = 1000, NAP_US = 250 };
+    for (int i = 0; i < MOST_NAPS && !(queues_are_idle() && events_are_handled()); i++)
+        usleep(NAP_US);
+}
+
 __attribute__((destructor)) static void finish(void)
 {
+    if (device_is_open())
+        let_runtime_catch_up();
     if (settings()->stats && device_is_open()) {
         memory_timestamp(memory_returned());
         stats_print();

@@ -95,6 +95,14 @@ static bool any_at_work(void)
     return false;
 }
 
+bool queues_are_idle(void)
+{
+    pthread_mutex_lock(&lock);
+    bool idle = !any_at_work();
+    pthread_mutex_unlock(&lock);
+    return idle;
+}
+
 uint64_t queues_sleep_until(const struct signal_test *test, uint64_t nanoseconds)
 {
     uint64_t start = clock_host_ns(), slept = 0;

@@ -49,6 +49,9 @@ void queues_announce(uint32_t id, uint64_t index);
  *  most @p nanoseconds. @return How many of them it used. */
 uint64_t queues_sleep_until(const struct signal_test *test, uint64_t nanoseconds);
 
+/** Whether every queue has run all that it can. */
+bool queues_are_idle(void);
+
 void queues_after_fork(void);
 
 #endif
