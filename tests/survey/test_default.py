@@ -199,6 +199,9 @@ class DefaultSurvey(unittest.TestCase):
         self.assertLessEqual(max(map(len, lines)), 100)
         self.assertRegex(self.done.stdout,
                          r"\n  system +fine +host +(fault/local +){2}migrate/migrate +migrate/mig")
+        self.assertRegex(self.done.stdout,
+                         r"\n  global +add +f32 +cas +default( +[\d.]+ [kM]/s)+\n")
+        self.assertRegex(self.done.stdout, r"\n  global +add +f32 +cas +default( +\d+){4}\n")
         self.assertNotIn("FINDING", self.done.stdout)
         self.assertNotIn("measured", self.done.stdout)
         self.assertIn("[40/40]", self.done.stderr)

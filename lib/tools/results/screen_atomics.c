@@ -71,10 +71,10 @@ static struct umx_words retries(const json_t *row)
     return counted(row, "cas_retries_per_update", 1);
 }
 
-/* Each cell function fills a column for each degree of contention. */
+/* A table of the rows that meet the filter and have the key. */
 struct costs {
-    const char *title, *wanted_key, *upper_headings, *headings;
-    struct umx_words (*cells[2])(const json_t *row);
+    const char *title, *filter, *key;
+    struct umx_words (*cell)(const json_t *row);
 };
 
 static void add_cost_row(struct umx_table *table, const struct costs *costs, const json_t *rows,
@@ -84,16 +84,15 @@ static void add_cost_row(struct umx_table *table, const struct costs *costs, con
                                           "contended=true addresses=4",
                                           "contended=true addresses=64", "contended=false"};
     static const char *const keys[] = {"space", "operation", "type", "method", "form"};
-    struct umx_text filter = {""};
+    struct umx_text filter = umx_text("%s ", costs->filter);
     for (size_t i = 0; i < UMX_COUNT(keys); i++)
         umx_text_add(&filter, "%s=%s ", keys[i], umx_json_get_text(example, keys[i]));
     json_t *alike = umx_rows_select(rows, "%s", filter.text);
-    if (umx_rows_count(alike, "%s=", costs->wanted_key) < json_array_size(alike)) {
+    if (umx_rows_count(alike, "%s=", costs->key) < json_array_size(alike)) {
         for (size_t i = 0; i < UMX_COUNT(keys); i++)
             (i == 0 ? umx_table_row : umx_table_cell)(table, umx_json_get_text(example, keys[i]));
-        for (size_t c = 0; c < UMX_COUNT(costs->cells) && costs->cells[c]; c++)
-            for (size_t i = 0; i < UMX_COUNT(columns); i++)
-                umx_table_cell(table, costs->cells[c](umx_rows_last(alike, "%s", columns[i])).text);
+        for (size_t i = 0; i < UMX_COUNT(columns); i++)
+            umx_table_cell(table, costs->cell(umx_rows_last(alike, "%s", columns[i])).text);
     }
     json_decref(alike);
 }
@@ -119,10 +118,8 @@ static void print_costs(const struct umx_view *view, const struct costs *costs)
     json_t *rows = umx_rows_select(view->rows, "probe=atomics status=ok kind=%s xnack=%s", kind,
                                    umx_mode_filters[umx_row_matches(example, "xnack=true")]);
     struct umx_table table = {0};
-    if (costs->upper_headings)
-        umx_table_head(&table, costs->upper_headings);
     umx_table_head(&table,
-                   umx_words("space\top\ttype\tmethod\twritten as\t%s", costs->headings).text);
+                   "space\top\ttype\tmethod\twritten as\t>1 address\t>4\t>64\t>uncontended");
     size_t i;
     json_t *row;
     json_array_foreach (rows, i, row)
@@ -134,15 +131,13 @@ static void print_costs(const struct umx_view *view, const struct costs *costs)
 
 void umx_screen_atomics(const struct umx_view *view)
 {
-    static const struct costs rates = {
-        "Atomic updates", "updates_per_s", NULL, ">1 address\t>4\t>64\t>uncontended", {rate}};
-    /* The emulator counts these, and models a rate only where one is published. */
-    static const struct costs work = {"Work for each atomic update, by addresses contended for,",
-                                      "instructions_per_update",
-                                      "\t\t\t\t\t>instructions\t\t\t\t>CAS retries\t\t\t",
-                                      ">1\t>4\t>64\t>none\t>1\t>4\t>64\t>none",
-                                      {instructions, retries}};
+    /* The emulator counts the last two, and models a rate only where one is published. */
+    static const struct costs tables[] = {
+        {"Atomic updates", "", "updates_per_s", rate},
+        {"Instructions for each atomic update", "", "instructions_per_update", instructions},
+        {"Retries for each update by CAS", "method=cas", "cas_retries_per_update", retries},
+    };
     print_outcomes(view);
-    print_costs(view, &rates);
-    print_costs(view, &work);
+    for (size_t i = 0; i < UMX_COUNT(tables); i++)
+        print_costs(view, &tables[i]);
 }
