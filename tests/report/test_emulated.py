@@ -20,7 +20,7 @@ class Emulated(Case):
         self.survey("mi250x.json", "--probes", "placement,zero-copy,atomics", "--size", "4MiB")
         page = self.page(NVIDIA, self.folder)
         self.assertEqual(page.rows("managed")[0][-2:], ["host, fine", "migrate / migrate"])
-        self.assertEqual(page.rows("managed")[-1][-3:], ["right", "right", "LOST 100%"])
+        self.assertEqual(page.rows("managed")[-2][-3:], ["right", "right", "LOST 100%"])
         self.assertIn("LOST, the speed of a wrong sum", page.text)
 
     def test_a_driver_that_leaves_pages_on_the_gpu_is_flagged(self):

@@ -57,8 +57,8 @@ __attribute__((constructor)) static void start(void)
 }
 
 /* HIP 7 frees its state at exit without waiting for its event thread, and corrupts the heap if that
- * is still releasing commands. With few cores, the emulator's threads make it late far more often
- * than a GPU would. This runs before HIP's destructors. */
+ * is still releasing commands. With few cores, the emulator's threads can make it late. This runs
+ * before HIP's destructors. */
 static void let_runtime_catch_up(void)
 {
     enum { MOST_NAPS = 1000, NAP_US = 250 };

@@ -126,7 +126,7 @@ struct process {
     uint64_t launches, opaque_launches, failed_launches;
     int64_t launch_error; /**< The status of the first launch that failed. */
     bool lacks_code;      /**< HIP had no code for this GPU for some kernel. */
-    bool missed_code;     /**< And told the program so, outside a launch. */
+    bool missed_code;     /**< HIP said that outside a launch, as when a module was loaded. */
     bool halted;          /**< A kernel has stopped its queue, as by a trap. */
     bool faulted;         /**< The GPU has faulted. HIP 7 lets the process go on after that. */
     int64_t gpu_error;    /**< The first status by which HIP said that a kernel had failed. */
