@@ -185,8 +185,12 @@ SCENARIO(careless_after_a_trap)
     (void)hipDeviceSynchronize();
 }
 
+// The launch itself can fail, if the kernel is quick. The other calls give the trace some contents.
 SCENARIO(unseen_trap)
 {
+    void *block;
+    OK(hipMalloc(&block, PAGE));
+    OK(hipFree(block));
     trap<<<1, 64>>>();
 }
 
