@@ -34,7 +34,7 @@ install(DIRECTORY docs TYPE DOC FILES_MATCHING PATTERN man EXCLUDE
 if(UMX_BUILD_TOOLS)
   get_property(probes GLOBAL PROPERTY UMX_PROBES)
   install(TARGETS umx-cli EXPORT umxTargets)
-  install(TARGETS umx-emu umx-trace umx-swap ${probes})
+  install(TARGETS umx-emu umx-trace umx-check umx-swap ${probes})
   install(FILES cmake/package/completion.bash RENAME umx
           DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 endif()

@@ -4,9 +4,9 @@ add_subdirectory(isa)
 add_library(umx-emu-driver STATIC
   kfd/allocations.c kfd/objects.c kfd/requests.c kfd/svm.c kfd/sysfs.c kfd/tree.c
   queues/aql.c queues/pace.c queues/prefetches.c queues/queues.c queues/sdma.c queues/submission.c
-  memory/buffers.c memory/fault.c memory/lock.c memory/memory.c memory/paging.c memory/shadow.c
-  memory/smi.c memory/spans.c memory/stats.c memory/symbols.c memory/touch.c memory/watch.c
-  memory/witness.c
+  memory/buffers.c memory/checks.c memory/fault.c memory/lock.c memory/memory.c memory/paging.c
+  memory/shadow.c memory/smi.c memory/spans.c memory/stats.c memory/symbols.c memory/touch.c
+  memory/watch.c memory/witness.c
   device/device.c device/events.c device/machine.c device/platforms.c device/settings.c
   host/intervals.c host/libc.c host/report.c host/threads.c host/vma.c
   timing/clock.c timing/cost.c timing/kernel.c timing/rates.c timing/sharing.c

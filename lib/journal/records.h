@@ -1,5 +1,5 @@
-/* What the tracer and the emulator tell `umx trace`. The three are built together and the records
- * are never kept, so this is no file format and can change freely.
+/* What the tracer, the emulator and the checker tell `umx trace`. All are built together and the
+ * records are never kept, so this is no file format and can change freely.
  *
  * A record is a header, the body that its type names, and for some types a payload. None of them
  * holds a GPU runtime's own numbers: the tracer's front end for that runtime translates them. */
@@ -28,7 +28,7 @@ enum record_type {
     RECORD_PROCESS, /**< `process`. Its first record. */
     RECORD_RUNTIME, /**< `runtime`. The GPU runtime has started. */
     RECORD_STACK,  /**< Explains the site. Payload: for each frame an offset and a module's path. */
-    RECORD_CALL,   /**< Explains the call. Payload: its name. */
+    RECORD_CALL,   /**< Explains a call or a range, by the hash in `call`. Payload: its name. */
     RECORD_KERNEL, /**< `kernel`. Payload: its symbol. */
     RECORD_GAP,    /**< `gap`. It has a call if one left the gap. */
     RECORD_CRASH,  /**< `crash`. A SIGSEGV at the site, which the program may survive. */
@@ -39,10 +39,11 @@ enum record_type {
     RECORD_RELEASE,  /**< `release`. Before the call. */
     RECORD_RELEASED, /**< `release`. After it, unless it is the C library's. */
     RECORD_REUSE,    /**< `reuse`. The emulator sends it too. */
+    RECORD_LABEL,    /**< `label`. Payload: the program's name for the block at that address. */
     RECORD_RESET,    /**< The GPU was reset, which frees its memory. */
     RECORD_ADVISE,   /**< `advise`. */
     RECORD_PREFETCH, /**< `prefetch`. */
-    RECORD_COPY,     /**< `copy`. Before the call. */
+    RECORD_COPY,     /**< `copy`. Before the call. Payload: a record_shape, unless it is plain. */
     RECORD_COPIED,   /**< `copy`. After it. */
 
     /* Kernels */
@@ -60,6 +61,11 @@ enum record_type {
     RECORD_WAIT,             /**< `wait`. Before a call that blocks the thread. */
     RECORD_WAITED,           /**< `wait`. After it. */
     RECORD_QUERIED,          /**< `wait`. A query found the work done. Repeats are left out. */
+    RECORD_CALLBACK,         /**< Before the call. The stream is to run a function of the host's. */
+    RECORD_CALLBACK_BEGAN,   /**< That of the same operation. */
+    RECORD_CALLBACK_ENDED,   /**< The same. It also comes if the call has failed. */
+    RECORD_VALUE_AWAITED,    /**< The stream waits for a value in memory. */
+    RECORD_SIGNALLED,        /**< It tells of its progress in a way that is not followed. */
 
     /* From the driver */
     RECORD_PAGING, /**< `paging`. */
@@ -72,6 +78,9 @@ enum record_type {
     RECORD_CPU_TURN, /**< `cpu_turn`. It follows that kernel's touches. */
     RECORD_REFUSED,  /**< `refused`. Payload: the kernel's symbol. */
     RECORD_MOVED,    /**< `moved`. */
+
+    /* From the checker */
+    RECORD_MISUSE, /**< `misuse`. Payload: a record_party for each of its two sides. */
     RECORD_TYPES,
 };
 
@@ -94,6 +103,7 @@ enum stream_kind {
 struct record_stream {
     enum stream_kind kind;
     bool is_non_blocking; /**< It and the default stream do not wait for each other. */
+    bool is_captured;     /**< Its work goes into a graph, and does not run now. */
     uint64_t handle;      /**< Of a created one. It can be given out again once it is destroyed. */
 };
 
@@ -102,6 +112,7 @@ enum outcome_kind {
     OUTCOME_BAD_ARGUMENT,  /**< The runtime refused a pointer or another value. */
     OUTCOME_NO_CODE,       /**< It has no code for this GPU. */
     OUTCOME_KERNEL_FAILED, /**< An earlier kernel has failed, so the GPU takes no more work. */
+    OUTCOME_UNSUPPORTED,
     OUTCOME_OTHER_ERROR,
 };
 
@@ -132,7 +143,7 @@ struct record_kernel {
     uint64_t code; /**< The hash of its code object, or 0. */
 };
 
-/** What a process has used that the tracer does not follow. */
+/** What a process has used that the tracer or the checker does not follow. */
 enum record_gap {
     GAP_CUDA,
     GAP_OPENMP,
@@ -142,6 +153,11 @@ enum record_gap {
     GAP_IMPORTED,
     GAP_STREAM_VALUES,
     GAP_GRAPHS,
+    GAP_GRAPH_ORDER,    /**< A graph records events, waits for them or calls the host. */
+    GAP_MANY_STREAMS,   /**< More streams or events were busy than can be kept apart. */
+    GAP_WAITING_KERNEL, /**< The program went on while a kernel ran. */
+    GAP_SHARED_PAGES,   /**< Kernels used host memory that cannot be guarded. */
+    GAP_CPU_EFFORT,     /**< Following all of the CPU's accesses would have taken too long. */
     GAPS,
 };
 
@@ -153,6 +169,7 @@ struct record_allocate {
     uint64_t address; /**< 0 if the call failed. */
     uint64_t bytes;
     uint64_t gpu_address; /**< It can differ from @c address for a registration. */
+    uint64_t room;        /**< The bytes that no other block can lie in; 0 if that is unknown. */
     umx_kind kind;
     umx_grain grain;
     bool is_fixed;    /**< A driver buffer: it never moves, and takes no advice. */
@@ -183,6 +200,10 @@ struct record_reuse {
     uint64_t address;
     uint64_t bytes;       /**< 0 if its size is unknown. */
     bool may_be_internal; /**< It may be the runtime's own. */
+};
+
+struct record_label {
+    uint64_t address;
 };
 
 /** The host, or else a GPU. */
@@ -224,6 +245,7 @@ struct record_copy_end {
     uint64_t address;    /**< 0 for a symbol, an array or a fill's value. */
     bool said_on_device; /**< The call says that this is device memory. */
     bool is_unmapped;    /**< The process has no mapping there. */
+    bool is_foreign;     /**< Only after a call that has failed: the runtime does not know it. */
 };
 
 /** A copy or a fill. */
@@ -231,13 +253,25 @@ struct record_copy {
     struct record_copy_end to, from;
     uint64_t bytes;
     bool is_asynchronous; /**< The call is of the form that need not wait for its end. */
+    bool is_fill;
+    bool has_rows; /**< More than one, so its bytes need not lie side by side. */
+};
+
+/** The bytes of a copy that has rows, or that names a symbol. */
+struct record_shape {
+    struct record_shape_end {
+        uint64_t first; /**< Its first byte, or 0 if that is unknown. */
+        uint64_t pitch, slice_pitch;
+    } to, from;
+    uint64_t width, rows, slices;
 };
 
 struct record_launch {
     uint64_t kernel;                  /**< Its id, or 0 if it is unknown, as in a graph. */
     uint64_t start_event, stop_event; /**< Recorded before and after the kernel, or 0. */
     bool is_opaque;                   /**< Its arguments could not be read. */
-    bool has_no_code;                 /**< The runtime could not load the kernel for this GPU. */
+    bool is_graph;
+    bool has_no_code; /**< The runtime could not load the kernel for this GPU. */
 };
 
 struct record_event {
@@ -307,7 +341,9 @@ struct record_moved {
 struct record_touch {
     uint64_t address, bytes;
     uint64_t fp_atomics, swaps; /**< Lanes of hardware FP atomics, and of compare-and-swap. */
-    uint64_t atomic_address;    /**< Where one of those went, or 0. */
+    uint64_t lost_int_atomics;  /**< Lanes that PCIe did not carry. */
+    uint64_t atomic_address;    /**< Where one of those three went, or 0. */
+    uint32_t atomic_offset;     /**< Its instruction's, in the kernel's code object. */
     bool was_read, was_written, has_int_atomics, has_wide_atomics;
     bool is_fine, is_on_host;
     bool is_fixed;   /**< They are in a driver buffer. */
@@ -329,6 +365,38 @@ struct record_cpu_turn {
 struct record_refused {
     uint64_t address;
     uint64_t kernel; /**< Its id, or 0. */
+    uint32_t offset; /**< The instruction's, in its code object; or 0. */
+    bool is_write;
+};
+
+enum party_kind { PARTY_NOBODY, PARTY_CPU, PARTY_KERNEL, PARTY_COPY, PARTY_FILL, PARTY_FREE };
+enum party_way { PARTY_READS, PARTY_WRITES, PARTY_UPDATES };
+
+/** One side of a misuse. The hashes are those of the records of its call, or 0. */
+struct record_party {
+    enum party_kind kind;
+    enum party_way way;
+    uint64_t address, bytes; /**< From the first byte at issue to the last. */
+    uint64_t call, site, range, kernel;
+    uint32_t offset; /**< Of the kernel's instruction in its code object, or 0. */
+    struct record_stream stream;
+};
+
+enum misuse_kind {
+    MISUSE_RACE, /**< Nothing orders the first side after the second, which was started earlier. */
+    MISUSE_OUT_OF_BOUNDS,
+    MISUSE_UNSET_READ,
+    MISUSE_FALSE_SHARING, /**< The CPU is the first side. */
+    MISUSE_REPEATED_COPY, /**< The second side had copied the same. */
+    MISUSE_UNREAD_COPY,   /**< The second side overwrote it. */
+    MISUSE_KINDS,
+};
+
+struct record_misuse {
+    enum misuse_kind kind;
+    uint64_t block;       /**< An address in the block that it concerns. */
+    uint64_t bytes;       /**< How many are at issue. */
+    uint64_t modelled_ns; /**< Of a needless copy, or 0 if the model has no time for it. */
 };
 
 /* ---- Records --------------------------------------------------------------------------------- */
@@ -347,7 +415,8 @@ struct record {
     uint64_t operation;
     uint64_t began; /**< For RECORD_COPIED, RECORD_QUERIED and RECORD_RAN. */
     uint64_t call;  /**< The hash of the function's name. */
-    uint64_t site;  /**< The hash of its stack. Launches and the order of work have none. */
+    uint64_t site;  /**< The hash of its stack. The order of work has none. */
+    uint64_t range; /**< The hash of the name of the thread's innermost roctx or Kokkos range. */
     /** That of the stream if there is one, and otherwise the calling thread's current GPU. */
     struct record_gpu gpu;
     struct record_outcome outcome;
@@ -362,6 +431,7 @@ struct record {
         struct record_allocate allocate;
         struct record_release release;
         struct record_reuse reuse;
+        struct record_label label;
         struct record_advise advise;
         struct record_prefetch prefetch;
         struct record_copy copy;
@@ -376,6 +446,7 @@ struct record {
         struct record_cpu_turn cpu_turn;
         struct record_refused refused;
         struct record_moved moved;
+        struct record_misuse misuse;
     };
 };
 

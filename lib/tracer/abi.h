@@ -189,6 +189,13 @@ struct hip_handle_settings {
     void *stream;
 };
 
+/** The start of hipKernelNodeParams. */
+struct hip_kernel_node {
+    struct hip_dim3 block;
+    void **extra;
+    void *stub;
+};
+
 /** hipFunctionLaunchParams. */
 struct hip_handle_launch {
     void *handle;

@@ -1,11 +1,11 @@
 /* Hooks of the HIP calls that make, release and steer memory. */
 #include "tracer/allocations.h"
 
+#include "base/util.h"
 #include "core/runtime/hip_abi.h"
 #include "tracer/abi.h"
 #include "tracer/call.h"
 #include "tracer/crash.h"
-#include "tracer/questions.h"
 #include "tracer/stack.h"
 #include "tracer/translate.h"
 #include "tracer/watch.h"
@@ -13,6 +13,9 @@
 #include <umx.h>
 
 #include <string.h>
+
+/** The thread is allocating device memory for the program, to which the checker may add slack. */
+static _Thread_local bool pads __attribute__((tls_model("initial-exec")));
 
 /* ROCr is asked, and not HIP, whose answers would change what hipGetLastError() returns. */
 static struct hsa_pointer look_up(const void *pointer)
@@ -35,6 +38,17 @@ static umx_grain grain_of(const struct hsa_pointer *known, umx_kind kind)
     return known->pool_flags & HSA_POOL_COARSE ? UMX_GRAIN_COARSE : UMX_GRAIN_UNKNOWN;
 }
 
+/* A block of ROCr's, and a managed one, have their last page to themselves. */
+static uint64_t room_of(const struct hsa_pointer *known, const void *pointer, size_t bytes,
+                        umx_kind kind)
+{
+    if (known->type == HSA_POINTER_POOL)
+        return known->device_base == pointer ? umx_round_up(known->bytes, UMX_PAGE_BYTES) : 0;
+    return kind == UMX_KIND_MANAGED && (uintptr_t)pointer % UMX_PAGE_BYTES == 0
+               ? umx_round_up(bytes, UMX_PAGE_BYTES)
+               : 0;
+}
+
 static void describe(struct record_allocate *block, void *pointer, umx_kind kind)
 {
     struct hsa_pointer known = look_up(pointer);
@@ -43,6 +57,8 @@ static void describe(struct record_allocate *block, void *pointer, umx_kind kind
     if (is_locked)
         block->gpu_address += (uintptr_t)known.device_base - (uintptr_t)known.host_base;
     block->is_fixed = is_locked || known.type == HSA_POINTER_POOL;
+    if (kind != UMX_KIND_REGISTERED)
+        block->room = room_of(&known, pointer, block->bytes, kind);
     block->grain = grain_of(&known, kind);
     block->kind =
         kind == UMX_KIND_PINNED && block->grain == UMX_GRAIN_COARSE ? UMX_KIND_PINNED_COARSE : kind;
@@ -50,43 +66,27 @@ static void describe(struct record_allocate *block, void *pointer, umx_kind kind
 
 static void allocated(struct call *call, void *pointer, size_t bytes, umx_kind kind)
 {
+    pads = false;
     call->record.allocate.bytes = bytes;
+    call->record.allocate.is_captured = call->record.stream.is_captured;
     if (pointer)
         describe(&call->record.allocate, pointer, kind);
     call_write(call, RECORD_ALLOCATE);
 }
 
+static bool is_on_device(umx_kind kind)
+{
+    return kind >= UMX_KIND_DEVICE && kind <= UMX_KIND_DEVICE_UNCACHED;
+}
+
 /** @p pointer and @p bytes are evaluated only after a success. */
 #define ALLOCATES(function, parameters, arguments, pointer, bytes, kind) \
-    HIP_HOOK(function, parameters, arguments, NOTHING,                   \
+    HIP_HOOK(function, parameters, arguments, pads = is_on_device(kind), \
              call.status ? allocated(&call, NULL, 0, kind)               \
                          : allocated(&call, pointer, bytes, kind))
 
-struct capture {
-    void *stream;
-    int status;
-};
-
-static void ask_about_capture(void *context)
-{
-    static struct hook is_capturing = {.name = "hipStreamIsCapturing"};
-    struct capture *capture = context;
-    if (hook_next(&is_capturing))
-        ((int (*)(void *, int *))is_capturing.next)(capture->stream, &capture->status);
-}
-
-/* While a stream is captured, the block belongs to a graph that may never be launched. */
-static void note_capture(struct call *call, void *stream)
-{
-    struct capture capture = {stream, 0};
-    if (stream)
-        questions_ask(ask_about_capture, &capture);
-    call->record.allocate.is_captured = capture.status;
-}
-
-#define ALLOCATES_IN_STREAM(function, parameters, arguments)               \
-    HIP_HOOK(function, parameters, arguments,                              \
-             (call_submit_to(&call, stream), note_capture(&call, stream)), \
+#define ALLOCATES_IN_STREAM(function, parameters, arguments)                                \
+    HIP_HOOK(function, parameters, arguments, (call_submit_to(&call, stream), pads = true), \
              allocated(&call, call.status ? NULL : *to, call.status ? 0 : bytes, UMX_KIND_DEVICE))
 
 static umx_kind device_kind(unsigned flags)
@@ -143,7 +143,7 @@ static void prefetched(struct call *call, struct record_span span, struct record
 static void handed_out(const void *pointer, size_t bytes, bool may_be_internal)
 {
     struct record_reuse reuse = {(uintptr_t)pointer, bytes, may_be_internal};
-    journal_write(&(struct record){.type = RECORD_REUSE, .reuse = reuse}, NULL, 0);
+    hook_write(&(struct record){.type = RECORD_REUSE, .reuse = reuse}, NULL, 0);
 }
 
 void allocations_note_untraced(const void *pointer, size_t bytes)
@@ -235,7 +235,7 @@ void __hipRegisterManagedVar(void *module, void **pointer, void *value, const ch
         record.call = hook_id(&hook);
         record.site = stack_note(CALLER);
         describe(&record.allocate, *pointer, UMX_KIND_MANAGED);
-        journal_write(&record, name, strlen(name));
+        hook_write(&record, name, strlen(name));
     }
     hook_leave();
 }
@@ -247,6 +247,8 @@ int hsa_amd_memory_pool_allocate(uint64_t pool, size_t bytes, uint32_t flags, vo
 {
     LISTED_HOOK(hsa_amd_memory_pool_allocate);
     allocate_from_pool *next = (allocate_from_pool *)hook_next(&hook);
+    if (pads && &umx_checker)
+        bytes = umx_checker.padded(bytes);
     int status = next ? next(pool, bytes, flags, to) : HSA_ERROR;
     if (status == 0)
         handed_out(*to, bytes, hook_is_inside());

@@ -15,6 +15,7 @@ struct call {
     bool submits;                 /**< It adds work to a stream. */
     int status;                   /**< What HIP returned. */
     uint64_t earlier_submissions; /**< For a query: call_submissions() as it began. */
+    void *context;                /**< For the hook's own use. */
     struct record record;
 };
 
@@ -38,7 +39,10 @@ void call_returned(struct call *call);
 /** Writes the call's record as @p type, with its call site. */
 void call_write(struct call *call, enum record_type type);
 
-/** The same without finding the site, for calls so frequent that unwinding would slow them. */
+/** The same with a payload. */
+void call_write_with(struct call *call, enum record_type type, const void *payload, size_t bytes);
+
+/** The same without the site, for calls that no finding names. */
 void call_write_without_site(struct call *call, enum record_type type);
 
 void call_end(struct call *call);

@@ -19,7 +19,7 @@ static void record(const void *address, const void *instruction)
     int error = errno;
     struct record crash = {.type = RECORD_CRASH, .crash.address = (uintptr_t)address};
     if (!(before.sa_flags & SA_ONSTACK))
-        crash.site = stack_note_fault(instruction);
+        crash.site = stack_note_fault(instruction, true);
     journal_write(&crash, NULL, 0);
     errno = error;
     hook_leave();

@@ -13,9 +13,19 @@ static void leaves_gap(struct call *call, enum record_gap gap)
 #define HIDES(gap, function, parameters, arguments) \
     HIP_HOOK(function, parameters, arguments, NOTHING, leaves_gap(&call, gap))
 
-#define HIDES_IN_STREAM(function, parameters, arguments)                     \
+/* What the stream writes may be a signal to the host, and what it waits for may be anyone's. */
+static void uses_value(struct call *call, bool writes, bool waits)
+{
+    leaves_gap(call, GAP_STREAM_VALUES);
+    if (writes)
+        call_write_without_site(call, RECORD_SIGNALLED);
+    if (waits)
+        call_write_without_site(call, RECORD_VALUE_AWAITED);
+}
+
+#define USES_VALUE(function, parameters, arguments, writes, waits)           \
     HIP_HOOK(function, parameters, arguments, call_submit_to(&call, stream), \
-             leaves_gap(&call, GAP_STREAM_VALUES))
+             uses_value(&call, writes, waits))
 
 /** @p pointer and @p bytes are evaluated only after a success. */
 #define HIDES_AT(gap, function, parameters, arguments, pointer, bytes)           \
@@ -57,17 +67,17 @@ HIDES_AT(GAP_IMPORTED, hipExternalMemoryGetMappedBuffer,
 HIDES_AT(GAP_IMPORTED, hipGraphicsResourceGetMappedPointer,
          (void **to, size_t *bytes, void *resource), (to, bytes, resource), *to, 0)
 
-HIDES_IN_STREAM(hipStreamWriteValue32, (void *stream, void *to, uint32_t value, unsigned flags),
-                (stream, to, value, flags))
-HIDES_IN_STREAM(hipStreamWriteValue64, (void *stream, void *to, uint64_t value, unsigned flags),
-                (stream, to, value, flags))
-HIDES_IN_STREAM(hipStreamWaitValue32,
-                (void *stream, void *at, uint32_t value, unsigned flags, uint32_t mask),
-                (stream, at, value, flags, mask))
-HIDES_IN_STREAM(hipStreamWaitValue64,
-                (void *stream, void *at, uint64_t value, unsigned flags, uint64_t mask),
-                (stream, at, value, flags, mask))
-HIDES_IN_STREAM(hipStreamBatchMemOp,
-                (void *stream, unsigned count, void *operations, unsigned flags),
-                (stream, count, operations, flags))
+USES_VALUE(hipStreamWriteValue32, (void *stream, void *to, uint32_t value, unsigned flags),
+           (stream, to, value, flags), true, false)
+USES_VALUE(hipStreamWriteValue64, (void *stream, void *to, uint64_t value, unsigned flags),
+           (stream, to, value, flags), true, false)
+USES_VALUE(hipStreamWaitValue32,
+           (void *stream, void *at, uint32_t value, unsigned flags, uint32_t mask),
+           (stream, at, value, flags, mask), false, true)
+USES_VALUE(hipStreamWaitValue64,
+           (void *stream, void *at, uint64_t value, unsigned flags, uint64_t mask),
+           (stream, at, value, flags, mask), false, true)
+USES_VALUE(hipStreamBatchMemOp,
+           (void *stream, unsigned count, void *operations, unsigned flags),
+           (stream, count, operations, flags), true, true)
 /* clang-format on */

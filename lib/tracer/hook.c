@@ -2,6 +2,7 @@
 
 #include "base/job.h"
 #include "base/util.h"
+#include "tracer/labels.h"
 #include "tracer/others.h"
 #include "tracer/stack.h"
 #include "tracer/watch.h"
@@ -65,6 +66,14 @@ uint64_t hook_id(struct hook *hook)
         hook->id = record.call;
     }
     return hook->id;
+}
+
+void hook_write(struct record *record, const void *payload, size_t bytes)
+{
+    record->thread = journal_thread();
+    if (&umx_checker)
+        umx_checker.record(record, payload, bytes);
+    journal_write(record, payload, bytes);
 }
 
 bool hook_enter(void)
@@ -135,10 +144,14 @@ void hook_open_journal(void)
 
 static void attach(void)
 {
+    static const struct checker_tracer for_checker = {journal_write, stack_note, stack_note_fault,
+                                                      labels_range};
     hook_open_journal();
     if (!journal_is_open())
         return;
     stack_start();
+    if (&umx_checker)
+        umx_checker.meet_tracer(&for_checker);
     active = true;
 }
 
@@ -185,6 +198,6 @@ __attribute__((destructor)) static void finish(void)
     if (!hook_enter())
         return;
     watch_finish();
-    journal_write(&(struct record){.type = RECORD_EXIT}, NULL, 0);
+    hook_write(&(struct record){.type = RECORD_EXIT}, NULL, 0);
     hook_leave();
 }

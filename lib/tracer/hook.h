@@ -3,6 +3,7 @@
 #ifndef UMX_TRACER_HOOK_H
 #define UMX_TRACER_HOOK_H
 
+#include "journal/checker.h"
 #include "journal/writer.h"
 #include "tracer/loader.h"
 
@@ -31,6 +32,9 @@ any_function *hook_next(struct hook *hook);
 
 /** The name's hash, which the journal has been told of. */
 uint64_t hook_id(struct hook *hook);
+
+/** As journal_write(), for the records that the checker has to see too. */
+void hook_write(struct record *record, const void *payload, size_t bytes);
 
 /** Opens the journal if that has not happened yet, as in the constructor of another library. */
 void hook_open_journal(void);

@@ -1,5 +1,5 @@
 /* Hooks of the HIP calls that start kernels. They record the words of the arguments that could be
- * addresses, and take no stack, which would cost more than the launch. */
+ * addresses. */
 #include "tracer/abi.h"
 #include "tracer/call.h"
 #include "tracer/kernels.h"
@@ -51,11 +51,11 @@ __attribute__((noinline)) static void launch(struct call *call, const struct ker
             scan(&addresses, argument, packed + argument->offset);
     }
     struct record *record = &call->record;
-    record->type = RECORD_LAUNCH;
     record->launch.kernel = kernel ? kernel->id : 0;
     record->launch.is_opaque =
         !kernel || kernel->is_partial || (kernel->count && !values && !packed);
-    journal_write(record, addresses.found, addresses.count * sizeof *addresses.found);
+    call_write_with(call, RECORD_LAUNCH, addresses.found,
+                    addresses.count * sizeof *addresses.found);
 }
 
 static void launch_stub(struct call *call, const void *stub, void **values)
@@ -102,7 +102,8 @@ static void launch_configured(struct call *call, const void *stub)
 
 static void launch_graph(struct call *call)
 {
-    journal_write(&(struct record){.type = RECORD_GAP, .gap = GAP_GRAPHS}, NULL, 0);
+    hook_write(&(struct record){.type = RECORD_GAP, .gap = GAP_GRAPHS}, NULL, 0);
+    call->record.launch.is_graph = true;
     launch(call, NULL, NULL, NULL);
 }
 

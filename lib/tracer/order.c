@@ -1,6 +1,7 @@
 /* Hooks of the HIP calls that order work: streams, events, waits and queries. */
 #include "base/util.h"
 #include "tracer/call.h"
+#include "tracer/graphs.h"
 #include "tracer/streams.h"
 
 static void stream_created(struct call *call, void *stream, unsigned flags)
@@ -74,12 +75,29 @@ static void queried(struct call *call)
         call_write_without_site(call, RECORD_QUERIED);
 }
 
+/* There is a time between two events only once both have happened. */
+static void timed(struct call *call, void *start, void *stop)
+{
+    call->record.wait.event = (uintptr_t)start;
+    queried(call);
+    call->record.wait.event = (uintptr_t)stop;
+    queried(call);
+}
+
+/* With a flag, the event is one outside the graph that the stream's work goes into. */
+static void uses_event(struct call *call, enum record_type type, void *event, unsigned flags)
+{
+    if (flags && call->record.stream.is_captured)
+        graphs_note_hidden_order();
+    write_event(call, type, event);
+}
+
 #define CREATES(function, parameters, arguments, flags)      \
     LIGHT_HIP_HOOK(function, parameters, arguments, NOTHING, \
                    call.status ? NOTHING : stream_created(&call, *to, flags))
-#define USES_EVENT(type, function, parameters, arguments)                          \
+#define USES_EVENT(type, function, parameters, arguments, flags)                   \
     LIGHT_HIP_HOOK(function, parameters, arguments, call_submit_to(&call, stream), \
-                   call.status ? NOTHING : write_event(&call, type, event))
+                   call.status ? NOTHING : uses_event(&call, type, event, flags))
 #define QUERIES(target, function)                                                              \
     LIGHT_HIP_HOOK(function, (void *handle), (handle), starts_querying(&call, target, handle), \
                    queried(&call))
@@ -98,14 +116,16 @@ CREATES(hipExtStreamCreateWithCUMask, (void **to, uint32_t words, const uint32_t
 LIGHT_HIP_HOOK(hipStreamDestroy, (void *stream), (stream), starts_destroying(&call, stream),
                NOTHING)
 
-USES_EVENT(RECORD_EVENT_RECORDED, hipEventRecord, (void *event, void *stream), (event, stream))
-USES_EVENT(RECORD_EVENT_RECORDED, hipEventRecord_spt, (void *event, void *stream), (event, stream))
+USES_EVENT(RECORD_EVENT_RECORDED, hipEventRecord, (void *event, void *stream), (event, stream),
+           0)
+USES_EVENT(RECORD_EVENT_RECORDED, hipEventRecord_spt, (void *event, void *stream), (event, stream),
+           0)
 USES_EVENT(RECORD_EVENT_RECORDED, hipEventRecordWithFlags,
-           (void *event, void *stream, unsigned flags), (event, stream, flags))
+           (void *event, void *stream, unsigned flags), (event, stream, flags), flags)
 USES_EVENT(RECORD_STREAM_WAITS, hipStreamWaitEvent, (void *stream, void *event, unsigned flags),
-           (stream, event, flags))
+           (stream, event, flags), flags)
 USES_EVENT(RECORD_STREAM_WAITS, hipStreamWaitEvent_spt, (void *stream, void *event, unsigned flags),
-           (stream, event, flags))
+           (stream, event, flags), flags)
 LIGHT_HIP_HOOK(hipEventDestroy, (void *event), (event),
                write_event(&call, RECORD_EVENT_DESTROYED, event), NOTHING)
 
@@ -117,4 +137,6 @@ WAITS(WAIT_FOR_EVENT, hipEventSynchronize, (void *event), (event), event)
 QUERIES(WAIT_FOR_STREAM, hipStreamQuery)
 QUERIES(WAIT_FOR_STREAM, hipStreamQuery_spt)
 QUERIES(WAIT_FOR_EVENT, hipEventQuery)
+LIGHT_HIP_HOOK(hipEventElapsedTime, (float *to, void *start, void *stop), (to, start, stop),
+               starts_querying(&call, WAIT_FOR_EVENT, stop), timed(&call, start, stop))
 /* clang-format on */

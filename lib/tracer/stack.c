@@ -153,9 +153,11 @@ uint64_t stack_note(const void *caller)
 }
 
 /* Frames are described by the byte before them, which is in the call that they return from. */
-uint64_t stack_note_fault(const void *instruction)
+uint64_t stack_note_fault(const void *instruction, bool with_callers)
 {
-    struct frames scratch, frames = *unwinding_from(instruction, &scratch);
+    struct frames scratch, frames = {0};
+    if (with_callers)
+        frames = *unwinding_from(instruction, &scratch);
     frames.returns[0] = (const char *)instruction + 1;
     return intern(frames.returns, frames.count ? frames.count : 1, MOST_STACKS);
 }

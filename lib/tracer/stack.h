@@ -12,8 +12,9 @@ void stack_start(void);
  *  Once there are very many, a stack is cut down to its first frame. Thread-safe. */
 uint64_t stack_note(const void *caller);
 
-/** The same in a signal handler, from the @p instruction that faulted. */
-uint64_t stack_note_fault(const void *instruction);
+/** The same in a signal handler, from the @p instruction that faulted.
+ *  @param with_callers  If not, the stack is not unwound, which needs some kilobytes of it. */
+uint64_t stack_note_fault(const void *instruction, bool with_callers);
 
 /** Whether an allocation or a free from @p caller has to go unrecorded. The unwinder can hold its
  *  lock then. And the C library does both in a thread that ThreadSanitizer has not set up yet,

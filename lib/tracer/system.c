@@ -1,5 +1,6 @@
 /* Hooks of malloc and mmap, so that system memory that a GPU touches has a call site too. Smaller
  * blocks than a page are too many to record. */
+#include "base/util.h"
 #include "tracer/hook.h"
 #include "tracer/stack.h"
 #include "tracer/watch.h"
@@ -60,7 +61,9 @@ static bool enter(const void *caller)
     return hook_is_active() && !stack_is_delicate(caller) && hook_enter();
 }
 
-static void *allocated(struct hook *hook, const void *caller, void *pointer, size_t bytes)
+/** @param room  As in a record_allocate. It is 0 for a mapping that cannot be written. */
+static void *note_block(struct hook *hook, const void *caller, void *pointer, size_t bytes,
+                        size_t room)
 {
     if (bytes < UMX_PAGE_BYTES || !pointer || !enter(caller))
         return pointer;
@@ -69,15 +72,22 @@ static void *allocated(struct hook *hook, const void *caller, void *pointer, siz
                             .allocate = {.address = (uintptr_t)pointer,
                                          .bytes = bytes,
                                          .gpu_address = (uintptr_t)pointer,
+                                         .room = room,
                                          .kind = UMX_KIND_SYSTEM,
                                          .grain = UMX_GRAIN_FINE,
                                          .is_unowned = true}};
     record.call = hook_id(hook);
     record.site = stack_note(caller);
-    journal_write(&record, NULL, 0);
+    hook_write(&record, NULL, 0);
     errno = error;
     hook_leave();
     return pointer;
+}
+
+static void *allocated(struct hook *hook, const void *caller, void *pointer, size_t bytes)
+{
+    bool wants_room = &umx_checker && pointer && bytes >= UMX_PAGE_BYTES && hook_is_active();
+    return note_block(hook, caller, pointer, bytes, wants_room ? malloc_usable_size(pointer) : 0);
 }
 
 /** @param bytes  About how many go. */
@@ -91,8 +101,8 @@ static void release(struct hook *hook, const void *caller, struct record_release
         watch_catch_up();
     struct record record = {.type = RECORD_RELEASE, .release = what};
     record.call = hook_id(hook);
-    record.site = with_site ? stack_note(caller) : 0;
-    journal_write(&record, NULL, 0);
+    record.site = with_site || &umx_checker ? stack_note(caller) : 0;
+    hook_write(&record, NULL, 0);
     errno = error;
     hook_leave();
 }
@@ -179,7 +189,8 @@ EXPORTED void *mmap(void *at, size_t bytes, int protection, int flags, int file,
                         ? ((map *)map_hook.next)(at, bytes, protection, flags, file, offset)
                         : (void *)syscall(SYS_mmap, at, bytes, (long)protection, (long)flags,
                                           (long)file, offset);
-    allocated(&map_hook, CALLER, pointer == MAP_FAILED || !protection ? NULL : pointer, bytes);
+    note_block(&map_hook, CALLER, pointer == MAP_FAILED || !protection ? NULL : pointer, bytes,
+               protection == (PROT_READ | PROT_WRITE) ? umx_round_up(bytes, UMX_PAGE_BYTES) : 0);
     return pointer;
 }
 

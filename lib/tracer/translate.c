@@ -6,6 +6,7 @@ struct record_outcome translate_status(int status)
 {
     static const struct record_outcome known[] = {
         {OUTCOME_DONE, 0},
+        {OUTCOME_UNSUPPORTED, HIP_STATUS_NOT_SUPPORTED},
         {OUTCOME_BAD_ARGUMENT, HIP_STATUS_INVALID_VALUE},
         {OUTCOME_BAD_ARGUMENT, HIP_STATUS_INVALID_POINTER},
         {OUTCOME_BAD_ARGUMENT, HIP_STATUS_NOT_REGISTERED},

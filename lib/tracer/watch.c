@@ -36,7 +36,7 @@ static void on_event(const struct umx_event *event, void *unused)
                                    cause_of(event)};
     if (paging.kind != PAGING_FAULT)
         migrated_bytes += (paging.kind == PAGING_TO_GPU ? 1 : -1) * (int64_t)paging.bytes;
-    journal_write(&(struct record){.type = RECORD_PAGING, .paging = paging}, NULL, 0);
+    hook_write(&(struct record){.type = RECORD_PAGING, .paging = paging}, NULL, 0);
 }
 
 /* The counters are slower to read than the events, and matter only while pages are on a GPU. */
@@ -59,8 +59,8 @@ void watch_finish(void)
     if (!started)
         return;
     umx_events_verify();
-    journal_write(&(struct record){.type = RECORD_DROPS, .drops.quality = umx_events_since(0)},
-                  NULL, 0);
+    hook_write(&(struct record){.type = RECORD_DROPS, .drops.quality = umx_events_since(0)}, NULL,
+               0);
 }
 
 static enum host_memory memory_named(const char *name)
@@ -101,7 +101,7 @@ static int on_system_event(const struct hsa_event *event, void *unused)
     if (event->type == HSA_EVENT_MEMORY_FAULT && hook_enter()) {
         struct record fault = {.type = RECORD_FAULT,
                                .fault = {event->address, what_is_at(event->address)}};
-        journal_write(&fault, NULL, 0);
+        hook_write(&fault, NULL, 0);
         watch_finish();
         hook_leave();
     }
@@ -170,7 +170,7 @@ static void describe_runtime(void *unused)
     describe_gpu(&runtime);
     if (get_info && runtime.processor[0] && get_info(HSA_INFO_PAGEABLE_ACCESS, &xnack) == 0)
         runtime.xnack = xnack ? UMX_XNACK_ON : UMX_XNACK_OFF;
-    journal_write(&(struct record){.type = RECORD_RUNTIME, .runtime = runtime}, NULL, 0);
+    hook_write(&(struct record){.type = RECORD_RUNTIME, .runtime = runtime}, NULL, 0);
 }
 
 int watch_hip_release(void)

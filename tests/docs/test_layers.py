@@ -13,7 +13,7 @@ EMULATOR = SOURCE / "lib/emu"
 PRESENCE = EMULATOR / "emulator.h"
 # The emulator reads names and sizes as the rest of umx does, and shares no rule of behaviour.
 SHARED_WITH_EMULATOR = ("base/controls.h", "base/demangle.h", "base/spelling.h", "gpus/gpu_name.h",
-                        "gpus/published.h", "gpus/specs.h", "journal/writer.h")
+                        "gpus/published.h", "gpus/specs.h", "journal/checker.h", "journal/writer.h")
 WITHOUT_CIRCLES = ("alloc", "choose", "observe", "kfd", "queues", "memory", "device", "host",
                    "launch", "disassemble", "results", "report", "advise", "trace/model")
 

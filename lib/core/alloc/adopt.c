@@ -63,5 +63,7 @@ umx_status umx_adopt(void *pointer, size_t bytes, const char *tag)
         status = add_unless_overlapping((uintptr_t)pointer, &record);
     if (status)
         umx_record_dispose(&record);
+    else
+        umx_record_tell_tracer(pointer, tag);
     return status;
 }

@@ -117,8 +117,10 @@ static umx_status allocate(void **pointer, size_t bytes, umx_kind kind, const ch
         status = kind == UMX_KIND_SYSTEM && !options
                      ? get_plain(&record, pointer)
                      : get_detailed(&record, kind, options ? *options : defaults, pointer);
-    if (!status && bytes > 0)
+    if (!status && bytes > 0) {
+        umx_record_tell_tracer(*pointer, tag);
         return UMX_OK;
+    }
 
     *pointer = NULL;
     umx_record_dispose(&record);

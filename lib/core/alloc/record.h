@@ -7,6 +7,7 @@
 
 #include "core/observe/residency.h"
 #include "core/observe/smi.h"
+#include "journal/label.h"
 
 #include <string.h>
 
@@ -66,5 +67,12 @@ void umx_record_dispose(struct umx_record *record);
 struct umx_runtime;
 void umx_record_describe(const struct umx_record *record, uintptr_t base,
                          const struct umx_runtime *runtime, umx_info *info);
+
+/** Under `umx trace`, gives the tracer a block's tag, which can be NULL. */
+static inline void umx_record_tell_tracer(const void *pointer, const char *tag)
+{
+    if (umx_trace_label && tag)
+        umx_trace_label(pointer, tag);
+}
 
 #endif

@@ -15,8 +15,8 @@ struct segment {
 static bool is_runtime(const char *path)
 {
     static const char *const prefixes[] = {
-        "libamdhip64.", "libhsa-runtime64.", "libhsakmt.",    "libamd_comgr.",
-        "libdrm",       "libumx-emu.",       "libumx-trace.", "libumx-swap.",
+        "libamdhip64.", "libhsa-runtime64.", "libhsakmt.",   "libamd_comgr.", "libdrm",
+        "libumx-emu.",  "libumx-trace.",     "libumx-swap.", "libumx-check.",
     };
     const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
     for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)

@@ -14,6 +14,7 @@
 #include "emu/memory/stats.h"
 #include "emu/memory/witness.h"
 #include "emu/queues/queues.h"
+#include "journal/checker.h"
 #include "journal/writer.h"
 
 #include <pthread.h>
@@ -64,8 +65,26 @@ static void start_child(void)
     machine_after_fork();
 }
 
+static bool settle(void)
+{
+    submission_move_on();
+    queues_poke();
+    return pace_settle();
+}
+
+static uint64_t copy_ns(uint64_t bytes, bool to_device, bool from_device)
+{
+    struct copy_counts counts = {0};
+    counts.bytes[from_device ? ISA_DEVICE : ISA_HOST][to_device ? ISA_DEVICE : ISA_HOST] = bytes;
+    struct cost cost = cost_of_copy(&machine()->gpus[0].rates, &counts, &(struct paging){0});
+    return cost.unpriced ? 0 : clock_ticks(cost.seconds) * CLOCK_TICK_NS;
+}
+
 __attribute__((constructor)) static void start(void)
 {
+    static const struct checker_emulator for_checker = {settle, pace_drain, copy_ns};
+    if (&umx_checker)
+        umx_checker.meet_emulator(&for_checker);
     machine();
     libc();
     host_clock_start();

@@ -90,7 +90,7 @@ static void reset_wave(struct isa_wave *wave, const struct isa_job *job)
     wave->mode =
         isa_bits(rsrc1, 19, 12) | isa_bits(rsrc1, 21, 21) << 8 | isa_bits(rsrc1, 23, 23) << 9;
     wave->state = ISA_NEXT;
-    wave->scc = false;
+    wave->scc = wave->has_fenced = wave->is_releasing = false;
     set_user_registers(wave, job);
 }
 

@@ -139,7 +139,8 @@ enum isa_segment { ISA_FLAT, ISA_SCRATCH, ISA_GLOBAL, ISA_BUFFER };
 struct isa_addressing {
     struct isa_operand base; /**< A scalar address, or the first register of a descriptor. */
     uint8_t segment;
-    bool coherent; /**< glc, which also makes an atomic return the old value. */
+    bool coherent;  /**< glc, which also makes an atomic return the old value. */
+    bool streaming; /**< slc, which a non-temporal load has beside glc. */
     bool indexed;
     bool offset;
 };

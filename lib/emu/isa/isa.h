@@ -8,6 +8,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+struct checker_access;
+struct checker_visit;
+
 enum { ISA_PAGE_BYTES = 4096 };
 
 /** Caches hold and move memory in sectors. A workgroup's accesses are cut into stretches, each of
@@ -28,8 +31,10 @@ enum isa_atomic_class { ISA_ATOMIC_INT, ISA_ATOMIC_FP, ISA_ATOMIC_CAS, ISA_ATOMI
 struct isa_page_atomics {
     _Atomic uint64_t bytes[2]; /**< That vector loads, and stores, move if no cache holds it. */
     _Atomic uint64_t lanes[ISA_ATOMIC_CLASSES];
-    _Atomic uint64_t address; /**< Of one that was not of class ISA_ATOMIC_INT. */
-    _Atomic bool wide;        /**< That one had 64 bits. */
+    _Atomic uint64_t lost_integers; /**< The lanes of class ISA_ATOMIC_INT that were dropped. */
+    _Atomic uint64_t address;       /**< Of one of those, or of one of another class. */
+    _Atomic uint64_t instruction;   /**< That one's. */
+    _Atomic bool wide;              /**< That one had 64 bits. */
 };
 
 /** One 4 KiB page of the GPU's address space. */
@@ -41,6 +46,7 @@ struct isa_page {
     bool drops_fp_atomics;  /**< A hardware FP atomic changes nothing and returns 0. */
     bool drops_int_atomics; /**< The same for integer atomics other than add, swap and CAS. */
     struct isa_page_atomics *atomics; /**< Optional: where to count them. */
+    struct checker_visit *visit;      /**< Optional: what to give to @c observe. */
 };
 
 struct isa_memory {
@@ -60,6 +66,9 @@ struct isa_memory {
     /** Optional. The workgroups have long been waiting, or running, without any of them ending.
      *  May be called from several threads. */
     void (*stuck)(void *context);
+    /** Optional. Told of each access to a page that has a @c visit, before it is made. May be
+     *  called from several threads. */
+    void (*observe)(struct checker_visit *visit, const struct checker_access *access);
 };
 
 /** One AQL kernel dispatch. Addresses are the GPU's. */

@@ -15,6 +15,7 @@ enum {
     ISA_VGPRS = 512,
     ISA_OVERHANG = 16, /**< Spare registers, so that no encodable range leaves its file. */
     ISA_DECODED = 1 << 16,
+    ISA_LOADS_KEPT = 64,
 };
 
 enum { ISA_VCC = 106, ISA_M0 = 124, ISA_EXEC = 126 };
@@ -38,6 +39,11 @@ struct isa_core {
     unsigned stretch_sectors;
     uint32_t group; /**< The workgroup whose turn it is. */
     const struct isa_dispatch *dispatch;
+    /** What isa_used_words() has found for the latest loads. */
+    struct isa_used_words {
+        uint64_t pc, stamp;
+        unsigned words;
+    } used_words[ISA_LOADS_KEPT];
     struct isa_tlb tlb;
     alignas(64) struct isa_instruction decoded[ISA_DECODED]; /**< Direct-mapped by address. */
 };
@@ -58,6 +64,8 @@ struct isa_wave {
     enum isa_step state;
     unsigned awaited[2]; /**< A bit for each isa_reach of its loads, then stores, under way. */
     bool scc;
+    bool has_fenced;
+    bool is_releasing; /**< It has written the L2 cache back, and stored nothing since. */
     alignas(64) uint32_t s[ISA_SGPRS + ISA_OVERHANG];
     /** A row of 64 lanes for each register, so a 64-bit value's high words follow its low ones. */
     alignas(64) uint32_t v[(ISA_VGPRS + ISA_OVERHANG) * ISA_LANES];

@@ -2,6 +2,7 @@
 
 #include "emu/device/settings.h"
 #include "emu/memory/buffers.h"
+#include "emu/memory/checks.h"
 #include "emu/memory/lock.h"
 #include "emu/memory/paging.h"
 #include "emu/memory/spans.h"
@@ -186,9 +187,11 @@ static int serve(struct kfd_svm *svm, struct cost *costs)
 int svm_request(void *request)
 {
     struct cost costs[MACHINE_MOST_GPUS] = {0};
+    checks_hold();
     memory_lock();
     int error = serve(request, costs);
     memory_unlock();
+    checks_release();
     GPUS_FOREACH (gpu)
         pace_spend(NULL, gpu, costs[gpu->index]);
     return error;

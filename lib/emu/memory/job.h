@@ -27,7 +27,10 @@ struct job {
     uint64_t serial;
     bool uses_svm;
     struct paging paging;
-    struct witness *witness; /**< While a kernel is traced. */
+    struct witness *witness;     /**< While a kernel is traced. */
+    struct checker_job *checked; /**< While it is checked. */
+    uint64_t stopped_at;         /**< The instruction at which it has failed, or 0. */
+    bool stopped_in_write;
 };
 
 #endif

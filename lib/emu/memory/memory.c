@@ -4,6 +4,7 @@
 #include "emu/host/libc.h"
 #include "emu/host/report.h"
 #include "emu/memory/buffers.h"
+#include "emu/memory/checks.h"
 #include "emu/memory/fault.h"
 #include "emu/memory/lock.h"
 #include "emu/memory/paging.h"
@@ -113,6 +114,8 @@ static bool translate(void *context, uint64_t address, bool write, struct isa_pa
     };
     if (job->witness)
         witness_access(job, address, write, &mapping, page);
+    if (job->checked)
+        page->visit = checks_page(job, address, &mapping, page);
     return true;
 }
 

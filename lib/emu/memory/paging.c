@@ -2,6 +2,7 @@
 
 #include "emu/device/device.h"
 #include "emu/memory/buffers.h"
+#include "emu/memory/checks.h"
 #include "emu/memory/lock.h"
 #include "emu/memory/smi.h"
 #include "emu/memory/spans.h"
@@ -115,8 +116,10 @@ static struct span *handle_fault(struct job *job, uint64_t address, bool write)
     struct span *span = isolate_granule(address);
     smi_fault_start(gpu, address, write);
     bool moved = fault_wants_gpu(span, gpu) && move_in(span, gpu, SMI_GPU_FAULT, &job->paging);
-    if (moved)
+    if (moved) {
         smi_migration(gpu, span->at, true, &span->attributes, SMI_GPU_FAULT);
+        checks_migrated(job, span->at);
+    }
     span->mapped |= gpu->bit;
     spans_mark();
     job->paging.faults++;
@@ -282,6 +285,7 @@ static void scan_up_to(uint64_t limit)
         return;
     struct vma_reader reader;
     struct vma vma;
+    checks_hold();
     vma_open(&reader, true);
     for (uint64_t seen = 0; seen < limit && vma_next(&reader, &vma); seen = vma.at.end) {
         spans_reconcile_hole((struct interval){seen, vma.at.start});
@@ -291,6 +295,7 @@ static void scan_up_to(uint64_t limit)
         touch_lighten(&vma);
     }
     vma_close(&reader);
+    checks_release();
 }
 
 void paging_scan(void)

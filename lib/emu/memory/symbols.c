@@ -105,6 +105,12 @@ char *symbols_kernel(uint64_t descriptor, struct interval *code)
     return symbol;
 }
 
+bool symbols_is_runtimes(const char *symbol)
+{
+    static const char blit[] = "__amd_rocclr_";
+    return !symbol || strncmp(symbol, blit, sizeof blit - 1) == 0;
+}
+
 void symbols_kernel_name(uint64_t descriptor, char name[SYMBOL_BYTES])
 {
     struct interval code;

@@ -4,11 +4,16 @@
 
 #include "emu/host/intervals.h"
 
+#include <stdbool.h>
+
 enum { SYMBOL_BYTES = 256 };
 
 /** The symbol of the kernel with this descriptor, for the caller to free, and where its code object
  *  is loaded. NULL for ROCr's own kernels. Takes the memory lock. */
 char *symbols_kernel(uint64_t descriptor, struct interval *code);
+
+/** Whether a kernel of that symbol, or of none, is one with which ROCr or HIP copies and fills. */
+bool symbols_is_runtimes(const char *symbol);
 
 /** The demangled name, cut to fit, of the kernel with this descriptor. ROCr's own copy and fill
  *  kernels have no code object, and share one name. Takes the memory lock. */

@@ -111,6 +111,13 @@ static void report(struct record record, const char *symbol)
     journal_write(&record, symbol, symbol ? strlen(symbol) : 0);
 }
 
+static uint32_t offset_in(struct interval code, uint64_t instruction)
+{
+    return code.start <= instruction && instruction < code.end
+               ? (uint32_t)(instruction - code.start)
+               : 0;
+}
+
 static struct record_touch describe_page(const struct page_use *use, uint64_t address,
                                          struct interval code)
 {
@@ -120,7 +127,9 @@ static struct record_touch describe_page(const struct page_use *use, uint64_t ad
         .bytes = KFD_PAGE_BYTES,
         .fp_atomics = use->atomics.lanes[ISA_ATOMIC_FP],
         .swaps = use->atomics.lanes[ISA_ATOMIC_CAS],
+        .lost_int_atomics = use->atomics.lost_integers,
         .atomic_address = use->atomics.address,
+        .atomic_offset = offset_in(code, use->atomics.instruction),
         .was_read = flags & USE_READ,
         .was_written = flags & USE_WRITTEN,
         .has_int_atomics = use->atomics.lanes[ISA_ATOMIC_INT],
@@ -144,7 +153,7 @@ static bool used_alike(const struct record_touch *a, const struct record_touch *
 static bool continues(const struct record_touch *run, const struct record_touch *page)
 {
     return run->address + run->bytes == page->address && used_alike(run, page) &&
-           !(run->fp_atomics | run->swaps | page->fp_atomics | page->swaps);
+           !run->atomic_address && !page->atomic_address;
 }
 
 static void report_run(struct record_touch run, const struct record_traffic *traffic)
@@ -189,13 +198,6 @@ static void report_cpu_turn(struct interval at, uint64_t touched_bytes)
     report((struct record){.type = RECORD_CPU_TURN, .cpu_turn = turn}, NULL);
 }
 
-/* ROCr and HIP copy and fill with kernels of their own. */
-static bool is_of_runtime(const char *symbol)
-{
-    static const char blit[] = "__amd_rocclr_";
-    return !symbol || strncmp(symbol, blit, sizeof blit - 1) == 0;
-}
-
 void witness_end(struct job *job, struct cost cost)
 {
     struct witness *witness = job->witness;
@@ -211,7 +213,7 @@ void witness_end(struct job *job, struct cost cost)
     report((struct record){.type = RECORD_RAN, .began = witness->began, .ran = ran}, symbol);
     for (uint32_t i = 0; i < witness->count; i++)
         report_granule(&witness->granules[i], code);
-    watch_restart(job, is_of_runtime(symbol) ? NULL : report_cpu_turn);
+    watch_restart(job, symbols_is_runtimes(symbol) ? NULL : report_cpu_turn);
     witness->count = 0;
     memset(witness->slots, 0, sizeof witness->slots);
     witness->next_idle = idle;
@@ -258,10 +260,12 @@ void witness_fault(const struct job *job, uint64_t address)
 {
     if (!is_wanted())
         return;
-    struct interval code;
+    struct interval code = {0};
     char *symbol = job->kernel ? symbols_kernel(job->kernel, &code) : NULL;
     struct record_refused refused = {.address = address,
-                                     .kernel = symbol ? record_hash(symbol) : 0};
+                                     .kernel = symbol ? record_hash(symbol) : 0,
+                                     .offset = offset_in(code, job->stopped_at),
+                                     .is_write = job->stopped_in_write};
     report((struct record){.type = RECORD_REFUSED, .refused = refused}, symbol);
     free(symbol);
 }

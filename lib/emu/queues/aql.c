@@ -1,6 +1,7 @@
 /* The compute engine: AQL packets, run in order, which satisfies every barrier bit. */
 #include "emu/device/events.h"
 #include "emu/host/report.h"
+#include "emu/memory/checks.h"
 #include "emu/memory/fault.h"
 #include "emu/memory/memory.h"
 #include "emu/memory/stats.h"
@@ -126,11 +127,15 @@ static bool run_kernel(struct ring *ring, const struct packet *packet, struct pe
     struct isa_result result;
     memory.interrupt = events_signal_from_wave;
     memory.stuck = note_stuck;
+    checks_begin(job, &dispatch, &memory);
     witness_begin(job);
     isa_run(&dispatch, &memory, &result);
+    job->stopped_at = result.end == ISA_DONE ? 0 : result.pc;
+    job->stopped_in_write = result.end == ISA_FAULT && result.write;
     memory_end(job);
     struct cost cost = cost_of_kernel(&job->gpu->rates, &result.counts, &job->paging);
     witness_end(job, cost);
+    checks_end(job, result.end != ISA_DONE);
     if (*job->cancelled)
         return false;
 

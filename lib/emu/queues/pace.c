@@ -4,6 +4,7 @@
 
 #include "emu/device/settings.h"
 #include "emu/host/threads.h"
+#include "emu/memory/checks.h"
 #include "emu/memory/fault.h"
 #include "emu/memory/memory.h"
 #include "emu/queues/prefetches.h"
@@ -306,6 +307,16 @@ void pace_drain(void)
     pthread_mutex_unlock(&lock);
 }
 
+bool pace_settle(void)
+{
+    pthread_mutex_lock(&lock);
+    while (!is_settled())
+        pthread_cond_wait(&changed, &lock);
+    bool is_held = pace.held;
+    pthread_mutex_unlock(&lock);
+    return is_held;
+}
+
 void pace_note_submission(void)
 {
     caller.yields = caller.polls = 0;
@@ -326,10 +337,8 @@ void pace_note_submission(void)
 void pace_note_prefetch(const uint64_t *dependencies, size_t count, uint64_t completion)
 {
     pace_note_submission();
-    if (!overlaps)
-        return;
     pthread_mutex_lock(&lock);
-    while (!is_settled())
+    while (overlaps && !is_settled())
         pthread_cond_wait(&changed, &lock);
     note_sign_of_life();
     prefetches_add(&prefetches, dependencies, count, completion);
@@ -366,7 +375,7 @@ void pace_note_poll(void)
 
 static bool has_host_gone_away(void)
 {
-    if (clock_host_ns() - pace.last_sign_ns < PATIENCE_NS)
+    if (clock_host_ns() - pace.last_sign_ns < PATIENCE_NS || checks_want_time_to_wait())
         return false;
     if (!thread_is_busy(pace.submitter.thread))
         return true;
@@ -384,8 +393,7 @@ void pace_watch(void)
         prefetches.count = 0;
     if (pace.held && !pace.host_is_away && is_settled())
         pace.host_is_away = has_host_gone_away();
-    if (overlaps)
-        advance();
+    advance();
     pthread_mutex_unlock(&lock);
 }
 

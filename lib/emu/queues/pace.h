@@ -65,6 +65,10 @@ void pace_end_wait(struct goal *goal);
 /** Lets all work that is held, or will be, come to its end. */
 void pace_drain(void);
 
+/** Returns once no queue can do more until the clock moves or the host acts, and lets no time pass.
+ *  @return whether some work is being held. */
+bool pace_settle(void);
+
 /** The calling thread has submitted a packet. */
 void pace_note_submission(void);
 

@@ -4,6 +4,7 @@
  * name the runtime's signals, which lie at the same address for the CPU. */
 #include "emu/device/events.h"
 #include "emu/host/report.h"
+#include "emu/memory/checks.h"
 #include "emu/memory/fault.h"
 #include "emu/memory/memory.h"
 #include "emu/memory/stats.h"
@@ -69,6 +70,7 @@ static unsigned char *reach(struct batch *batch, uint64_t address, bool write, u
 
 static bool copy_bytes(struct batch *batch, uint64_t to, uint64_t from, uint64_t bytes)
 {
+    checks_copy(to, from, bytes);
     for (uint64_t done = 0, step; done < bytes; done += step) {
         enum isa_place origin, goal;
         step = bytes - done;
@@ -113,6 +115,7 @@ static bool fill(struct batch *batch, const uint32_t *packet)
 {
     const size_t word = sizeof *packet;
     uint64_t bytes = (bits(packet[4], 0, 30) / word + 1) * word;
+    checks_copy(pair(&packet[1]), 0, bytes);
     for (uint64_t done = 0, step; done < bytes; done += step) {
         enum isa_place goal;
         step = bytes - done;
@@ -196,12 +199,14 @@ static bool run_batch(struct ring *ring)
 {
     struct batch batch = {.job = &ring->job, .memory = memory_begin(&ring->job, 0)};
     bool good = true;
+    checks_hold();
     while (good && ready(ring) && current_command(ring)->transfer) {
         const struct command *command = current_command(ring);
         good = command->transfer(&batch, current_packet(ring));
         consume(ring, command);
     }
     memory_end(batch.job);
+    checks_release();
     struct cost cost = cost_of_copy(&batch.job->gpu->rates, &batch.counts, &batch.job->paging);
     stats_add_copy(batch.job, &batch.counts, cost);
     witness_copy(&batch.counts, cost);

@@ -1,10 +1,11 @@
 #include "base/util.h"
-#include "journal/records.h"
+#include "journal/checker.h"
 #include "tools/cli/commands.h"
 #include "tools/launch/emulation.h"
 #include "tools/launch/preload.h"
 #include "tools/launch/rank.h"
 #include "tools/options/protect.h"
+#include "tools/trace/checks.h"
 #include "tools/trace/filter.h"
 #include "tools/trace/recorder.h"
 
@@ -29,6 +30,11 @@ static umx_status parse_rule_file(const struct option_spec *option, const char *
     if (filter_add_file(option->target, umx_is_standard(text) ? "/dev/stdin" : text))
         exit_with(EXIT_USAGE, "--%s: %s", option->name, umx_last_error());
     return UMX_OK;
+}
+
+static umx_status parse_checks(const struct option_spec *option, const char *text)
+{
+    return checks_parse(text, option->target);
 }
 
 static umx_status record(struct supervisor supervisor, void *context, int *verdict)
@@ -66,6 +72,12 @@ static umx_status prepare(const char *journal, void *context)
     const struct request *request = context;
     UMX_TRY(preload("libumx-trace.so"));
     setenv(JOURNAL_FOR_TRACER, journal, 1);
+    if (!getenv("KOKKOS_PROFILE_LIBRARY"))
+        setenv("KOKKOS_TOOLS_LIBS", "libumx-trace.so", 0);
+    if (request->recording.witnessed && request->recording.checks) {
+        UMX_TRY(preload("libumx-check.so"));
+        setenv(CHECKER_VARIABLE, umx_text("%u", request->recording.checks).text, 1);
+    }
     if (request->recording.witnessed) {
         UMX_TRY(emulation_enter(&request->emulation));
         setenv(JOURNAL_FOR_EMULATOR, journal, 1);
@@ -77,13 +89,17 @@ static umx_status prepare(const char *journal, void *context)
 
 int command_trace(int argc, char **argv)
 {
-    struct request request = {.recording = {.suppress = json_array(), .fail_on = json_array()}};
+    struct request request = {
+        .recording = {.checks = CHECK_ALL, .suppress = json_array(), .fail_on = json_array()}};
     struct recording *recording = &request.recording;
     const struct option_spec options[] = {
         {"emulate", NULL, parse_flag, &recording->witnessed,
          "run it on the emulator, which also sees what each kernel touches"},
         EMULATION_OPTIONS(&request.emulation),
         EMULATION_STATS_OPTION(&request.emulation),
+        {"check", "LIST", parse_checks, &recording->checks,
+         "look only for these: races, bounds, uninitialised, traffic; or all (the default), or "
+         "none"},
         {"fail-on", "LIST", parse_rules, recording->fail_on,
          "exit with 1 on these findings: ids, or any, confirmed, possible, error, warning, note; "
          "exit with 3 if the trace saw nothing or a kernel failed"},
@@ -100,7 +116,8 @@ int command_trace(int argc, char **argv)
     const struct command_spec command = {
         "umx trace", " -- PROGRAM [ARGUMENT]...",
         "Runs an unmodified HIP program, records its allocations, copies and page migrations, and "
-        "reports memory hazards: lost FP atomics, faults, thrashing, wrong frees and leaks. Build "
+        "reports memory hazards: lost atomics, faults, thrashing, wrong frees and leaks. With "
+        "--emulate it also finds races, overruns, reads of unset memory and needless copies. Build "
         "with -g for files and lines. The output and the exit status are the program's own, and "
         "the summary goes to standard error. With --json, so does the program's output.",
         "  umx trace -- ./app\n"

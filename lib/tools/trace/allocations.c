@@ -157,6 +157,8 @@ static json_t *describe(const struct allocation *allocation, const struct proces
         umx_json_set_text(json, "call", allocation->call->text);
     if (allocation->variable)
         umx_json_set_text(json, "variable", allocation->variable);
+    if (allocation->label)
+        umx_json_set_text(json, "tag", allocation->label->text);
     umx_json_set_count(json, "born", allocation->born);
     if (!allocation->live)
         umx_json_set_count(json, "died", allocation->died);

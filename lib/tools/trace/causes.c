@@ -2,56 +2,19 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "tools/trace/misuse_words.h"
 #include "tools/trace/sites.h"
-
-#include <inttypes.h>
-
-#define ADDRESS "0x%" PRIx64
-#define COUNT "%" PRIu64
+#include "tools/trace/words.h"
 
 /* Up to here, hardware FP atomics have to be asked for, and -fatomic-fine-grained-memory is an
  * unknown flag. */
 enum { LAST_CLANG_WITH_SAFE_DEFAULT = 19 };
-
-struct words {
-    const struct hazard *hazard;
-    const struct process *process;
-    enum umx_family family; /**< UMX_FAMILIES if there is no allocation. */
-    const struct code *code;
-    struct umx_text summary, evidence, fix;
-};
 
 static const char *const releases[UMX_FAMILIES] = {[UMX_FAMILY_SYSTEM] = "free",
                                                    [UMX_FAMILY_REGISTERED] = "hipHostUnregister",
                                                    [UMX_FAMILY_PINNED] = "hipHostFree",
                                                    [UMX_FAMILY_DEVICE] = "hipFree",
                                                    [UMX_FAMILY_MANAGED] = "hipFree"};
-
-static struct umx_text size(uint64_t bytes)
-{
-    return umx_text_bytes((double)bytes);
-}
-
-static struct umx_text block_of(const struct hazard *hazard)
-{
-    const struct allocation *allocation = hazard->allocation;
-    if (!allocation)
-        return umx_text("memory that no traced call allocated");
-    if (!allocation->call)
-        return umx_text("system memory");
-    if (allocation->variable)
-        return umx_text("the __managed__ variable %s", allocation->variable);
-    return umx_text("the %s block from %s", size(hazard->bytes).text, allocation->call->text);
-}
-
-static struct umx_text place_of(const struct hazard *hazard)
-{
-    if (!hazard->allocation || !hazard->allocation->call)
-        return umx_text(ADDRESS ", in %s", hazard->address, block_of(hazard).text);
-    return umx_text(ADDRESS ", byte " COUNT " of %s", hazard->address,
-                    hazard->address > hazard->base ? hazard->address - hazard->base : 0,
-                    block_of(hazard).text);
-}
 
 static struct umx_text call_of(const struct hazard *hazard)
 {
@@ -69,20 +32,21 @@ static struct umx_text freeing_of(const struct hazard *hazard)
                     site_text(hazard->freed_at));
 }
 
+static const char advise[] = "Call hipMemAdvise(p, bytes, hipMemAdviseSetCoarseGrain, device) "
+                             "on all that the atomics reach";
+static const char *const coarse_fixes[UMX_FAMILIES + 1] = {
+    [UMX_FAMILY_SYSTEM] = advise,
+    [UMX_FAMILY_MANAGED] = advise,
+    [UMX_FAMILY_REGISTERED] = "Add into memory from hipMalloc and copy the result back",
+    [UMX_FAMILY_PINNED] = "Allocate it with hipHostMalloc(&p, bytes, hipHostMallocNonCoherent)",
+    [UMX_FAMILY_DEVICE] = "Allocate it with plain hipMalloc(&p, bytes)",
+    [UMX_FAMILIES] = "Add into memory from hipMalloc",
+};
+
 static void make_coarse(struct words *words)
 {
-    static const char advise[] = "Call hipMemAdvise(p, bytes, hipMemAdviseSetCoarseGrain, device) "
-                                 "on all that the atomics reach";
-    static const char *const fixes[UMX_FAMILIES + 1] = {
-        [UMX_FAMILY_SYSTEM] = advise,
-        [UMX_FAMILY_MANAGED] = advise,
-        [UMX_FAMILY_REGISTERED] = "Add into memory from hipMalloc and copy the result back",
-        [UMX_FAMILY_PINNED] = "Allocate it with hipHostMalloc(&p, bytes, hipHostMallocNonCoherent)",
-        [UMX_FAMILY_DEVICE] = "Allocate it with plain hipMalloc(&p, bytes)",
-        [UMX_FAMILIES] = "Add into memory from hipMalloc",
-    };
     words->fix = umx_text("%s, or build without -munsafe-fp-atomics and use no unsafeAtomicAdd.",
-                          fixes[words->family]);
+                          coarse_fixes[words->family]);
     int clang = code_clang(words->code, words->hazard->kernel);
     if (!clang || clang > LAST_CLANG_WITH_SAFE_DEFAULT)
         umx_text_add(&words->fix, " With clang 22 or ROCm 7, that build also needs "
@@ -97,8 +61,19 @@ static void lost_atomics(struct words *words)
     words->summary = umx_text("Hardware FP atomics on fine-grained memory were silently lost.");
     words->evidence = umx_text("The emulator saw %s dropped, one at %s.",
                                umx_text_count(words->hazard->amount, "update").text,
-                               place_of(words->hazard).text);
+                               words_place(words->hazard).text);
     make_coarse(words);
+}
+
+static void lost_integers(struct words *words)
+{
+    words->summary = umx_text("Integer atomics on fine-grained host memory were silently lost.");
+    words->evidence = umx_text(
+        "The emulator saw %s dropped, one at %s. PCIe carries only add, exchange and "
+        "compare-and-swap.",
+        umx_text_count(words->hazard->amount, "update").text, words_place(words->hazard).text);
+    words->fix = umx_text("%s, or use only atomicAdd, atomicExch and atomicCAS on it.",
+                          coarse_fixes[words->family]);
 }
 
 static void given_fine(struct words *words)
@@ -107,7 +82,7 @@ static void given_fine(struct words *words)
     words->evidence =
         umx_text("The kernel holds hardware FP atomics, which %s drops on fine grain, "
                  "and was given %s. Where its atomics go cannot be seen.",
-                 words->process->platform->name, place_of(words->hazard).text);
+                 words->process->platform->name, words_place(words->hazard).text);
     make_coarse(words);
 }
 
@@ -117,25 +92,51 @@ static void fine_variable(struct words *words)
     words->evidence =
         umx_text("The kernel holds hardware FP atomics, which %s drops on fine grain, and was "
                  "given no memory that they could add to. They may go to %s, or to another one.",
-                 words->process->platform->name, block_of(words->hazard).text);
+                 words->process->platform->name, words_block(words->hazard).text);
     make_coarse(words);
+}
+
+enum loop_origin { LOOP_OF_ANYONE, LOOP_OF_COMPILER, LOOP_BY_HAND };
+
+/* The two compile to the same instructions, so only the debug information tells them apart. */
+static enum loop_origin origin_of_loop(const struct hazard *hazard)
+{
+    enum loop_origin origin = LOOP_OF_ANYONE;
+    json_t *place;
+    size_t i;
+    json_array_foreach (json_object_get(site_json(hazard->sides[0].line), "stack"), i, place) {
+        const char *function = umx_json_get_text(place, "function");
+        if (strstr(function, "atomicCAS") || strstr(function, "compare_exchange"))
+            return LOOP_BY_HAND;
+        if (strstr(function, "atomicAdd") && strstr(umx_json_get_text(place, "file"), "/hip/"))
+            origin = LOOP_OF_COMPILER;
+    }
+    return origin;
 }
 
 static void slow_atomics(struct words *words)
 {
+    static const char *const fixes[] = {
+        [LOOP_OF_COMPILER] =
+            "Build with -munsafe-fp-atomics, or call unsafeAtomicAdd in this kernel.",
+        [LOOP_BY_HAND] = "The loop is written by hand, so no compiler flag changes it. Call "
+                         "unsafeAtomicAdd in its place.",
+        [LOOP_OF_ANYONE] =
+            "Call unsafeAtomicAdd in this kernel. If the loop comes from atomicAdd, "
+            "and not from your own atomicCAS, building with -munsafe-fp-atomics does the same.",
+    };
     const struct hazard *hazard = words->hazard;
     words->summary = umx_text("FP adds run as CAS loops, where hardware atomics would be safe.");
     if (hazard->cause == CAUSE_SWAPS_ON_COARSE)
         words->evidence = umx_text(
             "The emulator saw %s on coarse grain, one at %s. No such loop of "
             "this run reached fine-grained memory.",
-            umx_text_count(hazard->amount, "compare-and-swap").text, place_of(hazard).text);
+            umx_text_count(hazard->amount, "compare-and-swap").text, words_place(hazard).text);
     else
         words->evidence = umx_text("The kernel holds such a loop, and was given %s. No kernel that "
                                    "holds one was given fine-grained memory to write to.",
-                                   place_of(hazard).text);
-    words->fix =
-        umx_text("Build with -munsafe-fp-atomics, or call unsafeAtomicAdd in this kernel.");
+                                   words_place(hazard).text);
+    words->fix = umx_text("%s", fixes[origin_of_loop(hazard)]);
 }
 
 static struct umx_text fault_at(const struct hazard *hazard, const char *place)
@@ -160,11 +161,11 @@ static void pageable(struct words *words)
         words->evidence =
             umx_text("The emulator saw the kernel use the page at %s. It did not fault "
                      "only because an earlier copy or registration left it mapped.",
-                     place_of(hazard).text);
+                     words_place(hazard).text);
     else
         words->evidence =
             fault_at(hazard, hazard->allocation->call
-                                 ? place_of(hazard).text
+                                 ? words_place(hazard).text
                                  : umx_text(ADDRESS ", %s", hazard->address, where).text);
     words->fix = umx_text(
         "Allocate it with hipMallocManaged or hipHostMalloc, or call "
@@ -176,7 +177,7 @@ static void pageable(struct words *words)
 static void use_after_free(struct words *words)
 {
     const struct hazard *hazard = words->hazard;
-    struct umx_text place = place_of(hazard);
+    struct umx_text place = words_place(hazard);
     words->summary = umx_text("Memory was used after it had been freed.");
     if (hazard->cause == CAUSE_FREED_FAULT)
         words->evidence = fault_at(hazard, place.text);
@@ -200,10 +201,11 @@ static void overrun(struct words *words)
     const struct hazard *hazard = words->hazard;
     uint64_t end = hazard->base + hazard->bytes;
     words->summary = umx_text("The GPU faulted just past the end of an allocation.");
-    words->evidence = fault_at(
-        hazard, umx_text(ADDRESS ", " COUNT " bytes past the end of %s", hazard->address,
-                         hazard->address > end ? hazard->address - end : 0, block_of(hazard).text)
-                    .text);
+    words->evidence =
+        fault_at(hazard, umx_text(ADDRESS ", " COUNT " bytes past the end of %s", hazard->address,
+                                  hazard->address > end ? hazard->address - end : 0,
+                                  words_block(hazard).text)
+                             .text);
     words->fix =
         umx_text("Check the kernel's bounds, and that the size is in bytes: n * sizeof *p.");
 }
@@ -214,7 +216,7 @@ static void other_fault(struct words *words)
     bool is_null = hazard->address < UMX_PAGE_BYTES;
     words->summary = umx_text("The GPU faulted at an address that it cannot use.");
     words->evidence =
-        fault_at(hazard, hazard->allocation ? place_of(hazard).text
+        fault_at(hazard, hazard->allocation ? words_place(hazard).text
                                             : umx_text(ADDRESS ", %s", hazard->address,
                                                        is_null ? "through a null pointer"
                                                                : "which is in no traced allocation")
@@ -233,9 +235,12 @@ static void wrong_free(struct words *words)
     bool at_start = hazard->allocation &&
                     (hazard->address == hazard->base || hazard->cause == CAUSE_STILL_REGISTERED);
     words->evidence = umx_text("%s was given %s.", call_of(hazard).text,
-                               at_start ? block_of(hazard).text : place_of(hazard).text);
-    if (hazard->cause == CAUSE_WRONG_CALL) {
+                               at_start ? words_block(hazard).text : words_place(hazard).text);
+    if (hazard->cause == CAUSE_WRONG_CALL || hazard->cause == CAUSE_TOLERATED_CALL) {
         words->summary = umx_text("Memory was released by the wrong call.");
+        if (hazard->cause == CAUSE_TOLERATED_CALL)
+            umx_text_add(&words->evidence,
+                         " This runtime accepts that, but HIP does not promise it.");
         words->fix = umx_text("Release it with %s.", releases[words->family]);
     } else if (hazard->cause == CAUSE_INTERIOR_FREE) {
         words->summary = umx_text("A pointer into the middle of a block was freed.");
@@ -262,7 +267,7 @@ static void thrashing(struct words *words)
     words->summary = umx_text("The same pages move back and forth between the CPU and the GPU.");
     words->evidence = umx_text(
         "The driver's events show pages of %s going to the GPU and %s up to " COUNT " times.",
-        block_of(hazard).text, evicted ? "being evicted" : "back", hazard->most);
+        words_block(hazard).text, evicted ? "being evicted" : "back", hazard->most);
     if (evicted)
         words->fix = umx_text("The GPU's memory is full. Work on a part at a time, or keep some on "
                               "the host with hipMemAdvise(p, bytes, "
@@ -283,10 +288,10 @@ static void over_link(struct words *words)
     if (hazard->cause == CAUSE_OVER_LINK)
         words->evidence =
             umx_text("The emulator saw up to " COUNT " launches use %s of %s in place.",
-                     hazard->most, size(hazard->amount).text, block_of(hazard).text);
+                     hazard->most, words_size(hazard->part).text, words_block(hazard).text);
     else
         words->evidence = umx_text(COUNT " launches were given %s, which had not been prefetched.",
-                                   hazard->most, block_of(hazard).text);
+                                   hazard->most, words_block(hazard).text);
     words->fix = umx_text("%s", hazard->is_fixed
                                     ? "This driver cannot move it. Use hipMalloc and hipMemcpy."
                                     : "Call hipMemPrefetchAsync(p, bytes, device, stream) before "
@@ -298,54 +303,93 @@ static void leak(struct words *words)
 {
     const struct hazard *hazard = words->hazard;
     words->summary = umx_text("Memory was never released.");
-    words->evidence =
-        umx_text("At exit, %s in %s from %s had not been released.", size(hazard->amount).text,
-                 umx_text_count(hazard->count, "block").text, hazard->allocation->call->text);
+    words->evidence = umx_text(
+        "At exit, %s in %s from %s had not been released.", words_size(hazard->amount).text,
+        umx_text_count(hazard->count, "block").text, hazard->allocation->call->text);
     words->fix = umx_text("Call %s after the last use.", releases[words->family]);
 }
 
 /* clang-format off */
 #define CAUSED_BY(...) ((const struct cause_rule[]){__VA_ARGS__, {0}})
 
+#define CONFIRMS(cause_, words) {.cause = (cause_), .certainty = CONFIRMED, .write = (words)}
+#define SUGGESTS(cause_, words) {.cause = (cause_), .certainty = POSSIBLE, .write = (words)}
+
 const struct finding_kind finding_kinds[] = {
     {"fp-atomic-on-fine-grain", UMX_SEVERITY_ERROR, BY_KERNEL, .causes = CAUSED_BY(
-        {CAUSE_LOST_ATOMICS, CONFIRMED, lost_atomics, 0},
-        {CAUSE_GIVEN_FINE, POSSIBLE, given_fine, CODE_FP_ATOMICS},
-        {CAUSE_FINE_VARIABLE, POSSIBLE, fine_variable, CODE_FP_ATOMICS})},
+        CONFIRMS(CAUSE_LOST_ATOMICS, lost_atomics),
+        {CAUSE_GIVEN_FINE, POSSIBLE, given_fine, .needs = CODE_FP_ATOMICS},
+        {CAUSE_FINE_VARIABLE, POSSIBLE, fine_variable, .needs = CODE_FP_ATOMICS})},
+    {"atomic-lost-on-pcie", UMX_SEVERITY_ERROR, BY_KERNEL, .causes = CAUSED_BY(
+        CONFIRMS(CAUSE_LOST_INTEGERS, lost_integers))},
     {"gpu-access-to-pageable", UMX_SEVERITY_ERROR, BY_MEMORY, .causes = CAUSED_BY(
-        {CAUSE_PAGEABLE, CONFIRMED, pageable, 0},
-        {CAUSE_PAGEABLE_TOUCH, CONFIRMED, pageable, 0})},
+        CONFIRMS(CAUSE_PAGEABLE, pageable),
+        CONFIRMS(CAUSE_PAGEABLE_TOUCH, pageable))},
     {"use-after-free", UMX_SEVERITY_ERROR, BY_USER, .causes = CAUSED_BY(
-        {CAUSE_FREED_FAULT, CONFIRMED, use_after_free, 0},
-        {CAUSE_FREED_CRASH, CONFIRMED, use_after_free, 0},
-        {CAUSE_FREED_TOUCH, CONFIRMED, use_after_free, 0},
-        {CAUSE_FREED_COPY, CONFIRMED, use_after_free, 0},
-        {CAUSE_FREED_MAYBE_COPY, POSSIBLE, use_after_free, 0},
-        {CAUSE_FREED_ARGUMENT, POSSIBLE, use_after_free, 0})},
+        CONFIRMS(CAUSE_FREED_FAULT, use_after_free),
+        CONFIRMS(CAUSE_FREED_CRASH, use_after_free),
+        CONFIRMS(CAUSE_FREED_TOUCH, use_after_free),
+        CONFIRMS(CAUSE_FREED_COPY, use_after_free),
+        CONFIRMS(CAUSE_FREE_RACE, words_free_race),
+        SUGGESTS(CAUSE_FREED_MAYBE_COPY, use_after_free),
+        SUGGESTS(CAUSE_FREED_ARGUMENT, use_after_free),
+        SUGGESTS(CAUSE_MAYBE_FREE_RACE, words_free_race))},
     {"gpu-fault", UMX_SEVERITY_ERROR, BY_CALL, .causes = CAUSED_BY(
-        {CAUSE_OVERRUN, CONFIRMED, overrun, 0},
-        {CAUSE_FAULT, CONFIRMED, other_fault, 0})},
+        CONFIRMS(CAUSE_OVERRUN, overrun),
+        CONFIRMS(CAUSE_FAULT, other_fault))},
+    {"missing-sync", UMX_SEVERITY_ERROR, BY_SIDES, .causes = CAUSED_BY(
+        CONFIRMS(CAUSE_CPU_RACE, words_cpu_race),
+        SUGGESTS(CAUSE_MAYBE_CPU_RACE, words_cpu_race))},
+    {"stream-race", UMX_SEVERITY_ERROR, BY_SIDES, .causes = CAUSED_BY(
+        CONFIRMS(CAUSE_STREAM_RACE, words_stream_race),
+        SUGGESTS(CAUSE_MAYBE_STREAM_RACE, words_stream_race))},
+    {"out-of-bounds", UMX_SEVERITY_ERROR, BY_LINE, .causes = CAUSED_BY(
+        CONFIRMS(CAUSE_OUT_OF_BOUNDS, words_out_of_bounds),
+        CONFIRMS(CAUSE_LONG_COPY, words_long_copy),
+        SUGGESTS(CAUSE_MAYBE_LONG_COPY, words_long_copy))},
+    {"uninitialised-read", UMX_SEVERITY_ERROR, BY_KERNEL, .causes = CAUSED_BY(
+        CONFIRMS(CAUSE_UNSET_READ, words_unset_read),
+        SUGGESTS(CAUSE_MAYBE_UNSET_READ, words_unset_read))},
+    {"call-refused-pointer", UMX_SEVERITY_ERROR, BY_CALL, .causes = CAUSED_BY(
+        CONFIRMS(CAUSE_REFUSED_COPY, words_refused),
+        {CAUSE_REFUSED_HINT, CONFIRMED, words_refused, .is_warning = true})},
     {"wrong-free", UMX_SEVERITY_ERROR, BY_CALL, .causes = CAUSED_BY(
-        {CAUSE_WRONG_CALL, CONFIRMED, wrong_free, 0},
-        {CAUSE_INTERIOR_FREE, CONFIRMED, wrong_free, 0},
-        {CAUSE_SECOND_FREE, CONFIRMED, wrong_free, 0},
-        {CAUSE_STILL_REGISTERED, CONFIRMED, wrong_free, 0},
-        {CAUSE_UNKNOWN_FREE, CONFIRMED, wrong_free, 0})},
+        CONFIRMS(CAUSE_WRONG_CALL, wrong_free),
+        CONFIRMS(CAUSE_INTERIOR_FREE, wrong_free),
+        CONFIRMS(CAUSE_SECOND_FREE, wrong_free),
+        CONFIRMS(CAUSE_STILL_REGISTERED, wrong_free),
+        CONFIRMS(CAUSE_UNKNOWN_FREE, wrong_free),
+        {CAUSE_TOLERATED_CALL, CONFIRMED, wrong_free, .is_warning = true})},
     {"page-thrashing", UMX_SEVERITY_WARNING, BY_CALL, .causes = CAUSED_BY(
-        {CAUSE_THRASHING, CONFIRMED, thrashing, 0},
-        {CAUSE_EVICTIONS, CONFIRMED, thrashing, 0})},
+        CONFIRMS(CAUSE_THRASHING, thrashing),
+        CONFIRMS(CAUSE_EVICTIONS, thrashing))},
+    {"false-sharing", UMX_SEVERITY_WARNING, BY_MEMORY, .causes = CAUSED_BY(
+        CONFIRMS(CAUSE_FALSE_SHARING, words_false_sharing))},
+    {"redundant-copy", UMX_SEVERITY_WARNING, BY_CALL, .causes = CAUSED_BY(
+        CONFIRMS(CAUSE_REPEATED_COPY, words_redundant_copy),
+        CONFIRMS(CAUSE_UNREAD_COPY, words_redundant_copy))},
     {"managed-never-migrates", UMX_SEVERITY_WARNING, BY_CALL, .causes = CAUSED_BY(
-        {CAUSE_OVER_LINK, CONFIRMED, over_link, 0},
-        {CAUSE_MAYBE_OVER_LINK, POSSIBLE, over_link, 0})},
+        CONFIRMS(CAUSE_OVER_LINK, over_link),
+        SUGGESTS(CAUSE_MAYBE_OVER_LINK, over_link))},
     {"leak", UMX_SEVERITY_WARNING, BY_CALL, .causes = CAUSED_BY(
-        {CAUSE_LEAK, CONFIRMED, leak, 0})},
+        CONFIRMS(CAUSE_LEAK, leak))},
     {"slow-fp-atomics", UMX_SEVERITY_NOTE, BY_KERNEL_ALONE, .advises_flag = true,
      .causes = CAUSED_BY(
-        {CAUSE_SWAPS_ON_COARSE, CONFIRMED, slow_atomics, CODE_FP_LOOPS},
-        {CAUSE_GIVEN_COARSE, POSSIBLE, slow_atomics, CODE_FP_LOOPS})},
+        {CAUSE_SWAPS_ON_COARSE, CONFIRMED, slow_atomics, .needs = CODE_FP_LOOPS},
+        {CAUSE_GIVEN_COARSE, POSSIBLE, slow_atomics, .needs = CODE_FP_LOOPS})},
     {0},
 };
 /* clang-format on */
+
+static void add_lines(struct words *words)
+{
+    const struct party *kernel = &words->hazard->sides[0];
+    if (*words_where(kernel).text)
+        umx_text_add(&words->evidence, " The instruction is%s.", words_where(kernel).text);
+    if (kernel->site)
+        umx_text_add(&words->evidence, " The kernel was launched at %s%s.", site_text(kernel->site),
+                     kernel->range ? umx_text(" (\"%s\")", kernel->range->text).text : "");
+}
 
 void cause_describe(json_t *finding, const struct cause_rule *rule, const struct hazard *hazard,
                     const struct process *process, const struct code *code)
@@ -355,6 +399,8 @@ void cause_describe(json_t *finding, const struct cause_rule *rule, const struct
     if (hazard->allocation)
         words.family = umx_kinds[hazard->allocation->kind].family;
     rule->write(&words);
+    if (!words.names_sides)
+        add_lines(&words);
     if (hazard->just_past)
         umx_text_add(&words.evidence, " The address is also just past the end of a block from %s.",
                      site_text(hazard->just_past->site));

@@ -1,6 +1,6 @@
 /* Every kind of finding, with the causes that lead to it and what each of them says. To add one,
- * have the model record its cause (model/hazards.h), and give it a row and its words in causes.c.
- */
+ * have the model record its cause (model/hazards.h), and give it a row in causes.c, with its words
+ * there or in misuse_words.c. */
 #ifndef UMX_TRACE_CAUSES_H
 #define UMX_TRACE_CAUSES_H
 
@@ -16,7 +16,8 @@ struct cause_rule {
     enum cause cause;
     enum certainty certainty;
     void (*write)(struct words *words);
-    unsigned needs; /**< The CODE_ bits of what the kernel has to hold. */
+    unsigned needs;  /**< The CODE_ bits of what the kernel has to hold. */
+    bool is_warning; /**< Although its kind of finding is an error. */
 };
 
 /** Which hazards make one finding. */
@@ -26,6 +27,8 @@ enum grouping {
     BY_KERNEL_ALONE, /**< Those of one cause and kernel. */
     BY_MEMORY,       /**< Those of one allocation site and call site, whatever the cause. */
     BY_USER,         /**< As BY_CALL for a call's, and else by allocation site and kernel. */
+    BY_SIDES,        /**< Those of one allocation site and pair of places. */
+    BY_LINE,         /**< Those of one allocation site, and one line of a kernel or one call. */
 };
 
 struct finding_kind {

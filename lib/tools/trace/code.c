@@ -150,19 +150,16 @@ static const char *parameters_of(const char *name)
     return NULL;
 }
 
-static bool type_could_hold_sums(const char *type, int length)
+/** @param never  Patterns of the types that do not count, up to a NULL. */
+static bool is_any_but(const char *type, int length, const char *const *never)
 {
-    static const char *const never[] = {"*[^*] const[*]", "int[*]",           "unsigned int[*]",
-                                        "long[*]",        "unsigned long[*]", "*long long[*]",
-                                        "*short[*]",      "bool[*]"};
     struct umx_text text = umx_text("%.*s", length, type);
-    for (size_t i = 0; i < UMX_COUNT(never); i++)
-        if (fnmatch(never[i], text.text, 0) == 0)
-            return false;
-    return true;
+    while (*never && fnmatch(*never, text.text, 0) != 0)
+        never++;
+    return !*never;
 }
 
-bool code_could_add_to(const struct kernel *kernel, uint64_t arguments)
+static bool has_any_but(const struct kernel *kernel, uint64_t arguments, const char *const *never)
 {
     const char *type = parameters_of(json_string_value(code_name(kernel->symbol)));
     int depth = 0, index = 0;
@@ -170,10 +167,25 @@ bool code_could_add_to(const struct kernel *kernel, uint64_t arguments)
         depth += nesting(*at);
         if (depth > 0 || (*at != ',' && at[1]))
             continue;
-        if (!type_could_hold_sums(type, (int)(at - type)))
+        if (!is_any_but(type, (int)(at - type), never))
             arguments &= ~(UINT64_C(1) << index);
         type = at + 2;
         index++;
     }
     return arguments;
+}
+
+#define POINTER_TO_CONST "*[^*] const[*]"
+
+bool code_could_add_to(const struct kernel *kernel, uint64_t arguments)
+{
+    static const char *const never[] = {POINTER_TO_CONST, "int[*]",           "unsigned int[*]",
+                                        "long[*]",        "unsigned long[*]", "*long long[*]",
+                                        "*short[*]",      "bool[*]",          NULL};
+    return has_any_but(kernel, arguments, never);
+}
+
+bool code_could_write_to(const struct kernel *kernel, uint64_t arguments)
+{
+    return has_any_but(kernel, arguments, (const char *const[]){POINTER_TO_CONST, NULL});
 }

@@ -29,4 +29,7 @@ json_t *code_name(struct name *symbol);
  *  through a pointer to const or to an integer. */
 bool code_could_add_to(const struct kernel *kernel, uint64_t arguments);
 
+/** The same for any write. */
+bool code_could_write_to(const struct kernel *kernel, uint64_t arguments);
+
 #endif

@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "tools/trace/allocations.h"
+#include "tools/trace/checks.h"
 #include "tools/trace/coverage.h"
 #include "tools/trace/findings.h"
 #include "tools/trace/reading.h"
@@ -44,6 +45,7 @@ json_t *document_start(const struct run *run)
                             "unobserved", "allocations", "kernels", "calls"));
     if (run->witnessed)
         json_object_set_new(document, "transfers", json_array());
+    json_object_set_new(document, "checks", checks_list(run->checks));
     return document;
 }
 
@@ -118,6 +120,8 @@ void document_add(json_t *document, const struct run *run, const struct process 
     size_t i;
     json_array_foreach (findings, i, finding) {
         umx_json_set_count(finding, "pid", (uint64_t)process->pid);
+        if (process->rank >= 0)
+            umx_json_set_count(finding, "rank", (uint64_t)process->rank);
         json_object_set(finding, "basis", json_object_get(document, "basis"));
     }
     json_array_extend(json_object_get(document, "findings"), findings);

@@ -16,6 +16,7 @@ struct run {
     int status;        /**< As from waitpid(). */
     bool left_running; /**< A process that it started has outlived it. */
     bool witnessed;
+    unsigned checks; /**< As in journal/checker.h. */
     bool was_loaded; /**< The tracer got into at least one process. */
     bool has_lines;  /**< What sites_resolve() returned. */
 };

@@ -139,17 +139,34 @@ static bool place_matches(const char *glob, const json_t *place)
     return *file && fnmatch(glob, umx_text("%s:%lld", file, line).text, 0) == 0;
 }
 
-static bool pattern_matches(const char *glob, const json_t *finding)
+/** @param holder  A finding, or one of its sides. */
+static bool names_match(const char *glob, const json_t *holder)
 {
-    static const char *const sites[] = {"site", "call_site"};
+    static const char *const sites[] = {"site", "call_site", "kernel_site"};
+    static const char *const names[] = {"kernel", "tag", "range"};
     json_t *place;
     size_t i;
     for (size_t site = 0; site < UMX_COUNT(sites); site++)
-        json_array_foreach (json_object_get(json_object_get(finding, sites[site]), "stack"), i,
+        json_array_foreach (json_object_get(json_object_get(holder, sites[site]), "stack"), i,
                             place)
             if (place_matches(glob, place))
                 return true;
-    return fnmatch(glob, umx_json_get_text(finding, "kernel"), 0) == 0;
+    for (size_t name = 0; name < UMX_COUNT(names); name++)
+        if (fnmatch(glob, umx_json_get_text(holder, names[name]), 0) == 0)
+            return true;
+    return false;
+}
+
+static bool pattern_matches(const char *glob, const json_t *finding)
+{
+    static const char *const lists[] = {"sides", "folded"};
+    json_t *part;
+    size_t i;
+    for (size_t list = 0; list < UMX_COUNT(lists); list++)
+        json_array_foreach (json_object_get(finding, lists[list]), i, part)
+            if (names_match(glob, part))
+                return true;
+    return names_match(glob, finding);
 }
 
 static bool word_matches(const char *word, const json_t *finding)

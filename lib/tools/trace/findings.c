@@ -44,6 +44,56 @@ static bool was_given_a_target(const struct process *process, const struct kerne
     return false;
 }
 
+static bool is_needless_copy(const struct hazard *hazard)
+{
+    return hazard->cause == CAUSE_REPEATED_COPY || hazard->cause == CAUSE_UNREAD_COPY;
+}
+
+/* A small copy that now and then changes nothing resets a flag, and cannot be left out. */
+static bool is_worth_telling(const struct process *process, const struct hazard *hazard)
+{
+    enum { LEAST_BYTES = 32 << 10, LEAST_COPIES = 8 };
+    const struct calls *calls =
+        map_find(&process->calls, (struct key){hazard->call->entry.key.a,
+                                               hazard->site ? hazard->site->entry.key.a : 0, 0});
+    bool is_the_rule = !calls || 2 * hazard->count >= calls->count;
+    return (hazard->amount >= LEAST_BYTES || hazard->count >= LEAST_COPIES) &&
+           (is_the_rule || hazard->amount / hazard->count >= UMX_PAGE_BYTES);
+}
+
+static bool thrashes(const struct process *process)
+{
+    MAP_FOREACH (struct hazard, hazard, &process->hazards)
+        if (hazard->cause == CAUSE_THRASHING)
+            return true;
+    return false;
+}
+
+static bool could_write(const struct party *party)
+{
+    return party->kernel ? code_could_write_to(party->kernel, party->argument)
+                         : party->way != PARTY_READS;
+}
+
+/* Many kernels take their inputs without const, so two that both could write are not suspected. */
+static bool arguments_suggest_race(const struct party *sides)
+{
+    if (sides[0].kernel && sides[1].kernel)
+        return could_write(&sides[0]) != could_write(&sides[1]);
+    return could_write(&sides[0]) || could_write(&sides[1]);
+}
+
+static bool is_borne_out(const struct process *process, const struct hazard *hazard)
+{
+    if (is_needless_copy(hazard))
+        return is_worth_telling(process, hazard);
+    if (hazard->cause == CAUSE_FALSE_SHARING)
+        return thrashes(process);
+    if (hazard->cause == CAUSE_MAYBE_STREAM_RACE)
+        return arguments_suggest_race(hazard->sides);
+    return hazard->cause != CAUSE_MAYBE_UNSET_READ || !could_write(&hazard->sides[0]);
+}
+
 /* A variable is suspected only if no argument can account for the kernel's atomics. */
 static bool applies(const struct process *process, struct code *code, const struct hazard *hazard,
                     unsigned needs)
@@ -54,13 +104,21 @@ static bool applies(const struct process *process, struct code *code, const stru
         return false;
     if (needs && !kernel_holds(code, hazard, needs))
         return false;
-    return !is_variable || !was_given_a_target(process, hazard->kernel);
+    return is_variable ? !was_given_a_target(process, hazard->kernel)
+                       : is_borne_out(process, hazard);
+}
+
+static uint64_t place_of(const struct party *party)
+{
+    return record_hash(site_text(party->site)) ^ (uintptr_t)party->kernel;
 }
 
 /** Hazards with one key make one finding. */
 static struct key key_of(const struct hazard *hazard, enum grouping grouping)
 {
-    uint64_t memory = hazard->allocation ? site_identity(hazard->allocation->site) : 0;
+    uint64_t memory =
+        hazard->allocation ? site_identity(hazard->allocation->site) ^ (uintptr_t)hazard->label : 0;
+    const struct party *sides = hazard->sides;
     uint64_t kernel = (uintptr_t)hazard->kernel, call = site_identity(hazard->site);
     const struct key keys[] = {
         [BY_CALL] = {hazard->cause, memory, call},
@@ -68,8 +126,42 @@ static struct key key_of(const struct hazard *hazard, enum grouping grouping)
         [BY_KERNEL_ALONE] = {hazard->cause, 0, kernel},
         [BY_MEMORY] = {CAUSES, memory, call},
         [BY_USER] = {CAUSES, memory, kernel},
+        [BY_SIDES] = {CAUSES, memory, place_of(&sides[0]) + place_of(&sides[1])},
+        [BY_LINE] = {CAUSES, memory, kernel ^ call ^ record_hash(site_text(sides[0].line))},
     };
     return keys[grouping == BY_USER && hazard->site ? BY_CALL : grouping];
+}
+
+static json_t *describe_side(const struct party *party)
+{
+    static const char *const kinds[] = {[PARTY_CPU] = "cpu",
+                                        [PARTY_KERNEL] = "kernel",
+                                        [PARTY_COPY] = "copy",
+                                        [PARTY_FILL] = "fill",
+                                        [PARTY_FREE] = "free"};
+    static const char *const ways[] = {
+        [PARTY_READS] = "read", [PARTY_WRITES] = "write", [PARTY_UPDATES] = "atomic"};
+    json_t *side = json_object();
+    umx_json_set_text(side, "by", kinds[party->kind]);
+    if (party->line || (party->kind != PARTY_KERNEL && party->address))
+        umx_json_set_text(side, "access", ways[party->way]);
+    if (party->call)
+        umx_json_set_text(side, "call", party->call->text);
+    if (party->kernel)
+        json_object_set(side, "kernel", code_name(party->kernel->symbol));
+    if (party->range)
+        umx_json_set_text(side, "range", party->range->text);
+    json_object_set(side, "site", site_json(party->site));
+    json_object_set(side, "kernel_site", site_json(party->line));
+    return side;
+}
+
+static json_t *describe_sides(const struct hazard *hazard)
+{
+    json_t *sides = json_array();
+    for (const struct party *side = hazard->sides; side < hazard->sides + 2 && side->kind; side++)
+        json_array_append_new(sides, describe_side(side));
+    return sides;
 }
 
 static json_t *describe(const struct finding_kind *kind, const struct hazard *hazard,
@@ -80,7 +172,8 @@ static json_t *describe(const struct finding_kind *kind, const struct hazard *ha
     umx_json_set_text(finding, "id", kind->id);
     umx_json_set_text(finding, "certainty",
                       rule->certainty == CONFIRMED ? "confirmed" : "possible");
-    umx_json_set_text(finding, "severity", umx_severity_name(kind->severity));
+    umx_json_set_text(finding, "severity",
+                      umx_severity_name(rule->is_warning ? UMX_SEVERITY_WARNING : kind->severity));
     umx_json_set_count(finding, "count", hazard->count);
     cause_describe(finding, rule, hazard, process, code);
     if (hazard->kernel && hazard->cause != CAUSE_FREED_CRASH)
@@ -89,6 +182,15 @@ static json_t *describe(const struct finding_kind *kind, const struct hazard *ha
         umx_json_set_count(finding, "allocation", hazard->allocation->number);
         json_object_set(finding, "site", site_json(hazard->allocation->site));
     }
+    if (hazard->label)
+        umx_json_set_text(finding, "tag", hazard->label->text);
+    if (hazard->sides[0].kind)
+        json_object_set_new(finding, "sides", describe_sides(hazard));
+    if (hazard->cause == CAUSE_LEAK || is_needless_copy(hazard))
+        umx_json_set_count(finding, "bytes", hazard->amount);
+    if (hazard->nanoseconds)
+        json_object_set_new(finding, "modelled_seconds",
+                            json_real((double)hazard->nanoseconds / 1e9));
     json_object_set(finding, "call_site", site_json(hazard->site));
     json_object_set(finding, "freed_at", site_json(hazard->freed_at));
     return finding;
@@ -117,10 +219,23 @@ static void add_findings(json_t *findings, const struct process *process, struct
     map_free(&merged);
 }
 
+static json_t *errors_first(json_t *findings)
+{
+    json_t *errors = json_array(), *rest = json_array(), *finding;
+    size_t i;
+    json_array_foreach (findings, i, finding)
+        json_array_append(strcmp(umx_json_get_text(finding, "severity"), "error") ? rest : errors,
+                          finding);
+    json_array_extend(errors, rest);
+    json_decref(rest);
+    json_decref(findings);
+    return errors;
+}
+
 json_t *findings_of(const struct process *process, struct code *code)
 {
     json_t *findings = json_array();
     for (const struct finding_kind *kind = finding_kinds; kind->id; kind++)
         add_findings(findings, process, code, kind);
-    return findings;
+    return errors_first(findings);
 }

@@ -9,6 +9,7 @@
 #include "tools/trace/coverage.h"
 #include "tools/trace/document.h"
 #include "tools/trace/filter.h"
+#include "tools/trace/fold.h"
 #include "tools/trace/keep.h"
 #include "tools/trace/model/apply.h"
 #include "tools/trace/sites.h"
@@ -81,6 +82,7 @@ static json_t *make_documents(struct recorder *recorder, struct code *code, bool
     json_object_foreach (documents, name, document) {
         document_finish(document, &recorder->run, &recorder->model, code);
         filter_suppress(recorder->recording->suppress, document);
+        fold_leaks(document);
     }
     return documents;
 }
@@ -169,6 +171,8 @@ umx_status recorder_run(const struct recording *recording, struct supervisor sup
     the_recorder.recording = recording;
     the_recorder.run.command = recording->command;
     the_recorder.run.witnessed = the_recorder.model.witnessed = recording->witnessed;
+    the_recorder.run.checks = the_recorder.model.checks = recording->checks;
+    the_recorder.model.journal = the_recorder.journal.path;
     if (journal_create(&the_recorder.journal))
         return umx_fail(UMX_ERR_RUNTIME, "%s", umx_last_error());
     atexit(tidy_up);

@@ -7,7 +7,8 @@
 
 struct recording {
     char *const *command;
-    bool witnessed; /**< The emulator writes to the journal too. */
+    bool witnessed;  /**< The emulator writes to the journal too. */
+    unsigned checks; /**< As in journal/checker.h. */
     bool quiet;
     struct report_target report;
     const char *timeline;

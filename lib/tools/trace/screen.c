@@ -1,6 +1,7 @@
 /* The summary of a trace: allocations by call site, then the findings, which stay in view. */
 #include "tools/trace/document.h"
 
+#include "base/job.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "base/util.h"
@@ -21,6 +22,16 @@ enum {
     SITE_COLUMNS = 28
 };
 
+/** ", rank 3" if the trace is of one rank of a job. */
+static struct umx_text rank_of(const json_t *document)
+{
+    struct umx_number rank = umx_machine_facts(json_object_get(document, "machine")).rank;
+    if (umx_job_read().rank >= 0)
+        return umx_text(", rank %d", (int)umx_job_read().rank);
+    bool is_alone = umx_json_get_number(json_object_get(document, "program"), "processes") <= 1;
+    return rank.known && is_alone ? umx_text(", rank %.0f", rank.value) : (struct umx_text){""};
+}
+
 static void print_heading(const json_t *document, FILE *stream)
 {
     const json_t *program = json_object_get(document, "program");
@@ -39,7 +50,7 @@ static void print_heading(const json_t *document, FILE *stream)
                      machine.emulated == UMX_YES ? "emulated " : "", machine.gpu.platform,
                      machine.xnack, machine.runtime_version);
     fputc('\n', stream);
-    umx_paragraph(stream, "umx trace: ", line.text);
+    umx_paragraph(stream, umx_text("umx trace%s: ", rank_of(document).text).text, line.text);
 }
 
 struct row {
@@ -60,6 +71,8 @@ static const char *site_of(const struct umx_allocation *allocation)
 {
     if (allocation->variable[0])
         return allocation->variable;
+    if (allocation->tag[0])
+        return allocation->tag;
     return allocation->site.known ? allocation->site.text : "(no call site)";
 }
 
@@ -164,14 +177,17 @@ static void print_finding(const json_t *entry, bool with_pid, FILE *stream)
     struct umx_finding finding = umx_finding_read(entry);
     fprintf(stream, "  %s: %s (%s)", umx_severity_name(finding.severity), finding.id,
             finding.certainty);
+    if (with_pid && json_object_get(entry, "rank"))
+        fprintf(stream, ", in rank %.0f", umx_json_get_number(entry, "rank"));
     fprintf(stream, with_pid ? ", in process %.0f\n" : "\n", finding.pid);
     umx_paragraph(stream, "    ", finding.summary);
     bool at_fault = !finding.call_site.known && strcmp(finding.id, "leak") != 0;
+    at_fault |= json_object_get(entry, "sides") != NULL;
     print_field(stream, at_fault ? "kernel" : "used by",
                 umx_text_shortened(finding.kernel, NAME_COLUMNS).text);
     print_field(stream, "allocated", chain_of(json_object_get(entry, "site")).text);
     print_field(stream, "evidence", umx_text_escape(finding.evidence).text);
-    print_field(stream, "fix", finding.fix);
+    print_field(stream, "fix", umx_text_escape(finding.fix).text);
 }
 
 static void print_sentences(const json_t *sentences, FILE *stream)

@@ -105,8 +105,10 @@ static bool ask(const char *module, json_t *offsets, void **next)
     return WEXITSTATUS(pclose(answers)) != COMMAND_NOT_FOUND;
 }
 
-static json_t *finish_place(const json_t *found, struct frame frame)
+static json_t *finish_place(const json_t *found, struct frame frame, bool is_gpu_code)
 {
+    if (is_gpu_code) /* Its module is a temporary file. */
+        frame.module = "(GPU code)";
     json_t *place = found ? json_deep_copy(found) : json_object();
     const char *file = umx_json_get_text(place, "file");
     struct umx_text text = umx_text("%s+" OFFSET, basename(frame.module), frame.offset);
@@ -119,7 +121,7 @@ static json_t *finish_place(const json_t *found, struct frame frame)
     return place;
 }
 
-/** Whether a place is in a library that allocates on its caller's behalf. */
+/** Whether a place is in a library that works on its caller's behalf. */
 static bool is_wrapper(const json_t *place)
 {
     static const struct {
@@ -128,7 +130,11 @@ static bool is_wrapper(const json_t *place)
         {"file", "*/include/hip/*"},
         {"file", "*/include/c++/*"},
         {"file", "*/include/thrust/*"},
+        {"file", "*/Kokkos_*.[hc]pp"},
+        {"file", "*/desul/*"},
+        {"file", "*/include/rocprim/*"},
         {"module", "*/libumx.so*"},
+        {"function", "*__device_stub__*"},
         {"function", "umx_*"},
         {"function", "operator new*"},
         {"function", "hipError_t hip*<*"},
@@ -155,14 +161,15 @@ static void describe(struct name *site, const json_t *modules)
         const json_t *places = json_object_get(json_object_get(modules, frame.module),
                                                umx_text(OFFSET, frame.offset).text);
         for (size_t i = 0; places && (i == 0 || i < json_array_size(places)); i++)
-            json_array_append_new(stack, finish_place(json_array_get(places, i), frame));
+            json_array_append_new(
+                stack, finish_place(json_array_get(places, i), frame, site->is_gpu_code));
     }
     size_t i;
     json_array_foreach (stack, i, place)
         if (strcmp(umx_json_get_text(place, "function"), "_start") == 0)
             json_array_remove(stack, i);
     json_array_foreach (stack, i, place)
-        if (!is_wrapper(place))
+        if (!is_wrapper(place) && (!site->is_gpu_code || json_object_get(place, "line")))
             break;
     umx_json_set_text(site->json, "text", "(unknown)");
     json_object_update(site->json, json_array_get(stack, i < json_array_size(stack) ? i : 0));
@@ -180,6 +187,10 @@ static void want_all(json_t *modules, const struct process *process)
     MAP_FOREACH (struct hazard, hazard, &process->hazards) {
         want(modules, hazard->site);
         want(modules, hazard->freed_at);
+        for (const struct party *side = hazard->sides; side < hazard->sides + 2; side++) {
+            want(modules, side->site);
+            want(modules, side->line);
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "tools/trace/checks.h"
 #include "tools/trace/coverage.h"
 
 static void unobserved(json_t *document, const char *sentence)
@@ -36,6 +37,19 @@ static void add_gaps(json_t *document, const struct process *process)
                                            "for, as with hipStreamWriteValue32."},
         [GAP_GRAPHS] = {unobserved,
                         "The copies, fills and allocations in the graphs that were launched."},
+        [GAP_GRAPH_ORDER] = {unobserved, "Races with graphs: some have events or host functions "
+                                         "inside, so each was taken to end as it was launched."},
+        [GAP_MANY_STREAMS] = {coverage_add_reason,
+                              "More than 64 streams or 4096 events had work "
+                              "at once, and the oldest was not checked for races."},
+        [GAP_WAITING_KERNEL] = {unobserved, "Races with a kernel that waited for the host or for "
+                                            "another kernel, and the CPU's accesses while it ran."},
+        [GAP_SHARED_PAGES] = {unobserved,
+                              "Some of the CPU's races on the stack, in static data and "
+                              "in the pages that blocks from malloc share."},
+        [GAP_CPU_EFFORT] = {coverage_add_reason,
+                            "The CPU worked so much beside unfinished work on "
+                            "the GPU that not all of its accesses were checked for races."},
     };
     for (unsigned gap = 0; gap < GAPS; gap++)
         if (process->gaps >> gap & 1)
@@ -102,6 +116,20 @@ static void add_kernel_limits(json_t *document, const struct process *process)
                                       "arguments and were not checked. --emulate checks them.");
 }
 
+static void add_check_limits(json_t *document, const struct run *run)
+{
+    for (const struct check_name *check = check_names; check->name; check++)
+        if (!(run->checks & check->check))
+            unobserved(document,
+                       umx_text("%s: --check leaves out `%s`.", check->finds, check->name).text);
+    if (!run->witnessed)
+        unobserved(document, "Races, overruns that do not fault and reads of unset memory, beyond "
+                             "what calls and arguments suggest. --emulate checks every access.");
+    else if (run->checks & CHECK_RACES)
+        unobserved(document,
+                   "Races within one kernel, within one graph, or between the host's threads.");
+}
+
 void unobserved_in_process(json_t *document, const struct run *run, const struct process *process)
 {
     static const char *const events[] = {
@@ -120,6 +148,7 @@ void unobserved_in_process(json_t *document, const struct run *run, const struct
     if (events[process->events])
         unobserved(document, events[process->events]);
     add_failed_work(document, process);
+    add_check_limits(document, run);
     if (run->witnessed)
         add_kernels_not_run(document, process);
     else

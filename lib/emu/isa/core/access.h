@@ -80,7 +80,9 @@ enum isa_step isa_atomic(struct isa_wave *wave, enum isa_atomic_op op, struct is
 /** Orders this thread's accesses, for instructions that write back or invalidate a cache. */
 static inline enum isa_step fence(struct isa_wave *wave, const struct isa_instruction *instruction)
 {
-    (void)instruction;
+    enum { WRITE_BACK_L2 = VMEM + 0x28 };
+    wave->has_fenced = true;
+    wave->is_releasing |= instruction->number == WRITE_BACK_L2;
     /* A locked operation rather than a fence, which the thread sanitizer does not support. */
     __atomic_fetch_add(&wave->cycles, 0, __ATOMIC_SEQ_CST);
     return ISA_NEXT;

@@ -2,11 +2,14 @@
 #include "emu/isa/core/access.h"
 #include "emu/isa/core/floats.h"
 
+enum { INSTRUCTION_BYTES = 8 };
+
 struct atomic {
     enum isa_atomic_op op;
     bool wide;
     const uint32_t *data, *second;
     struct isa_access *access;
+    uint64_t instruction; /**< Its address. */
 };
 
 ALWAYS_INLINE uint64_t operand(const struct atomic *atomic, const uint32_t *rows, unsigned lane)
@@ -182,13 +185,17 @@ ALWAYS_INLINE void count_set(const struct atomic *atomic, uint64_t lanes, struct
                                      read_value(atomic, staged(atomic, first_lane(lanes))));
 }
 
-static void count_on_page(const struct atomic *atomic, uint64_t lanes,
+static void count_on_page(const struct atomic *atomic, uint64_t lanes, bool is_lost,
                           struct isa_page_atomics *counts)
 {
+    bool is_integer = class_of(atomic->op) == ISA_ATOMIC_INT;
     counts->lanes[class_of(atomic->op)] += count_lanes(lanes);
-    if (class_of(atomic->op) == ISA_ATOMIC_INT || counts->address)
+    if (is_integer && is_lost)
+        counts->lost_integers += count_lanes(lanes);
+    if ((is_integer && !is_lost) || counts->address)
         return;
     counts->address = atomic->access->address[first_lane(lanes)];
+    counts->instruction = atomic->instruction;
     counts->wide = atomic->wide;
 }
 
@@ -225,7 +232,7 @@ static enum isa_step apply_global(struct isa_core *core, const struct atomic *at
             update(atomic, sets[i], page->host + address % ISA_PAGE_BYTES);
         count_set(atomic, sets[i], &parts[page->place]);
         if (page->atomics)
-            count_on_page(atomic, sets[i], page->atomics);
+            count_on_page(atomic, sets[i], is_dropped(atomic->op, page), page->atomics);
     }
     for (unsigned place = 0; place < ISA_PLACES; place++)
         add_part(&core->result.counts.global[place][class_of(atomic->op)], &parts[place]);
@@ -265,7 +272,8 @@ static enum isa_step apply_private(struct isa_wave *wave, const struct atomic *a
 enum isa_step isa_atomic(struct isa_wave *wave, enum isa_atomic_op op, struct isa_access *access,
                          const uint32_t *data, const uint32_t *second)
 {
-    const struct atomic atomic = {op, access->bytes == 8, data, second, access};
+    const struct atomic atomic = {op,     access->bytes == 8,          data, second,
+                                  access, wave->pc - INSTRUCTION_BYTES};
     memset(access->data.bytes, 0, ISA_LANES * sizeof(uint64_t));
     if (access->lds)
         apply_lds(wave, &atomic);

@@ -181,6 +181,7 @@ static void decode_flat(struct isa_decoder *decoder)
     unsigned segment = isa_bits(word, 15, 14), base = isa_bits(decoder->next, 22, 16);
     out->addressing.segment = (uint8_t)segment;
     out->addressing.coherent = isa_bit(word, 16);
+    out->addressing.streaming = isa_bit(word, 17);
     out->immediate = segment == ISA_FLAT ? (int32_t)isa_bits(word, 11, 0) : isa_signed(word, 13);
     if (segment != ISA_FLAT && base != NO_SCALAR_ADDRESS)
         out->addressing.base =
@@ -203,6 +204,7 @@ static void decode_mubuf(struct isa_decoder *decoder)
         .offset = isa_bit(word, 12),
         .indexed = isa_bit(word, 13),
         .coherent = isa_bit(word, 14),
+        .streaming = isa_bit(word, 17),
     };
     decoder->invalid |= isa_bit(word, 16); /* a load into LDS */
 }

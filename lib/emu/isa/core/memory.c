@@ -2,6 +2,7 @@
 #include "emu/isa/core/access.h"
 #include "emu/isa/core/buffer.h"
 #include "emu/isa/core/decode.h"
+#include "emu/isa/observe.h"
 
 static void locate_global(struct isa_wave *wave, const struct isa_instruction *instruction,
                           struct isa_access *access)
@@ -128,11 +129,20 @@ static enum isa_step deliver(struct isa_wave *wave, const struct isa_instruction
     return isa_poll(wave, access->address[lane], isa_row(wave, instruction->destination)[lane]);
 }
 
+static void observe(struct isa_wave *wave, const struct isa_instruction *instruction,
+                    const struct isa_access *access, enum checker_way way)
+{
+    if (wave->core->tlb.memory->observe && access->global)
+        isa_observe(wave, instruction, way,
+                    (struct isa_lane_addresses){access->address, access->global, access->is_run});
+}
+
 static enum isa_step load(struct isa_wave *wave, const struct isa_instruction *instruction)
 {
     struct isa_access access;
     if (!locate_run(wave, instruction, &access))
         locate(wave, instruction, &access);
+    observe(wave, instruction, &access, CHECKER_LOAD);
     if (isa_transfer(wave, &access, false) != ISA_NEXT)
         return ISA_STOPPED;
     return deliver(wave, instruction, &access);
@@ -144,6 +154,7 @@ static enum isa_step store(struct isa_wave *wave, const struct isa_instruction *
     if (!locate_run(wave, instruction, &access))
         locate(wave, instruction, &access);
     isa_pack(wave, instruction->opcode, &access, instruction->source[1].value);
+    observe(wave, instruction, &access, CHECKER_STORE);
     return isa_transfer(wave, &access, true);
 }
 
@@ -152,6 +163,8 @@ static enum isa_step atomic(struct isa_wave *wave, const struct isa_instruction 
     struct isa_access access;
     locate(wave, instruction, &access);
     uint64_t data = instruction->source[1].value;
+    observe(wave, instruction, &access,
+            instruction->opcode->atomic == ISA_SWAP ? CHECKER_EXCHANGE : CHECKER_UPDATE);
     if (isa_atomic(wave, instruction->opcode->atomic, &access, isa_row(wave, data),
                    isa_row(wave, data + access.bytes / 4)) != ISA_NEXT)
         return ISA_STOPPED;

@@ -3,6 +3,7 @@
 #include "emu/isa/core/buffer.h"
 #include "emu/isa/core/decode.h"
 #include "emu/isa/core/traffic.h"
+#include "emu/isa/observe.h"
 
 #include <sys/param.h>
 
@@ -65,6 +66,9 @@ static enum isa_step move(struct isa_wave *wave, const struct isa_instruction *i
             memset(registers, 0, opcode->bytes);
     }
     uint64_t address = (base + offset) & ~UINT64_C(3);
+    if (wave->core->tlb.memory->observe && bytes == opcode->bytes)
+        isa_observe(wave, instruction, write ? CHECKER_STORE : CHECKER_LOAD,
+                    (struct isa_lane_addresses){.address = &address, .lanes = 1});
     if (move_words(wave, address, registers, bytes, write) != ISA_NEXT)
         return ISA_STOPPED;
     return instruction->addressing.coherent && !write ? isa_poll(wave, address, *registers)

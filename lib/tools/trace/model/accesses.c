@@ -142,7 +142,11 @@ void apply_launch(const struct step *step)
     process->latest = kernel;
     if (!kernel)
         return;
-    kernel->launches++;
+    if (!kernel->latest_launches)
+        kernel->latest_launches = model_new(LAUNCHES_KEPT * sizeof(struct launch));
+    kernel->latest_launches[kernel->launches++ % LAUNCHES_KEPT] = (struct launch){
+        model_name(step->model, step->record->call), model_name(step->model, step->record->site),
+        model_name(step->model, step->record->range), step->record->stream};
     for (size_t i = 0; i < step->record->payload_bytes / sizeof *arguments; i++)
         give(step, kernel, arguments[i]);
     if (!step->model->witnessed && !launch->is_opaque)
@@ -173,11 +177,9 @@ static void count_over_link(struct process *process, struct block *block, struct
         block->pages_over_link += launches == OVER_LINK_LAUNCHES;
         hazard.most = MAX(hazard.most, launches);
     }
-    if (block->pages_over_link < OVER_LINK_PAGES || hazard.most < OVER_LINK_LAUNCHES)
-        return;
-    hazard.amount = (block->pages_over_link - block->pages_reported) * UMX_PAGE_BYTES;
-    block->pages_reported = block->pages_over_link;
-    hazards_add(process, block, hazard);
+    hazard.part = MIN(block->pages_over_link * UMX_PAGE_BYTES, block->bytes);
+    if (block->pages_over_link >= OVER_LINK_PAGES && hazard.most >= OVER_LINK_LAUNCHES)
+        hazards_add(process, block, hazard);
 }
 
 /** @param block  NULL for memory that no call allocated, such as a __device__ variable. */
@@ -185,6 +187,13 @@ static void count_atomics(const struct step *step, struct block *block)
 {
     const struct record_touch *pages = &step->record->touch;
     struct hazard hazard = {.kernel = step->process->running, .address = pages->atomic_address};
+    hazard.sides[0] = hazards_kernel_side(step->model, hazard.kernel, pages->atomic_offset);
+    hazard.sides[0].way = PARTY_UPDATES;
+    if (pages->lost_int_atomics) {
+        hazard.cause = CAUSE_LOST_INTEGERS;
+        hazard.amount = pages->lost_int_atomics;
+        hazards_add(step->process, block, hazard);
+    }
     if (pages->fp_atomics && pages->is_fine) {
         hazard.cause = CAUSE_LOST_ATOMICS;
         hazard.amount = pages->fp_atomics;
@@ -309,10 +318,12 @@ static bool touch_freed(const struct step *step, struct range range)
         range.start = block->at.end;
         if (is_stale_use(step, block, part))
             hazards_add(step->process, block,
-                        (struct hazard){.cause = CAUSE_FREED_TOUCH,
-                                        .kernel = step->process->running,
-                                        .address = part.start,
-                                        .was_written = step->record->touch.was_written});
+                        (struct hazard){
+                            .cause = CAUSE_FREED_TOUCH,
+                            .kernel = step->process->running,
+                            .address = part.start,
+                            .sides = {hazards_kernel_side(step->model, step->process->running, 0)},
+                            .was_written = step->record->touch.was_written});
         else if (block->freed_in_stream)
             touch_block(step, block, part);
         else

@@ -126,7 +126,8 @@ static void count_wait(const struct step *step)
 static void apply_not_launched(const struct step *step)
 {
     struct process *process = step->process;
-    struct calls *calls = map_find(&process->calls, (struct key){.a = step->record->call});
+    struct calls *calls =
+        map_find(&process->calls, (struct key){step->record->call, step->record->site, 0});
     if (calls)
         calls->failed++;
     if (process_has_lost_gpu(process))
@@ -175,7 +176,6 @@ static void count_call(const struct step *step)
     calls->bytes += record_failed(record) ? 0 : bytes_of(record);
 }
 
-/* No finding depends on the order of work, so most of its records have no actions. */
 void model_apply(struct model *model, const struct record *record, const void *payload)
 {
     static void (*const actions[RECORD_TYPES][3])(const struct step *) = {
@@ -188,11 +188,12 @@ void model_apply(struct model *model, const struct record *record, const void *p
         [RECORD_RELEASE] = {apply_release},
         [RECORD_RELEASED] = {count_call, apply_released},
         [RECORD_REUSE] = {apply_reuse},
+        [RECORD_LABEL] = {apply_label},
         [RECORD_RESET] = {count_call, apply_reset},
-        [RECORD_ADVISE] = {count_call, apply_advise},
-        [RECORD_PREFETCH] = {count_call, apply_prefetch},
+        [RECORD_ADVISE] = {count_call, apply_advise, check_hint},
+        [RECORD_PREFETCH] = {count_call, apply_prefetch, check_hint},
         [RECORD_COPY] = {apply_copy},
-        [RECORD_COPIED] = {count_call, apply_copied},
+        [RECORD_COPIED] = {count_call, apply_copied, check_copied},
         [RECORD_LAUNCH] = {count_call, apply_launch},
         [RECORD_NOT_LAUNCHED] = {apply_not_launched},
         [RECORD_NO_CODE] = {apply_no_code},
@@ -210,9 +211,11 @@ void model_apply(struct model *model, const struct record *record, const void *p
         [RECORD_CPU_TURN] = {apply_cpu_turn},
         [RECORD_REFUSED] = {apply_refused},
         [RECORD_MOVED] = {apply_moved},
+        [RECORD_MISUSE] = {apply_misuse},
     };
     const struct step step = {model, model_process(model, record), record, payload};
     note_gpu_error(&step);
+    follow_order(&step);
     for (size_t i = 0; i < UMX_COUNT(actions[0]) && actions[record->type][i]; i++)
         actions[record->type][i](&step);
 }

@@ -94,6 +94,8 @@ static void keep_freed(struct process *process, struct block *block)
 void blocks_retire(struct process *process, struct block *block)
 {
     block_settle(process, block);
+    free(block->suspects);
+    block->suspects = NULL;
     if (block->allocation && !block->is_alias) {
         block->allocation->live--;
         block->allocation->died = ++process->lifetimes;
@@ -161,6 +163,7 @@ struct allocation *block_allocation(struct process *process, struct block *block
         allocation->address = block->base;
         allocation->born = block->born;
     }
+    allocation->label = allocation->count == 1 ? block->label : NULL;
     allocation->copied_in += block->unlisted_in;
     allocation->copied_out += block->unlisted_out;
     allocation->live += block->layer != LAYER_FREED;

@@ -75,6 +75,10 @@ static void add_fault(struct model *model, struct process *process, struct recor
         hazard.kernel = block->given_freed;
     else if (!block || !block->kernel)
         hazard.kernel = process->latest;
+    hazard.sides[0] =
+        hazards_kernel_side(model, hazard.kernel || !block ? hazard.kernel : block->kernel,
+                            exact ? process->refused.offset : 0);
+    hazard.sides[0].way = exact && process->refused.is_write ? PARTY_WRITES : PARTY_READS;
     hazards_add(process, block, hazard);
     process->faulted = true;
     process->crash_address = 0;

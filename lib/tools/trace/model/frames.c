@@ -19,9 +19,9 @@ static bool is_among(const char *module, const char *const *names)
 
 bool frames_is_plumbing(const char *module)
 {
-    static const char *const names[] = {"libc.so",      "libc-2",      "libstdc++",
-                                        "libc++",       "libpthread",  "ld-linux",
-                                        "libumx-trace", "libumx-swap", NULL};
+    static const char *const names[] = {"libc.so",      "libc-2",   "libstdc++",    "libc++",
+                                        "libpthread",   "ld-linux", "libumx-trace", "libumx-swap",
+                                        "libumx-check", NULL};
     return is_among(module, names);
 }
 

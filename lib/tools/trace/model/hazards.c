@@ -16,21 +16,49 @@ void hazards_merge(struct map *map, struct key key, const struct hazard *part)
     sum->count += part->count;
     sum->amount += part->amount;
     sum->most = MAX(sum->most, part->most);
+    sum->part = part->bytes == sum->bytes ? MAX(sum->part, part->part) : sum->part;
+    sum->nanoseconds += part->nanoseconds;
     sum->arguments |= part->arguments;
     if (!sum->kernel)
         sum->kernel = part->kernel;
 }
 
+struct party hazards_kernel_side(struct model *model, struct kernel *kernel, uint32_t offset)
+{
+    struct party side = {.kind = kernel ? PARTY_KERNEL : PARTY_NOBODY,
+                         .kernel = kernel,
+                         .line = model_line(model, kernel, offset)};
+    if (!kernel || !kernel->latest_launches)
+        return side;
+    uint64_t number = kernel->runs ? MIN(kernel->runs, kernel->launches) : kernel->launches;
+    const struct launch *launch = &kernel->latest_launches[(number - 1) % LAUNCHES_KEPT];
+    if (kernel->launches - number < LAUNCHES_KEPT) {
+        side.call = launch->call;
+        side.site = launch->site;
+        side.range = launch->range;
+        side.stream = launch->stream;
+    }
+    return side;
+}
+
+static uint64_t mix(uint64_t hash, const void *pointer)
+{
+    return (hash ^ (uintptr_t)pointer) * UINT64_C(0x9e3779b97f4a7c15);
+}
+
 void hazards_add(struct process *process, struct block *block, struct hazard hazard)
 {
-    struct key key = {hazard.cause, block ? (uintptr_t)block->site : 0,
-                      (uintptr_t)hazard.kernel ^ (uintptr_t)hazard.site};
+    struct key key = {hazard.cause, block ? mix(mix(0, block->site), block->label) : 0,
+                      mix(mix(0, hazard.kernel), hazard.site)};
+    for (const struct party *side = hazard.sides; side < hazard.sides + 2; side++)
+        key.c = mix(mix(mix(key.c + side->argument, side->site), side->line), side->kernel);
     hazard.count = 1;
     if (block) {
         hazard.allocation = block_allocation(process, block);
         hazard.base = block->base;
         hazard.bytes = block->bytes;
         hazard.is_fixed = block->is_fixed;
+        hazard.label = block->label;
         hazard.freed_by = block->freed_by;
         hazard.freed_at = block->freed_at;
         hazard.kernel = hazard.kernel ? hazard.kernel : block->kernel;

@@ -93,6 +93,19 @@ void apply_allocate(const struct step *step)
         add_alias(step->process, *block);
 }
 
+/* A library may keep a header before its data. A name further in is that of a part of a pool. */
+void apply_label(const struct step *step)
+{
+    enum { MOST_HEADER_BYTES = 256 };
+    uint64_t address = step->record->label.address;
+    struct block *block = blocks_live(step->process, range_of(address, 1));
+    if (!block || address - block->base > MOST_HEADER_BYTES || !step->record->payload_bytes)
+        return;
+    block->label = model_name_of(step->model, step->payload, step->record->payload_bytes);
+    if (block->allocation && block->allocation->count == 1)
+        block->allocation->label = block->label;
+}
+
 static void blame(const struct step *step, struct block *block, enum cause cause)
 {
     hazards_add(step->process, block,
@@ -170,6 +183,12 @@ static struct block *freed_by_hip(const struct step *step)
     return block && block->kind != UMX_KIND_SYSTEM ? block : NULL;
 }
 
+static bool is_pinned_for_hip_free(const struct block *block, const struct record_release *what)
+{
+    return what->way == RELEASE_DEVICE && block_family(block) == UMX_FAMILY_PINNED &&
+           what->address == block->base;
+}
+
 /* The block stays until the call returns: hipFree waits for the kernels that are using it. */
 void apply_release(const struct step *step)
 {
@@ -193,6 +212,8 @@ void apply_release(const struct step *step)
         return;
     }
     block->releasing = step->record->operation;
+    if (is_pinned_for_hip_free(block, what))
+        return; /* Its outcome tells how wrong that is. */
     if (!(takes[what->way] >> block_family(block) & 1))
         blame(step, block, CAUSE_WRONG_CALL);
     else if (what->address != block->base)
@@ -222,6 +243,8 @@ void apply_released(const struct step *step)
     struct block *block = block_to_release(step);
     if (block && block->releasing == record->operation) {
         block->releasing = 0;
+        if (is_pinned_for_hip_free(block, &record->release))
+            blame(step, block, record_failed(record) ? CAUSE_WRONG_CALL : CAUSE_TOLERATED_CALL);
         if (!record_failed(record) && block->layer != LAYER_SYSTEM)
             release(step, block);
         else if (process_has_lost_gpu(step->process))

@@ -1,5 +1,8 @@
 #include "tools/trace/model/model.h"
 
+#include <limits.h>
+#include <stdio.h>
+
 struct pid {
     struct map_entry entry;
     struct process *process;
@@ -21,6 +24,33 @@ struct kernel *model_kernel(struct model *model, struct process *process, uint64
     if (kernel && !kernel->symbol)
         kernel->symbol = model_name(model, hash);
     return kernel;
+}
+
+struct name *model_name_of(struct model *model, const void *text, size_t bytes)
+{
+    struct name *name = model_name(model, record_hash_bytes(text, bytes));
+    if (!name->bytes) {
+        name->bytes = bytes;
+        name->text = memcpy(model_new(bytes + 1), text, bytes);
+    }
+    return name;
+}
+
+/* It is a stack of one frame, whose module is the copy of the code object. */
+struct name *model_line(struct model *model, const struct kernel *kernel, uint32_t offset)
+{
+    struct {
+        uint64_t offset;
+        char module[PATH_MAX];
+    } frame = {.offset = offset};
+    if (!kernel || !kernel->code || !offset || !model->journal)
+        return NULL;
+    snprintf(frame.module, sizeof frame.module, JOURNAL_CODE_FILE, model->journal,
+             (unsigned long long)kernel->code);
+    struct name *line =
+        model_name_of(model, &frame, sizeof frame.offset + strlen(frame.module) + 1);
+    line->is_gpu_code = true;
+    return line;
 }
 
 static struct process *add_process(struct model *model, int32_t pid)

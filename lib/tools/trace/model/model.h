@@ -6,7 +6,7 @@
 #define UMX_TRACE_MODEL_MODEL_H
 
 #include "core/platform/behaviour.h"
-#include "journal/records.h"
+#include "journal/checker.h"
 #include "tools/trace/model/trees.h"
 
 #include <jansson.h>
@@ -18,6 +18,7 @@ enum {
     THRASHING_TRIPS = 4,    /**< There and back, with a fault or an eviction on at least one way. */
     OVER_LINK_LAUNCHES = 5, /**< Kernels that use a managed page in place. */
     OVER_LINK_PAGES = 2,    /**< One such page is a flag or a counter, which belongs on the host. */
+    LAUNCHES_KEPT = 64,     /**< Of one kernel, whose sites are known while they are queued. */
     VARIABLES_KEPT = 16,    /**< __managed__ variables whose grain each launch looks at. */
     OVERRUN_BYTES = 2 << 20, /**< A fault this far past a block is put down to that block. */
 };
@@ -27,9 +28,10 @@ struct name {
     struct map_entry entry;
     size_t bytes;
     char *text;
-    bool is_runtime; /**< A site or kernel of ROCm's or the emulator's own. */
-    bool is_site;    /**< And one that the document names. */
-    json_t *json;    /**< Once it has been resolved or demangled. */
+    bool is_runtime;  /**< A site or kernel of ROCm's or the emulator's own. */
+    bool is_site;     /**< And one that the document names. */
+    bool is_gpu_code; /**< A site in a kernel. */
+    json_t *json;     /**< Once it has been resolved or demangled. */
 };
 
 /** The modelled time of some kernels or transfers. */
@@ -43,6 +45,11 @@ struct kernel {
     uint64_t code; /**< The hash of its code object, or 0. */
     uint64_t launches, runs;
     struct spent spent;
+    /** The latest launches, by their number. */
+    struct launch {
+        struct name *call, *site, *range;
+        struct record_stream stream;
+    } * latest_launches;
 };
 
 /** The copies between one block and host memory, in one direction. */
@@ -78,6 +85,7 @@ struct allocation {
     uint64_t number; /**< Its `id`, once the document is being made. */
     struct name *call, *site;
     char *variable;
+    struct name *label; /**< The program's name for all of its blocks, if it has one. */
     umx_kind kind;
     umx_grain grain;
     bool is_fixed;
@@ -108,7 +116,7 @@ struct block {
     bool is_fixed, is_captured; /**< As in a record_allocate. */
     bool is_unowned;            /**< The program does not have to free it, or has tried to. */
     bool is_alias;              /**< The GPU's own address range for a registration. */
-    struct name *call, *site;
+    struct name *call, *site, *label;
     struct allocation *allocation; /**< NULL for system memory that no GPU has come near. */
 
     struct kernel *kernel;                 /**< The latest that used it or was given it. */
@@ -121,10 +129,12 @@ struct block {
     bool grain_is_noted;                   /**< In @c use, and no advice has come since. */
     uint64_t born;
     uint64_t unlisted_in, unlisted_out; /**< Bytes copied before it had an allocation. */
-    uint64_t pages_over_link, pages_reported;
+    uint64_t pages_over_link;
     bool copied_in, copied_out; /**< From and to the host, since that launch. */
     bool prefetched, was_copied, was_registered;
     struct use use;
+    bool may_be_set;          /**< Without the emulator: some work has been given it. */
+    struct suspect *suspects; /**< And the latest of that work, or NULL. */
 
     uint64_t releasing; /**< The operation that is freeing it, or 0. */
     bool freed_in_stream, given_base;
@@ -177,10 +187,13 @@ struct process {
     struct record_refused refused;
     uint64_t crash_address; /**< Of the CPU's latest fault, unless the GPU has had one since. */
     struct name *crash_site;
+    struct order *order; /**< Without the emulator, whose checker has its own. Or NULL. */
 };
 
 struct model {
-    bool witnessed; /**< The emulator reports what kernels touch. */
+    bool witnessed;      /**< The emulator reports what kernels touch. */
+    unsigned checks;     /**< As in journal/checker.h. */
+    const char *journal; /**< Its path, beside which the code objects are saved. */
     struct map names, by_pid;
     struct process *first, *last;
 };
@@ -189,6 +202,13 @@ struct model {
 struct name *model_name(struct model *model, uint64_t hash);
 
 struct kernel *model_kernel(struct model *model, struct process *process, uint64_t hash);
+
+/** The name with this text, which is added if it is new. */
+struct name *model_name_of(struct model *model, const void *text, size_t bytes);
+
+/** The site of the instruction at @p offset in a kernel's code object, or NULL if that is unknown.
+ */
+struct name *model_line(struct model *model, const struct kernel *kernel, uint32_t offset);
 
 /** The process that a record is from, which is added if it is new. */
 struct process *model_process(struct model *model, const struct record *record);

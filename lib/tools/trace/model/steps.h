@@ -14,6 +14,7 @@ struct step {
 
 /* lifetimes.c */
 void apply_allocate(const struct step *step);
+void apply_label(const struct step *step);
 void apply_release(const struct step *step);
 void apply_released(const struct step *step);
 void apply_reuse(const struct step *step);
@@ -32,6 +33,14 @@ void apply_launch(const struct step *step);
 void apply_ran(const struct step *step);
 void apply_touch(const struct step *step);
 void apply_cpu_turn(const struct step *step);
+
+/* misuses.c */
+void apply_misuse(const struct step *step);
+void check_copied(const struct step *step);
+void check_hint(const struct step *step);
+
+/* suspects.c */
+void follow_order(const struct step *step);
 
 /* faults.c */
 void apply_fault(const struct step *step);

@@ -1,0 +1,14 @@
+/* The checker's side of the tracer: the program's calls of HIP, and their records. These functions
+ * take the lock themselves. */
+#ifndef UMX_CHECKER_CALLS_H
+#define UMX_CHECKER_CALLS_H
+
+#include "journal/checker.h"
+
+/** The members of struct checker with these names. */
+void calls_enter(bool uses_memory);
+void calls_leave(void);
+void calls_record(const struct record *record, const void *payload, size_t bytes);
+bool calls_want_time_to_wait(void);
+
+#endif

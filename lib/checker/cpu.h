@@ -1,0 +1,41 @@
+/* What the CPU's accesses to guarded pages mean. Of an instruction, only the first byte that it
+ * touches is known. */
+#ifndef UMX_CHECKER_CPU_H
+#define UMX_CHECKER_CPU_H
+
+#include "checker/uses.h"
+
+struct cpu_access {
+    struct extent at;
+    enum use_kind kind; /**< USE_READ, USE_WRITE or USE_ATOMIC. */
+    const void *instruction;
+    bool is_call;    /**< It is a function's access, and @c instruction is the return address. */
+    bool can_unwind; /**< The stack has room for that. */
+    uint64_t call, site; /**< Of that function's record, if it has one. */
+};
+
+/** What is to become of an instruction that has faulted. */
+struct cpu_answer {
+    bool is_stepped; /**< It is let in alone. Otherwise it is simply tried again. */
+    /** If not NULL, it is to see these old bytes of this use in place of the new ones. */
+    const struct use *shown_before;
+};
+
+/** Judges an instruction that has met a guard. It may give up the lock for a time. */
+struct cpu_answer cpu_fault(const struct cpu_access *access);
+
+/** Judges an access that is not held up by a guard. It may give up the lock for a time. */
+void cpu_check(const struct cpu_access *access);
+
+/** A call of HIP starts a new allowance of single steps. */
+void cpu_note_call(void);
+
+/** Settles the reads that might have been the start of a wait for a flag, and whose kernel has now
+ *  been waited for.
+ *  @param by_query  The program has asked whether it had ended, as a wait for a flag may. */
+void cpu_conclude(bool by_query);
+
+/** The same for all, at exit. */
+void cpu_finish(void);
+
+#endif

@@ -1,0 +1,133 @@
+#include "checker/lifetimes.h"
+
+#include "checker/copies.h"
+#include "checker/cpu.h"
+#include "checker/guards.h"
+#include "checker/sharing.h"
+#include "checker/state.h"
+#include "checker/unset.h"
+#include "checker/waste.h"
+#include "tracer/loader.h"
+
+static void forget(struct extent at)
+{
+    guards_open(at);
+    uses_forget(at);
+    waste_forget(at);
+    sharing_forget(at);
+}
+
+static void remove_block(struct block *block)
+{
+    forget(block->room);
+    guards_forgive(blocks_guardable(block));
+    blocks_remove(block);
+}
+
+static void remove_blocks(struct extent at)
+{
+    for (struct block *block; (block = blocks_first(at));)
+        remove_block(block);
+}
+
+void lifetimes_allocate(const struct record *record)
+{
+    const struct record_allocate *made = &record->allocate;
+    if (!made->address || !made->bytes || made->kind >= UMX_KIND_COUNT)
+        return;
+    if (made->kind != UMX_KIND_REGISTERED)
+        remove_blocks(extent_of(made->address, MAX(made->bytes, made->room)));
+    if (made->is_captured) /* The graph decides when it exists. */
+        return;
+    const struct block *block = blocks_add(made, (uintptr_t)__builtin_frame_address(0));
+    unset_note_cpu((struct extent){block->at.start, block->at.start + 1});
+    unset_note_cpu((struct extent){block->at.end - 1, block->at.end});
+    unset_forget_cpu(block->at);
+    if (block->set)
+        bits_clear(block->set, extent_of(0, extent_bytes(extent_pages(block->at))));
+}
+
+/* To give memory back to the C library is to write it. */
+static void release_system(const struct record *record)
+{
+    const struct record_release *what = &record->release;
+    struct extent at = extent_of(what->address, what->unmapped_bytes);
+    const struct block *block = blocks_first(extent_of(what->address, 1));
+    if (what->way == RELEASE_FREE && block)
+        at = block->at;
+    cpu_check(&(struct cpu_access){
+        .at = at, .kind = USE_WRITE, .is_call = true, .call = record->call, .site = record->site});
+    forget(at);
+    remove_blocks(at);
+}
+
+void lifetimes_release(const struct record *record)
+{
+    if (record->release.way >= RELEASE_FREE)
+        release_system(record);
+}
+
+void lifetimes_released(const struct record *record)
+{
+    struct extent at = extent_of(record->release.address, 1);
+    struct block *block = blocks_first(at);
+    if (record->release.way == RELEASE_REGISTRATION || !block || block->kind == UMX_KIND_SYSTEM)
+        block = blocks_first_registered(at);
+    if (!block || record_failed(record))
+        return;
+    if (record->release.way != RELEASE_IN_STREAM || record->stream.is_captured) {
+        remove_block(block);
+        return;
+    }
+    /* The pool may give the addresses back to the system. */
+    block->can_be_guarded = false;
+    guards_spare(block->at);
+    waste_forget(block->at);
+    copies_free_in_stream(record, block);
+}
+
+void lifetimes_reuse(const struct record *record)
+{
+    if (record->reuse.bytes)
+        remove_blocks(extent_of(record->reuse.address, record->reuse.bytes));
+}
+
+void lifetimes_reset(const struct record *record)
+{
+    struct extent left = {0, UINT64_MAX};
+    for (struct block *block; !record_failed(record) && (block = blocks_first(left));) {
+        left.start = block->room.end;
+        if (block->kind != UMX_KIND_SYSTEM && !block->shift)
+            remove_block(block);
+    }
+}
+
+/* A guard that is lifted would undo the program's own protection. */
+static void leave_to_program(const void *address, size_t bytes)
+{
+    struct extent at = extent_of((uintptr_t)address, bytes);
+    if (!state_keeps_uses() || state_is_locked_here())
+        return;
+    state_lock();
+    if (blocks_first(at) || guards_on(at))
+        guards_spare(at);
+    state_unlock();
+}
+
+EXPORTED int mprotect(void *address, size_t bytes, int protection);
+EXPORTED void *mremap(void *address, size_t bytes, size_t new_bytes, int flags, void *target);
+
+int mprotect(void *address, size_t bytes, int protection)
+{
+    static any_function *_Atomic next;
+    leave_to_program(address, bytes);
+    return ((int (*)(void *, size_t, int))loader_next(&next, __func__))(address, bytes, protection);
+}
+
+void *mremap(void *address, size_t bytes, size_t new_bytes, int flags, void *target)
+{
+    typedef void *remap(void *, size_t, size_t, int, ...);
+    static any_function *_Atomic next;
+    leave_to_program(address, bytes);
+    return ((remap *)loader_next(&next, __func__))(address, bytes, new_bytes, flags, target);
+}

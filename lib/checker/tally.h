@@ -1,0 +1,27 @@
+/* The misuses of one kernel or copy, summed for each block and other side before they are told. */
+#ifndef UMX_CHECKER_TALLY_H
+#define UMX_CHECKER_TALLY_H
+
+#include "checker/uses.h"
+
+enum { TALLY_ITEMS = 16 };
+
+/** Zero it to start. */
+struct tally {
+    unsigned count;
+    struct tally_item {
+        struct record_misuse misuse;
+        struct record_party sides[2];
+        uint64_t block, other;
+    } items[TALLY_ITEMS];
+};
+
+/** Counts the bytes that were @p found in @p use. The lowest of them stands for all.
+ *  @param operation  That of @p use, or NULL.
+ *  @param other      The use that it races with, or NULL. */
+void tally_add(struct tally *tally, enum misuse_kind kind, const struct use *use,
+               const struct operation *operation, const struct use *other, struct bits_found found);
+
+void tally_report(const struct tally *tally);
+
+#endif

@@ -1,0 +1,128 @@
+/* How the tracer and the emulator talk to libumx-check.so, which `umx trace --emulate` preloads
+ * beside them. Neither links it: `umx_checker` is a weak symbol, whose address is NULL without it.
+ *
+ * Every function here is thread-safe. The checker takes no lock of the emulator's while it holds
+ * its own, so the emulator may call it with any held. */
+#ifndef UMX_JOURNAL_CHECKER_H
+#define UMX_JOURNAL_CHECKER_H
+
+#include "journal/records.h"
+
+#include <stddef.h>
+
+/** Holds the checks to make, as a decimal number with a bit for each. */
+#define CHECKER_VARIABLE "UMX_TRACE_CHECKS"
+
+enum check {
+    CHECK_RACES = 1 << 0,
+    CHECK_BOUNDS = 1 << 1,
+    CHECK_UNSET = 1 << 2,
+    CHECK_TRAFFIC = 1 << 3, /**< False sharing and redundant copies. */
+    CHECK_ALL = (1 << 4) - 1,
+};
+
+/** What the checker asks of the tracer. */
+struct checker_tracer {
+    void (*write)(struct record *record, const void *payload, size_t bytes);
+    /** The site of a call from the return address @p caller. */
+    uint64_t (*site_of_call)(const void *caller);
+    /** In a signal handler: that of the instruction that faulted, with its callers if wanted. */
+    uint64_t (*site_of_fault)(const void *instruction, bool with_callers);
+    /** The calling thread's innermost range. */
+    uint64_t (*range)(void);
+};
+
+/** What it asks of the emulator. */
+struct checker_emulator {
+    /** Returns once each queue has run what it can without modelled time passing, or is in a kernel
+     *  that has long been waiting. @return whether some work waits for the time to pass. */
+    bool (*settle)(void);
+    /** Lets that time pass. */
+    void (*drain)(void);
+    /** The modelled time of a copy between pinned or device memory, or 0 if it has none. */
+    uint64_t (*copy_ns)(uint64_t bytes, bool to_device, bool from_device);
+};
+
+/** A kernel that is about to run. */
+struct checker_dispatch {
+    uint64_t queue, packet; /**< The runtime's hsa_queue_t, and the packet's index in it. */
+    uint64_t kernel;        /**< Its id, or 0. */
+    uint64_t code, code_end;
+    bool is_runtimes; /**< One with which the runtime copies or fills. */
+};
+
+/** A page that a kernel is about to use. */
+struct checker_page {
+    uint64_t address;
+    const unsigned char *bytes; /**< Where the emulator reaches it. */
+    bool is_buffer;             /**< It is the driver's, and not ordinary memory. */
+    bool is_writable;
+};
+
+enum checker_way {
+    CHECKER_LOAD,
+    CHECKER_ATOMIC_LOAD, /**< Or a volatile one. */
+    CHECKER_STORE,
+    CHECKER_EXCHANGE,
+    CHECKER_UPDATE, /**< Any other atomic operation. */
+};
+
+/** What one instruction of a wave is about to do in one page. */
+struct checker_access {
+    enum checker_way way;
+    uint64_t instruction;
+    unsigned lane_bytes;
+    /** The addresses of the @c lanes. If NULL, the lanes lie side by side in the next two. */
+    const uint64_t *addresses;
+    uint64_t lanes;
+    unsigned offset, bytes;
+    bool is_uniform; /**< All lanes of the wave have one address. */
+    bool is_release; /**< The wave has just written its cache back for the host. */
+    bool has_fenced; /**< It has at some time run a fence. */
+    /** A bit for each 32-bit word of a lane's load that the kernel goes on to compute with. */
+    unsigned (*used_words)(const struct checker_access *access);
+    void *context;
+};
+
+struct checker_job;
+struct checker_visit;
+
+struct checker {
+    /* For the tracer */
+
+    /** Call it once, when the process is known to have HIP. */
+    void (*meet_tracer)(const struct checker_tracer *tracer);
+    /** These two go around each traced call of HIP.
+     *  @param uses_memory  The runtime may touch the program's memory in it. */
+    void (*enter)(bool uses_memory);
+    void (*leave)(void);
+    /** Each record, with its thread, before the journal has it. */
+    void (*record)(const struct record *record, const void *payload, size_t bytes);
+    /** How much to ask of ROCr for a block of @p bytes, so that an overrun meets no other block. */
+    size_t (*padded)(size_t bytes);
+
+    /* For the emulator */
+
+    /** Call it once, before any other. */
+    void (*meet_emulator)(const struct checker_emulator *emulator);
+    /** Between these two, no page is guarded against the CPU. They nest. */
+    void (*hold)(void);
+    void (*release)(void);
+    /** Whether modelled time should stand still although the host has been away for a while. */
+    bool (*wants_time_to_wait)(void);
+
+    /** @return NULL if the kernel is not to be checked. Otherwise job_end() is due. */
+    struct checker_job *(*job_begin)(const struct checker_dispatch *dispatch);
+    /** @return NULL if the accesses to this page are of no interest. */
+    struct checker_visit *(*job_page)(struct checker_job *job, const struct checker_page *page);
+    void (*observe)(struct checker_visit *visit, const struct checker_access *access);
+    /** A kernel's fault has brought these pages to the GPU. */
+    void (*migrated)(uint64_t address, uint64_t bytes);
+    void (*job_end)(struct checker_job *job, bool has_failed);
+    /** A copy engine is about to write these bytes. @p from is 0 for a fill. */
+    void (*engine_copies)(uint64_t to, uint64_t from, uint64_t bytes);
+};
+
+extern const struct checker umx_checker __attribute__((weak, visibility("default")));
+
+#endif

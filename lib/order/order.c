@@ -1,0 +1,321 @@
+/* A slot is free again once the host knows that its last operation has ended. Old clocks then hold
+ * only lower numbers for it than any that its next stream will have, and so do no harm. */
+#include "order/order.h"
+
+#include <sys/param.h>
+
+#define STREAMS_FOREACH(stream, order)                      \
+    for (struct order_stream * (stream) = (order)->streams; \
+         (stream) < (order)->streams + ORDER_STREAMS; (stream)++)
+
+enum { FIRST_RELEASE_WITH_LAZY_WAITS = 600 };
+
+void order_join(struct order_clock *clock, const struct order_clock *other)
+{
+    for (unsigned slot = 0; slot < ORDER_STREAMS; slot++)
+        clock->ended[slot] = MAX(clock->ended[slot], other->ended[slot]);
+}
+
+static unsigned slot_of(const struct order *order, const struct order_stream *stream)
+{
+    return (unsigned)(stream - order->streams);
+}
+
+static bool is_busy(const struct order *order, const struct order_stream *stream)
+{
+    return stream->last > order->host.ended[slot_of(order, stream)];
+}
+
+static void finish_all(struct order *order)
+{
+    STREAMS_FOREACH (stream, order)
+        order->host.ended[slot_of(order, stream)] = stream->last;
+    order->host_changes++;
+}
+
+/* Any work could have written the value that a stream was waiting for. */
+static void learn(struct order *order, const struct order_clock *clock)
+{
+    STREAMS_FOREACH (stream, order) {
+        unsigned slot = slot_of(order, stream);
+        if (order->host.ended[slot] < stream->last_value_gate &&
+            clock->ended[slot] >= stream->last_value_gate)
+            finish_all(order);
+    }
+    order_join(&order->host, clock);
+    order->host_changes++;
+}
+
+static bool may_share_gpu(struct record_gpu a, struct record_gpu b)
+{
+    return !a.is_known || !b.is_known || a.number == b.number;
+}
+
+static bool is_named_by(const struct order_stream *stream, const struct record *record)
+{
+    enum stream_kind kind = record->stream.kind;
+    if (stream->stream.kind != kind)
+        return false;
+    if (kind == STREAM_CREATED)
+        return stream->stream.handle == record->stream.handle;
+    return may_share_gpu(stream->gpu, record->gpu) &&
+           (kind != STREAM_PER_THREAD || stream->thread == record->thread);
+}
+
+/** The default stream and the blocking streams of its GPU wait for each other. */
+static bool is_waited_for_by(const struct order_stream *stream, const struct record *record)
+{
+    if (record->stream.kind == STREAM_UNKNOWN || stream->stream.kind == STREAM_UNKNOWN)
+        return true;
+    return (stream->stream.kind == STREAM_DEFAULT || record->stream.kind == STREAM_DEFAULT) &&
+           !stream->stream.is_non_blocking && !record->stream.is_non_blocking &&
+           may_share_gpu(stream->gpu, record->gpu);
+}
+
+static struct order_stream *claim_slot(struct order *order)
+{
+    struct order_stream *oldest = order->streams;
+    STREAMS_FOREACH (stream, order) {
+        if (!is_busy(order, stream))
+            return stream;
+        oldest = stream->last < oldest->last ? stream : oldest;
+    }
+    order->overflowed = true;
+    learn(order, &oldest->clock);
+    return oldest;
+}
+
+static struct order_stream *stream_for(struct order *order, const struct record *record)
+{
+    STREAMS_FOREACH (stream, order)
+        if (is_busy(order, stream) && is_named_by(stream, record))
+            return stream;
+    struct order_stream *stream = claim_slot(order);
+    *stream = (struct order_stream){
+        .stream = record->stream, .gpu = record->gpu, .thread = record->thread};
+    return stream;
+}
+
+/** Adds an operation to the record's stream. */
+static struct order_stream *extend(struct order *order, const struct record *record)
+{
+    struct order_stream *own = stream_for(order, record);
+    STREAMS_FOREACH (stream, order)
+        if (stream != own && is_busy(order, stream) && is_waited_for_by(stream, record))
+            order_join(&own->clock, &stream->clock);
+    order_join(&own->clock, &order->host);
+    own->last = own->clock.ended[slot_of(order, own)] = ++order->count;
+    return own;
+}
+
+static bool is_behind_gate(const struct order *order, const struct order_clock *clock)
+{
+    for (unsigned slot = 0; slot < ORDER_STREAMS; slot++)
+        if (MIN(clock->ended[slot], order->streams[slot].last_gate) > order->host.ended[slot])
+            return true;
+    return false;
+}
+
+static struct order_event *find_event(struct order *order, uint64_t handle, bool is_callback)
+{
+    for (unsigned i = 0; i < order->event_count; i++)
+        if (order->events[i].handle == handle && order->events[i].is_callback == is_callback)
+            return &order->events[i];
+    return NULL;
+}
+
+static void drop_event(struct order *order, struct order_event *event)
+{
+    if (event)
+        *event = order->events[--order->event_count];
+}
+
+static void drop_past_events(struct order *order)
+{
+    for (unsigned i = order->event_count; i-- > 0;) {
+        struct order_event *event = &order->events[i];
+        if (event->clock.ended[event->slot] <= order->host.ended[event->slot])
+            drop_event(order, event);
+    }
+}
+
+static void set_event(struct order *order, uint64_t handle, bool is_callback,
+                      const struct order_stream *stream)
+{
+    drop_event(order, find_event(order, handle, is_callback));
+    drop_past_events(order);
+    if (order->event_count == ORDER_EVENTS) {
+        order->overflowed = true;
+        learn(order, &order->events[0].clock);
+        drop_event(order, &order->events[0]);
+    }
+    order->events[order->event_count++] =
+        (struct order_event){handle, is_callback, slot_of(order, stream), stream->clock};
+}
+
+void order_submit(struct order *order, const struct record *record, struct order_work *work)
+{
+    const struct record_launch *launch = record->type == RECORD_LAUNCH ? &record->launch : NULL;
+    if (launch && launch->start_event)
+        set_event(order, launch->start_event, false, extend(order, record));
+    struct order_stream *stream = extend(order, record);
+    *work = (struct order_work){.stamp = {stream->last, slot_of(order, stream)},
+                                .after = stream->clock,
+                                .is_gated = is_behind_gate(order, &stream->clock)};
+    if (launch && launch->stop_event)
+        set_event(order, launch->stop_event, false, stream);
+    if (record->stream.kind == STREAM_UNKNOWN ||
+        (launch && launch->is_graph && order->graphs_hide_order)) {
+        work->is_gated = true;
+        finish_all(order);
+    }
+}
+
+void order_finish(struct order *order, const struct order_work *work)
+{
+    learn(order, &work->after);
+}
+
+void order_link(struct order *order, struct order_stamp reader, const struct order_work *writer)
+{
+    STREAMS_FOREACH (stream, order)
+        if (order_precedes(reader, &stream->clock))
+            order_join(&stream->clock, &writer->after);
+    for (unsigned i = 0; i < order->event_count; i++)
+        if (order_precedes(reader, &order->events[i].clock))
+            order_join(&order->events[i].clock, &writer->after);
+    if (order_has_ended(order, reader))
+        learn(order, &writer->after);
+}
+
+/* From HIP 6 on, a wait for a blocking stream leaves out the default stream's later work. */
+static void await_stream(struct order *order, const struct record *record)
+{
+    bool awaits_others =
+        record->stream.kind == STREAM_DEFAULT || order->release < FIRST_RELEASE_WITH_LAZY_WAITS;
+    STREAMS_FOREACH (stream, order)
+        if (is_busy(order, stream) &&
+            (is_named_by(stream, record) || (awaits_others && is_waited_for_by(stream, record))))
+            learn(order, &stream->clock);
+}
+
+static void await_gpu(struct order *order, const struct record *record)
+{
+    STREAMS_FOREACH (stream, order)
+        if (is_busy(order, stream) && may_share_gpu(stream->gpu, record->gpu))
+            learn(order, &stream->clock);
+}
+
+static void await(struct order *order, const struct record *record)
+{
+    const struct order_event *event = find_event(order, record->wait.event, false);
+    if (record->wait.target == WAIT_FOR_GPU)
+        await_gpu(order, record);
+    else if (record->wait.target == WAIT_FOR_STREAM)
+        await_stream(order, record);
+    else if (event)
+        learn(order, &event->clock);
+}
+
+static void note_release(struct order *order, const struct record *record)
+{
+    order->release = 100u * record->runtime.major + record->runtime.minor;
+}
+
+static void note_gap(struct order *order, const struct record *record)
+{
+    order->graphs_hide_order |= record->gap == GAP_GRAPH_ORDER;
+}
+
+static void record_event(struct order *order, const struct record *record)
+{
+    set_event(order, record->event.handle, false, extend(order, record));
+}
+
+static void destroy_event(struct order *order, const struct record *record)
+{
+    drop_event(order, find_event(order, record->event.handle, false));
+}
+
+static void stream_waits(struct order *order, const struct record *record)
+{
+    struct order_stream *stream = extend(order, record);
+    const struct order_event *event = find_event(order, record->event.handle, false);
+    if (event)
+        order_join(&stream->clock, &event->clock);
+}
+
+static void add_callback(struct order *order, const struct record *record)
+{
+    struct order_stream *stream = extend(order, record);
+    stream->last_gate = stream->last;
+    set_event(order, record->operation, true, stream);
+}
+
+static void run_callback(struct order *order, const struct record *record)
+{
+    const struct order_event *event = find_event(order, record->operation, true);
+    if (!event)
+        return;
+    struct order_clock ended = event->clock;
+    if (record->type == RECORD_CALLBACK_BEGAN)
+        ended.ended[event->slot]--;
+    learn(order, &ended);
+}
+
+static void await_value(struct order *order, const struct record *record)
+{
+    struct order_stream *stream = extend(order, record);
+    stream->last_gate = stream->last_value_gate = stream->last;
+}
+
+static void signal_unseen(struct order *order, const struct record *record)
+{
+    learn(order, &extend(order, record)->clock);
+}
+
+static void add_other_work(struct order *order, const struct record *record)
+{
+    if (record->stream.kind != STREAM_NONE)
+        extend(order, record);
+}
+
+/* hipFree, hipHostFree and hipHostUnregister wait for all streams first. */
+static void release_memory(struct order *order, const struct record *record)
+{
+    if (record->release.address && record->release.way != RELEASE_IN_STREAM)
+        finish_all(order);
+}
+
+static void reset(struct order *order, const struct record *record)
+{
+    (void)record;
+    finish_all(order);
+}
+
+void order_apply(struct order *order, const struct record *record)
+{
+    static void (*const actions[RECORD_TYPES])(struct order *, const struct record *) = {
+        [RECORD_RUNTIME] = note_release,
+        [RECORD_GAP] = note_gap,
+        [RECORD_ALLOCATE] = add_other_work,
+        [RECORD_PREFETCH] = add_other_work,
+        [RECORD_RELEASED] = release_memory,
+        [RECORD_RESET] = reset,
+        [RECORD_STREAM_DESTROYED] = await_stream,
+        [RECORD_EVENT_RECORDED] = record_event,
+        [RECORD_EVENT_DESTROYED] = destroy_event,
+        [RECORD_STREAM_WAITS] = stream_waits,
+        [RECORD_WAITED] = await,
+        [RECORD_QUERIED] = await,
+        [RECORD_CALLBACK] = add_callback,
+        [RECORD_CALLBACK_BEGAN] = run_callback,
+        [RECORD_CALLBACK_ENDED] = run_callback,
+        [RECORD_VALUE_AWAITED] = await_value,
+        [RECORD_SIGNALLED] = signal_unseen,
+    };
+    /* After a kernel has failed no work runs, so a wait that says so is over too. */
+    bool counts = !record_failed(record) || record->outcome.kind == OUTCOME_KERNEL_FAILED;
+    if (actions[record->type] && counts && !record->stream.is_captured)
+        actions[record->type](order, record);
+}

@@ -1,0 +1,24 @@
+/* The names of the checks that `umx trace --check` chooses from. */
+#ifndef UMX_TRACE_CHECKS_H
+#define UMX_TRACE_CHECKS_H
+
+#include "journal/checker.h"
+
+#include <jansson.h>
+
+struct check_name {
+    const char *name;
+    enum check check;
+    const char *finds; /**< The start of a sentence. */
+};
+
+/** Up to one with no name. */
+extern const struct check_name check_names[];
+
+/** Reads a list of those names, `all` and `none`. */
+umx_status checks_parse(const char *list, unsigned *checks);
+
+/** A new array of the names of @p checks. */
+json_t *checks_list(unsigned checks);
+
+#endif

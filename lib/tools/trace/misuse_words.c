@@ -1,0 +1,253 @@
+#include "tools/trace/misuse_words.h"
+
+#include "tools/trace/sites.h"
+
+#include <sys/param.h>
+
+/** "at a.hip:12, the kernel scale (launched at a.hip:30) writes WHAT" */
+static struct umx_text deed(const struct party *party, const char *what, bool with_stream)
+{
+    static const char *const verbs[] = {
+        [PARTY_READS] = "reads", [PARTY_WRITES] = "writes", [PARTY_UPDATES] = "atomically updates"};
+    bool frees = party->kind == PARTY_FREE || (party->kind == PARTY_CPU && party->call);
+    const char *verb = party->argument ? "is given" : frees ? "releases" : verbs[party->way];
+    struct umx_text where = words_where(party);
+    return umx_text("%s%s%s %s %s", *where.text ? where.text + 1 : "", *where.text ? ", " : "",
+                    words_who(party, with_stream).text, verb, what);
+}
+
+static const char *work_of(const struct party *party)
+{
+    static const char *const names[] = {[PARTY_KERNEL] = "kernel",
+                                        [PARTY_COPY] = "copy",
+                                        [PARTY_FILL] = "fill",
+                                        [PARTY_FREE] = "free"};
+    return names[party->kind];
+}
+
+/** How a fix names a side's stream. */
+static const char *stream_of(const struct party *party, const char *created)
+{
+    if (party->stream.kind == STREAM_PER_THREAD)
+        return "hipStreamPerThread";
+    return party->stream.kind == STREAM_DEFAULT ? "0" : created;
+}
+
+/** The two deeds, in the order of their calls. Calls and arguments do not show single bytes. */
+static void tell_both(struct words *words, bool with_streams)
+{
+    const struct hazard *hazard = words->hazard;
+    const struct party *later = &hazard->sides[0], *earlier = &hazard->sides[1];
+    bool is_whole = earlier->argument || earlier->kind == PARTY_FREE;
+    struct umx_text what = is_whole ? words_block(hazard) : words_byte(hazard, hazard->address);
+    bool frees = later->kind == PARTY_FREE || (later->kind == PARTY_CPU && later->call);
+    words->evidence = umx_text(
+        "%s. %s", words_sentence(deed(earlier, what.text, with_streams)).text,
+        words_sentence(deed(later, frees || later->argument ? "that block" : "it", with_streams))
+            .text);
+    words->names_sides = true;
+}
+
+void words_cpu_race(struct words *words)
+{
+    const struct party *cpu = &words->hazard->sides[0], *gpu = &words->hazard->sides[1];
+    words->summary =
+        umx_text("The CPU uses memory without waiting for the %s that uses it too.", work_of(gpu));
+    tell_both(words, false);
+    umx_text_add(&words->evidence, ", and no call in between waits for the %s.", work_of(gpu));
+    words->fix = umx_text(
+        "Call hipStreamSynchronize(%s)%s, or hipDeviceSynchronize(), after %s and "
+        "before %s.",
+        stream_of(gpu, "stream"),
+        gpu->stream.kind == STREAM_CREATED ? umx_text(" on the %s's stream", work_of(gpu)).text
+                                           : "",
+        site_text(gpu->site), site_text(cpu->site));
+}
+
+static void order_by_event(struct words *words)
+{
+    const struct party *later = &words->hazard->sides[0], *earlier = &words->hazard->sides[1];
+    words->fix =
+        umx_text("Give both the same stream. Or call hipEventRecord(done, %s) after %s, and "
+                 "hipStreamWaitEvent(%s, done, 0) before %s.",
+                 stream_of(earlier, "its_stream"), site_text(earlier->site),
+                 stream_of(later, "other_stream"), site_text(later->site));
+}
+
+void words_stream_race(struct words *words)
+{
+    const struct hazard *hazard = words->hazard;
+    const struct party *sides = hazard->sides;
+    words->summary = umx_text("Two streams %s the same memory, and nothing orders them.",
+                              hazard->cause == CAUSE_STREAM_RACE ? "use" : "may use");
+    tell_both(words, true);
+    umx_text_add(&words->evidence, ".");
+    if (hazard->part > 1)
+        umx_text_add(
+            &words->evidence, " They have %s in common.",
+            words_size(MIN(hazard->part, hazard->bytes ? hazard->bytes : hazard->part)).text);
+    if (sides[0].stream.kind == STREAM_DEFAULT || sides[1].stream.kind == STREAM_DEFAULT)
+        umx_text_add(&words->evidence, " The default stream and a hipStreamNonBlocking stream do "
+                                       "not wait for each other.");
+    order_by_event(words);
+}
+
+void words_free_race(struct words *words)
+{
+    const struct party *sides = words->hazard->sides;
+    words->summary = umx_text("Memory is freed in one stream while another may still use it.");
+    tell_both(words, true);
+    umx_text_add(&words->evidence, ". Nothing orders the two streams.");
+    order_by_event(words);
+    if (sides[1].kind == PARTY_FREE)
+        words->fix = umx_text("Move the free from %s to after %s, and give it the same stream.",
+                              site_text(sides[1].site), site_text(sides[0].site));
+}
+
+void words_out_of_bounds(struct words *words)
+{
+    const struct hazard *hazard = words->hazard;
+    const struct party *kernel = &hazard->sides[0];
+    bool is_before = hazard->address < hazard->base;
+    uint64_t distance =
+        is_before ? hazard->base - hazard->address : hazard->address - hazard->base - hazard->bytes;
+    struct umx_text what =
+        umx_text("%s %s %s", umx_text_count(hazard->part, "byte").text,
+                 is_before ? "before the start of" : "past the end of", words_block(hazard).text);
+    words->summary = umx_text("A kernel goes outside a block, where no fault stops it.");
+    words->evidence = umx_text("%s. ", words_sentence(deed(kernel, what.text, false)).text);
+    if (is_before)
+        umx_text_add(&words->evidence, "The first is byte -" COUNT ".", distance);
+    else
+        umx_text_add(&words->evidence,
+                     "The block has " COUNT " bytes, and the first outside is byte " COUNT ".",
+                     hazard->bytes, hazard->bytes + distance);
+    words->fix =
+        umx_text("Test the index%s, as with `if (%s)`. Or check the size at %s, which is in "
+                 "bytes: n * sizeof *p.",
+                 *words_where(kernel).text ? words_where(kernel).text : " in the kernel",
+                 is_before ? "i > 0" : "i < n",
+                 site_text(hazard->allocation ? hazard->allocation->site : NULL));
+    words->names_sides = true;
+}
+
+void words_long_copy(struct words *words)
+{
+    const struct hazard *hazard = words->hazard;
+    struct umx_text what =
+        umx_text("%s past the end of %s", umx_text_count(hazard->part, "byte").text,
+                 words_block(hazard).text);
+    words->summary = umx_text("A copy or a fill is longer than its block.");
+    words->evidence = umx_text("%s.", deed(&hazard->sides[0], what.text, false).text);
+    words->fix = umx_text("Check the size at %s against that at %s.", site_text(hazard->site),
+                          site_text(hazard->allocation->site));
+    words->names_sides = true;
+}
+
+void words_unset_read(struct words *words)
+{
+    const struct hazard *hazard = words->hazard;
+    const struct party *kernel = &hazard->sides[0];
+    bool is_seen = hazard->cause == CAUSE_UNSET_READ;
+    words->summary = umx_text("A kernel %s device memory that nothing has written.",
+                              is_seen ? "reads" : "may read");
+    if (is_seen)
+        words->evidence = words_sentence(
+            umx_text("%s. The first is %s.",
+                     deed(kernel, umx_text_count(hazard->part, "unset byte").text, false).text,
+                     words_byte(hazard, hazard->address).text));
+    else
+        words->evidence = words_sentence(
+            umx_text("%s as a pointer to const. No copy, fill or other kernel has been given it.",
+                     deed(kernel, words_block(hazard).text, false).text));
+    words->fix = umx_text("Device memory is not cleared when it is allocated. Call hipMemset(p, 0, "
+                          "bytes), or copy all of the data in, before %s.",
+                          kernel->site ? site_text(kernel->site) : "the launch");
+    words->names_sides = true;
+}
+
+void words_refused(struct words *words)
+{
+    const struct hazard *hazard = words->hazard;
+    const struct party *call = &hazard->sides[0];
+    bool is_system = words->family == UMX_FAMILY_SYSTEM || words->family == UMX_FAMILIES;
+    struct umx_text memory =
+        hazard->allocation ? words_block(hazard) : umx_text("ordinary host memory");
+    words->summary = umx_text("A call failed because of the kind of memory that it was given.");
+    words->evidence = umx_text("%s at %s returned error " COUNT " for %s.", hazard->call->text,
+                               site_text(hazard->site), hazard->most, memory.text);
+    words->names_sides = true;
+    if (hazard->cause == CAUSE_REFUSED_HINT)
+        words->fix = umx_text(
+            "%s", is_system ? "Allocate it with hipMallocManaged, or run with HSA_XNACK=1."
+                            : "Only managed memory moves and takes advice. Remove the call, "
+                              "or allocate it with hipMallocManaged.");
+    else if (call->kind == PARTY_FILL)
+        words->fix =
+            umx_text("It fills only memory that HIP has allocated or registered, even with "
+                     "XNACK on. At %s, call memset or a kernel instead; or allocate with "
+                     "hipMallocManaged.",
+                     site_text(hazard->site));
+    else
+        words->fix =
+            umx_text("The call says that this is device memory. At %s, give hipMemcpy the "
+                     "kind hipMemcpyDefault; or allocate with hipMalloc or hipMallocManaged.",
+                     site_text(hazard->site));
+}
+
+static struct umx_text bytes_used(const struct hazard *hazard, const struct party *party)
+{
+    uint64_t first = party->address, last = first + party->bytes - 1;
+    if (first - hazard->base >= hazard->bytes || !hazard->allocation || !hazard->allocation->call)
+        return umx_text("the addresses from " ADDRESS " to " ADDRESS, first, last);
+    first -= hazard->base;
+    last = MIN(last - hazard->base, hazard->bytes - 1);
+    return first == last ? umx_text("byte " COUNT, first)
+                         : umx_text("bytes from " COUNT " to " COUNT, first, last);
+}
+
+void words_false_sharing(struct words *words)
+{
+    const struct hazard *hazard = words->hazard;
+    const struct party *cpu = &hazard->sides[0], *gpu = &hazard->sides[1];
+    words->summary = umx_text("Pages move back and forth, although the CPU and the GPU use "
+                              "different bytes of them.");
+    words->evidence = umx_text(
+        "In %s, %s uses %s%s. The CPU's accesses start at %s%s. No byte is used by both, but the "
+        "driver moves the %s around them as one piece.",
+        words_block(hazard).text, words_who(gpu, false).text, bytes_used(hazard, gpu).text,
+        words_where(gpu).text, bytes_used(hazard, cpu).text,
+        cpu->site ? umx_text(", first at %s", site_text(cpu->site)).text : "",
+        words_size(hazard->part).text);
+    words->fix = umx_text("Give the CPU's bytes an allocation of their own, as with malloc or "
+                          "hipHostMalloc, beside the one at %s.",
+                          site_text(hazard->allocation ? hazard->allocation->site : NULL));
+    words->names_sides = true;
+}
+
+void words_redundant_copy(struct words *words)
+{
+    const struct hazard *hazard = words->hazard;
+    const struct party *copy = &hazard->sides[0], *other = &hazard->sides[1];
+    bool repeats = hazard->cause == CAUSE_REPEATED_COPY;
+    words->summary = umx_text("%s", repeats ? "A copy repeats data that has not changed."
+                                            : "A copy is overwritten before anything reads it.");
+    words->evidence =
+        umx_text("%s copied %s %s %s, in %s. ", words_who(copy, false).text,
+                 words_size(hazard->amount).text, copy->way == PARTY_WRITES ? "to" : "from",
+                 words_block(hazard).text, umx_text_count(hazard->count, "needless call").text);
+    if (repeats)
+        umx_text_add(&words->evidence, "Both ends had been the same since %s.",
+                     words_who(other, false).text);
+    else
+        umx_text_add(&words->evidence, "%s.", words_sentence(deed(other, "all of it", false)).text);
+    if (hazard->nanoseconds)
+        umx_text_add(&words->evidence, " That costs %s, modelled at the rate of pinned memory.",
+                     umx_text_seconds((double)hazard->nanoseconds / 1e9).text);
+    words->fix =
+        umx_text(repeats ? "Make the copy at %s only when the data have changed, as by moving "
+                           "it out of its loop."
+                         : "Remove the copy at %s.",
+                 site_text(copy->site));
+    words->names_sides = true;
+}

@@ -1,0 +1,198 @@
+/* The races and unset reads that calls and arguments alone suggest, in a trace from hardware.
+ *
+ * A kernel may use any part of a block that it is given. So it is held only against work that
+ * covers the whole block, or that was given the very same address. */
+#include "order/blocking.h"
+#include "tools/trace/model/blocks.h"
+#include "tools/trace/model/hazards.h"
+
+#include <sys/param.h>
+
+enum { SUSPECTS = 4 };
+
+/** Some work that has used a block. */
+struct suspect {
+    struct order_stamp stamp;
+    struct party party;
+};
+
+static struct range bytes_of(const struct party *party)
+{
+    return range_of(party->address, party->bytes);
+}
+
+static bool may_meet(const struct block *block, const struct party *a, const struct party *b)
+{
+    if (a->kernel && b->kernel)
+        return a->address == b->address;
+    if (a->kernel || b->kernel)
+        return (a->kernel ? b : a)->bytes >= block->bytes;
+    return range_bytes(range_common(bytes_of(a), bytes_of(b))) &&
+           (a->way != PARTY_READS || b->way != PARTY_READS);
+}
+
+static enum cause cause_of(const struct party *later)
+{
+    if (later->kind == PARTY_CPU)
+        return CAUSE_MAYBE_CPU_RACE;
+    return later->kind == PARTY_FREE ? CAUSE_MAYBE_FREE_RACE : CAUSE_MAYBE_STREAM_RACE;
+}
+
+static void find_races(struct process *process, struct block *block, const struct party *party,
+                       const struct order_clock *after)
+{
+    for (size_t i = 0; block->suspects && i < SUSPECTS; i++) {
+        const struct suspect *earlier = &block->suspects[i];
+        if (order_precedes(earlier->stamp, after) || !may_meet(block, party, &earlier->party))
+            continue;
+        struct hazard hazard = {.cause = cause_of(party),
+                                .kernel = party->kernel ? party->kernel : earlier->party.kernel,
+                                .address = MAX(party->address, earlier->party.address),
+                                .sides = {*party, earlier->party}};
+        hazard.call = party->kernel ? NULL : party->call;
+        hazard.site = party->kernel ? NULL : party->site;
+        hazards_add(process, block, hazard);
+    }
+}
+
+/* The oldest makes way, or else an earlier use of the same kind by the same stream. */
+static void remember(struct block *block, const struct party *party, struct order_stamp stamp)
+{
+    if (!block->suspects)
+        block->suspects = model_new(SUSPECTS * sizeof *block->suspects);
+    struct suspect *place = block->suspects;
+    for (struct suspect *old = block->suspects; old < block->suspects + SUSPECTS; old++) {
+        if (old->stamp.slot == stamp.slot && old->party.site == party->site) {
+            place = old;
+            break;
+        }
+        place = old->stamp.number < place->stamp.number ? old : place;
+    }
+    *place = (struct suspect){stamp, *party};
+}
+
+static void use(const struct step *step, const struct order_work *work, struct party party)
+{
+    struct block *block = blocks_live(step->process, range_of(party.address, 1));
+    if (!block || work->is_gated || !(step->model->checks & CHECK_RACES))
+        return;
+    find_races(step->process, block, &party, &work->after);
+    remember(block, &party, work->stamp);
+}
+
+static struct party party_of(const struct step *step, enum party_kind kind, enum party_way way,
+                             struct range at)
+{
+    const struct record *record = step->record;
+    return (struct party){.kind = kind,
+                          .way = way,
+                          .address = at.start,
+                          .bytes = range_bytes(at),
+                          .call = model_name(step->model, record->call),
+                          .site = model_name(step->model, record->site),
+                          .range = model_name(step->model, record->range),
+                          .stream = record->stream};
+}
+
+/* Whatever hides its arguments, or is not followed, may have written it. */
+static void check_unset(const struct step *step, struct block *block, const struct party *kernel)
+{
+    const struct process *process = step->process;
+    if (block_family(block) == UMX_FAMILY_DEVICE && !block->may_be_set && !process->gaps &&
+        !process->opaque_launches && step->model->checks & CHECK_UNSET)
+        hazards_add(step->process, block,
+                    (struct hazard){.cause = CAUSE_MAYBE_UNSET_READ,
+                                    .kernel = kernel->kernel,
+                                    .address = kernel->address,
+                                    .sides = {*kernel}});
+}
+
+static void launch(const struct step *step)
+{
+    const struct record_argument *arguments = step->payload;
+    size_t count = step->record->payload_bytes / sizeof *arguments;
+    struct party kernel = party_of(step, PARTY_KERNEL, PARTY_READS, (struct range){0});
+    struct order_work work;
+    order_submit(step->process->order, step->record, &work);
+    kernel.kernel = model_kernel(step->model, step->process, step->record->launch.kernel);
+    for (size_t i = 0; kernel.kernel && i < count; i++) {
+        struct block *block = blocks_live(step->process, range_of(arguments[i].address, 1));
+        kernel.address = arguments[i].address;
+        kernel.argument = UINT64_C(1) << MIN(arguments[i].index, 63);
+        if (block && arguments[i].is_pointer) {
+            check_unset(step, block, &kernel);
+            use(step, &work, kernel);
+        }
+        if (block)
+            block->may_be_set = true;
+    }
+}
+
+static enum end_memory memory_at(const struct process *process, uint64_t address)
+{
+    const struct block *block = blocks_live(process, range_of(address, 1));
+    if (block)
+        return blocking_memory(block->kind);
+    return address ? END_PAGEABLE : END_DEVICE;
+}
+
+static void copy(const struct step *step)
+{
+    const struct record_copy *copy = &step->record->copy;
+    struct process *process = step->process;
+    struct block *target = blocks_live(process, range_of(copy->to.address, 1));
+    enum party_kind kind = copy->is_fill ? PARTY_FILL : PARTY_COPY;
+    struct order_work work;
+    if (record_failed(step->record) || !copy->bytes)
+        return;
+    order_submit(process->order, step->record, &work);
+    enum blocking blocking =
+        blocking_of(process->order, copy,
+                    (struct copy_ends){memory_at(process, copy->to.address),
+                                       memory_at(process, copy->from.address),
+                                       target && target->base == copy->to.address});
+    if (target)
+        target->may_be_set = true;
+    if (!copy->has_rows)
+        use(step, &work,
+            party_of(step, kind, PARTY_WRITES, range_of(copy->to.address, copy->bytes)));
+    if (!copy->has_rows && blocking != BLOCKS_FOR_SOURCE)
+        use(step, &work,
+            party_of(step, kind, PARTY_READS, range_of(copy->from.address, copy->bytes)));
+    if (blocking == BLOCKS_TO_THE_END)
+        order_finish(process->order, &work);
+}
+
+static void release(const struct step *step)
+{
+    const struct record_release *what = &step->record->release;
+    struct process *process = step->process;
+    struct block *block = blocks_live(process, range_of(what->address, 1));
+    struct order_work work;
+    if (block && what->way == RELEASE_IN_STREAM) {
+        order_submit(process->order, step->record, &work);
+        use(step, &work, party_of(step, PARTY_FREE, PARTY_WRITES, block->at));
+    } else if (block && what->way == RELEASE_FREE && block->layer == LAYER_SYSTEM) {
+        struct party cpu = party_of(step, PARTY_CPU, PARTY_WRITES, block->at);
+        find_races(process, block, &cpu, &process->order->host);
+    }
+}
+
+/* A copy counts from its return, by when the other threads may have submitted more. That can only
+ * put it after work that it came before. */
+void follow_order(const struct step *step)
+{
+    static void (*const actions[RECORD_TYPES])(const struct step *) = {
+        [RECORD_LAUNCH] = launch, [RECORD_COPIED] = copy, [RECORD_RELEASE] = release};
+    const struct record *record = step->record;
+    struct process *process = step->process;
+    if (step->model->witnessed || !(step->model->checks & (CHECK_RACES | CHECK_UNSET)))
+        return;
+    if (!process->order && record->type == RECORD_RUNTIME)
+        process->order = model_new(sizeof *process->order);
+    if (!process->order)
+        return;
+    order_apply(process->order, record);
+    if (actions[record->type] && !record->stream.is_captured)
+        actions[record->type](step);
+}

@@ -1,0 +1,108 @@
+#include "tools/trace/words.h"
+
+#include "tools/trace/sites.h"
+
+enum { NAME_COLUMNS = 60 };
+
+struct umx_text words_size(uint64_t bytes)
+{
+    return umx_text_bytes((double)bytes);
+}
+
+struct umx_text words_block(const struct hazard *hazard)
+{
+    const struct allocation *allocation = hazard->allocation;
+    if (!allocation)
+        return umx_text("memory that no traced call allocated");
+    if (!allocation->call)
+        return umx_text("system memory");
+    if (allocation->variable)
+        return umx_text("the __managed__ variable %s", allocation->variable);
+    if (hazard->label)
+        return umx_text("the %s block \"%s\" from %s", words_size(hazard->bytes).text,
+                        hazard->label->text, allocation->call->text);
+    return umx_text("the %s block from %s", words_size(hazard->bytes).text, allocation->call->text);
+}
+
+struct umx_text words_place(const struct hazard *hazard)
+{
+    if (!hazard->allocation || !hazard->allocation->call)
+        return umx_text(ADDRESS ", in %s", hazard->address, words_block(hazard).text);
+    return umx_text(ADDRESS ", byte " COUNT " of %s", hazard->address,
+                    hazard->address > hazard->base ? hazard->address - hazard->base : 0,
+                    words_block(hazard).text);
+}
+
+struct umx_text words_byte(const struct hazard *hazard, uint64_t address)
+{
+    if (!hazard->allocation || !hazard->allocation->call || address - hazard->base >= hazard->bytes)
+        return umx_text("the address " ADDRESS, address);
+    return umx_text("byte " COUNT " of %s", address - hazard->base, words_block(hazard).text);
+}
+
+/** Without its return type, its template's arguments and its parameters. */
+static struct umx_text short_name(const struct kernel *kernel)
+{
+    static const char anonymous[] = "(anonymous namespace)::";
+    const char *name = json_string_value(code_name(kernel->symbol));
+    if (strncmp(name, "void ", strlen("void ")) == 0)
+        name += strlen("void ");
+    if (strncmp(name, anonymous, strlen(anonymous)) == 0)
+        name += strlen(anonymous);
+    return umx_text_shortened(umx_text("%.*s", (int)strcspn(name, "<("), name).text, NAME_COLUMNS);
+}
+
+static const char *name_of_stream(struct record_stream stream)
+{
+    if (stream.kind == STREAM_CREATED)
+        return stream.is_non_blocking ? "a non-blocking stream" : "a created stream";
+    return stream.kind == STREAM_PER_THREAD ? "its thread's own stream" : "the default stream";
+}
+
+static struct umx_text name_of(const struct party *party, bool is_graph)
+{
+    if (party->kind == PARTY_KERNEL && party->kernel)
+        return umx_text("the kernel %s", short_name(party->kernel).text);
+    if (party->kind == PARTY_KERNEL)
+        return umx_text("%s", is_graph ? "a copy or a fill" : "a kernel");
+    if (party->call && party->site)
+        return umx_text("%s at %s", party->call->text, site_text(party->site));
+    return umx_text("%s", party->call ? party->call->text : "the CPU");
+}
+
+struct umx_text words_who(const struct party *party, bool with_stream)
+{
+    bool is_graph = party->call && strstr(party->call->text, "Graph");
+    struct umx_text who = name_of(party, is_graph), aside = {""};
+    if (party->range)
+        umx_text_list(&aside, ", ", umx_text("in \"%s\"", party->range->text).text);
+    if (party->site && party->kind == PARTY_KERNEL)
+        umx_text_list(
+            &aside, ", ",
+            umx_text("%slaunched at %s", is_graph ? "in the graph " : "", site_text(party->site))
+                .text);
+    if (with_stream && party->stream.kind != STREAM_NONE)
+        umx_text_list(&aside, ", ", umx_text("on %s", name_of_stream(party->stream)).text);
+    if (*aside.text)
+        umx_text_add(&who, " (%s)", aside.text);
+    return who;
+}
+
+struct umx_text words_where(const struct party *party)
+{
+    if (party->kind == PARTY_CPU && party->site && !party->call)
+        return umx_text(" at %s", site_text(party->site));
+    if (json_object_get(site_json(party->line), "line"))
+        return umx_text(" at %s", site_text(party->line));
+    return (struct umx_text){""};
+}
+
+struct umx_text words_sentence(struct umx_text text)
+{
+    if (strncmp(text.text, "the ", strlen("the ")) == 0)
+        text.text[0] = 'T';
+    else if (strncmp(text.text, "a ", strlen("a ")) == 0 ||
+             strncmp(text.text, "at ", strlen("at ")) == 0)
+        text.text[0] = 'A';
+    return text;
+}
