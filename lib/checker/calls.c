@@ -81,6 +81,11 @@ void calls_leave(void)
     state_unlock();
 }
 
+bool calls_is_inside(void)
+{
+    return is_counted;
+}
+
 bool calls_want_time_to_wait(void)
 {
     return time_waits_until > umx_seconds();
@@ -102,7 +107,8 @@ static void launch(const struct record *record, const struct record_argument *ar
 {
     struct operation *operation = operations_add(record, PARTY_KERNEL);
     struct call *call = own_call();
-    operation->is_graph = record->launch.is_graph;
+    operation->is_graph = record->launch.graph;
+    operation->graph = graphs_find(record->launch.graph);
     operations_start_waiting(operation);
     add_to_call(operation);
     for (size_t i = 0; i < count && call->address_count < MOST_SUSPECTS; i++)
@@ -169,6 +175,8 @@ static void follow(const struct record *record, const void *payload, size_t byte
         launch(record, payload, bytes / sizeof(struct record_argument));
     else if (record->type == RECORD_COPY && !record->stream.is_captured)
         add_to_call(copies_begin(record, bytes ? payload : NULL));
+    else if (record->type == RECORD_GRAPH)
+        graphs_describe(record, payload, bytes / sizeof(struct record_pair));
     else if (actions[record->type])
         actions[record->type](record);
     progress_catch_up();

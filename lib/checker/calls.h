@@ -11,4 +11,7 @@ void calls_leave(void);
 void calls_record(const struct record *record, const void *payload, size_t bytes);
 bool calls_want_time_to_wait(void);
 
+/** Whether the calling thread is in a call of HIP. It takes no lock. */
+bool calls_is_inside(void);
+
 #endif

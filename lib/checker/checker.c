@@ -5,7 +5,7 @@
 #include "checker/jobs.h"
 #include "checker/sharing.h"
 #include "checker/traps.h"
-#include "checker/unset.h"
+#include "checker/copies.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -103,7 +103,7 @@ static void migrated(uint64_t address, uint64_t bytes)
 static void engine_copies(uint64_t to, uint64_t from, uint64_t bytes)
 {
     state_lock();
-    unset_copy(to, from, bytes);
+    copies_by_engine(to, from, bytes);
     state_unlock();
 }
 

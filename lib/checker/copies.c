@@ -137,6 +137,51 @@ void copies_end(struct operation *copy, bool has_failed)
     check_races(copy, blocking);
 }
 
+static bool is_part_of(const struct operation *copy, struct extent to, struct extent from)
+{
+    return (copy->party.kind == PARTY_COPY || copy->party.kind == PARTY_FILL) &&
+           (extents_meet(shape_reach(&copy->shape, copy->shape.to), to) ||
+            extents_meet(shape_reach(&copy->shape, copy->shape.from), from));
+}
+
+/** The graph that a copy has to be in, or NULL if that is in doubt. */
+static struct operation *graph_of(struct extent to, struct extent from)
+{
+    struct operation *operation, *graph = NULL;
+    if (!operations_kernel_waits())
+        return NULL;
+    TAILQ_FOREACH (operation, &operations, among_all) {
+        if (order_has_ended(&state.order, operation->work.stamp))
+            continue;
+        if (is_part_of(operation, to, from) || (graph && operation->is_graph && operation->is_waiting))
+            return NULL;
+        graph = operation->is_graph && operation->is_waiting ? operation : graph;
+    }
+    return graph;
+}
+
+/* The other end of a copy of pageable memory is a buffer of the runtime's. */
+static void add_known(struct footprint *footprint, enum use_kind kind, struct extent at)
+{
+    const struct block *block = blocks_holding(at.start);
+    if (block && block->kind != UMX_KIND_SYSTEM)
+        add_row(footprint, kind, block, at);
+}
+
+void copies_by_engine(uint64_t to, uint64_t from, uint64_t bytes)
+{
+    struct extent target = extent_of(blocks_for_cpu(to), bytes);
+    struct extent source = extent_of(blocks_for_cpu(from), bytes);
+    struct operation *graph = state.checks & CHECK_RACES ? graph_of(target, source) : NULL;
+    struct footprint footprint = {.operation = graph};
+    unset_copy(to, from, bytes);
+    if (!graph)
+        return;
+    add_known(&footprint, USE_READ, source);
+    add_known(&footprint, USE_WRITE, target);
+    races_check(graph, &footprint.uses);
+}
+
 void copies_free_in_stream(const struct record *record, struct block *block)
 {
     struct operation *free = operations_add(record, PARTY_FREE);

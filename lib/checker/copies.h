@@ -15,6 +15,10 @@ void copies_end(struct operation *copy, bool has_failed);
 /** A kernel of the runtime's is about to carry it out. */
 void copies_run(const struct operation *copy);
 
+/** A copy engine is about to write these bytes. @p from is 0 for a fill. That is how the copies in
+ *  a graph are seen. The guards have to be held. */
+void copies_by_engine(uint64_t to, uint64_t from, uint64_t bytes);
+
 /** Submits a stream-ordered free of @p block, which goes once that has ended. */
 void copies_free_in_stream(const struct record *record, struct block *block);
 

@@ -103,7 +103,7 @@ static struct doubt describe(const struct meeting *meeting)
         .stamp = use->operation->work.stamp,
         .misuse = {.kind = MISUSE_RACE, .block = use->block ? use->block : address},
         .sides = {{.kind = PARTY_CPU,
-                   .way = ways[access->kind],
+                   .way = access->is_either ? PARTY_USES : ways[access->kind],
                    .address = address,
                    .bytes = 1,
                    .call = access->call,
@@ -216,6 +216,13 @@ void cpu_check(const struct cpu_access *access)
         report(describe(&meeting));
     else if (guards_on(access->at) >> GUARD_STUDY & 1)
         sharing_follow_cpu(access->at, site_of, (void *)access);
+}
+
+void cpu_acquire(struct extent at)
+{
+    struct meeting meeting = meet_uses(&(struct cpu_access){.at = at, .kind = USE_READ});
+    if (meeting.flag || meeting.clash)
+        acquire(meeting.flag ? meeting.flag : meeting.clash, at.start);
 }
 
 void cpu_note_call(void)

@@ -10,6 +10,7 @@ struct cpu_access {
     enum use_kind kind; /**< USE_READ, USE_WRITE or USE_ATOMIC. */
     const void *instruction;
     bool is_call;    /**< It is a function's access, and @c instruction is the return address. */
+    bool is_either; /**< It may have been a write, although @c kind says a read. */
     bool can_unwind; /**< The stack has room for that. */
     uint64_t call, site; /**< Of that function's record, if it has one. */
 };
@@ -26,6 +27,9 @@ struct cpu_answer cpu_fault(const struct cpu_access *access);
 
 /** Judges an access that is not held up by a guard. It may give up the lock for a time. */
 void cpu_check(const struct cpu_access *access);
+
+/** The CPU has been seen to wait for the kernel that uses the flag at @p at. */
+void cpu_acquire(struct extent at);
 
 /** A call of HIP starts a new allowance of single steps. */
 void cpu_note_call(void);

@@ -4,6 +4,9 @@
 #include "checker/guards.h"
 #include "checker/state.h"
 #include "checker/traps.h"
+#include "checker/watchpoints.h"
+#include "checker/calls.h"
+#include "tracer/loader.h"
 
 #include <errno.h>
 #include <ucontext.h>
@@ -121,9 +124,50 @@ static bool take_fault(uint64_t address, ucontext_t *context)
     return true;
 }
 
+/* There is no old value to show here, so the code around the access has to tell. A byte that only
+ * looks like one of these instructions hides a race, and raises no false alarm. */
+static bool may_wait_or_be_atomic(const unsigned char *next)
+{
+    enum { BEHIND = 10, AHEAD = 24 };
+    struct extent code = extent_common(extent_page((uintptr_t)next),
+                                       extent_of((uintptr_t)next - BEHIND, BEHIND + AHEAD));
+    for (const unsigned char *at = (const unsigned char *)code.start; (uintptr_t)at < code.end; at++) {
+        bool is_branch = (*at & 0xf0) == 0x70 || *at == 0xeb || *at == 0xe9 || *at == 0xc3 ||
+                         (*at == 0x0f && (uintptr_t)at + 1 < code.end && (at[1] & 0xf0) == 0x80);
+        if (*at == LOCK_PREFIX || (at >= next && is_branch))
+            return true;
+    }
+    return extent_bytes(code) < BEHIND + AHEAD;
+}
+
+/* The C library's string functions read whole vectors, and so past the ends of their strings. */
+static void take_watchpoint(uint64_t address, const ucontext_t *context)
+{
+    const unsigned char *next = (const unsigned char *)context->uc_mcontext.gregs[REG_RIP];
+    bool is_in_library = strstr(loader_library_at(next), "/libc.so");
+    struct watchpoint hit;
+    state_lock();
+    if (watchpoints_take(address, &hit) && state.checks && !(hit.sees_reads && is_in_library)) {
+        if (hit.may_be_flag && may_wait_or_be_atomic(next))
+            cpu_acquire(hit.at);
+        else
+            cpu_check(&(struct cpu_access){.at = hit.at,
+                                           .kind = hit.sees_reads ? USE_READ : USE_WRITE,
+                                           .instruction = has_room_to_unwind(context) ? next : NULL,
+                                           .is_call = true,
+                                           .is_either = hit.sees_reads});
+    }
+    state_unlock();
+}
+
 static bool take(int number, const siginfo_t *info, ucontext_t *context)
 {
     uint64_t address = (uintptr_t)info->si_addr;
+    if (number == SIGTRAP && info->si_code == TRAP_OF_WATCHPOINT) {
+        if (!state_is_locked_here() && !calls_is_inside())
+            take_watchpoint(address, context);
+        return true;
+    }
     if (number == SIGTRAP) {
         if (info->si_code != TRAP_TRACE || !step.has_stepped)
             return false;

@@ -50,6 +50,7 @@ void operations_drop(struct operation *operation)
     if (operation->freed)
         blocks_remove(operation->freed);
     blocks_drop(operation->freed);
+    graphs_drop(operation->graph);
     store_free(operation, sizeof *operation);
 }
 

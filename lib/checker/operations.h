@@ -4,6 +4,7 @@
 #define UMX_CHECKER_OPERATIONS_H
 
 #include "checker/blocks.h"
+#include "checker/graphs.h"
 
 #include <sys/queue.h>
 
@@ -13,6 +14,7 @@ struct operation {
     int32_t thread;
     uint64_t stack; /**< An address on that thread's stack. */
     bool is_graph;
+    struct graph *graph; /**< Or NULL. */
     bool has_fenced;
     uint64_t ended_at; /**< How many had been submitted when the host learnt of its end, or 0. */
 

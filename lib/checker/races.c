@@ -3,10 +3,13 @@
 #include "checker/guards.h"
 #include "checker/state.h"
 #include "checker/tally.h"
+#include "checker/watchpoints.h"
 
-static bool are_unordered(const struct operation *operation, const struct use *other)
+static bool are_unordered(const struct use *use, const struct use *other)
 {
-    return order_are_unordered(&operation->work, &other->operation->work);
+    if (use->operation == other->operation)
+        return graphs_are_unordered(use->operation->graph, use->kernel, other->kernel);
+    return order_are_unordered(&use->operation->work, &other->operation->work);
 }
 
 static bool is_update(const struct use *use)
@@ -24,17 +27,28 @@ static bool acquires(const struct use *reader, const struct use *writer, bool ha
     return could && bits_in_both(reader->bytes, writer->bytes, WHOLE_PAGE).count;
 }
 
+/* Its kernels order themselves. */
+static void forget_graph(struct operation *operation)
+{
+    graphs_drop(operation->graph);
+    operation->graph = NULL;
+}
+
 static void follow_flags(struct operation *operation, const struct use *use)
 {
     struct use *other;
     LIST_FOREACH (other, &uses_page(use->page)->uses, in_page) {
         bool has_fenced = operation->has_fenced || other->operation->has_fenced;
-        if (!are_unordered(operation, other))
+        if (!are_unordered(use, other))
             continue;
-        if (acquires(use, other, has_fenced))
+        if (operation == other->operation) {
+            if (acquires(use, other, has_fenced) || acquires(other, use, has_fenced))
+                forget_graph(operation);
+        } else if (acquires(use, other, has_fenced)) {
             operations_link(operation, other->operation);
-        else if (acquires(other, use, has_fenced))
+} else if (acquires(other, use, has_fenced)) {
             operations_link(other->operation, operation);
+}
     }
 }
 
@@ -43,12 +57,12 @@ static void find_races(struct tally *tally, const struct operation *operation,
 {
     struct use *other;
     LIST_FOREACH (other, &uses_page(use->page)->uses, in_page) {
-        if (!use_kinds_clash(use->kind, other->kind) || !are_unordered(operation, other))
+        if (!use_kinds_clash(use->kind, other->kind) || !are_unordered(use, other))
             continue;
         struct bits_found found = bits_in_both(use->bytes, other->bytes, WHOLE_PAGE);
         found.first += use->page;
         /* A report starts with the later call, whichever has run first. */
-        if (operation->work.stamp.number > other->operation->work.stamp.number)
+        if (operation->work.stamp.number >= other->operation->work.stamp.number)
             tally_add(tally, MISUSE_RACE, use, operation, other, found);
         else
             tally_add(tally, MISUSE_RACE, other, other->operation, use, found);
@@ -67,11 +81,13 @@ static void guard(const struct use *use)
 {
     if (use->kind == USE_ATOMIC_READ || !races_concern_cpu(use->operation))
         return;
-    if (use->can_be_guarded)
+    if (use->can_be_guarded) {
         guards_add(use_writes(use) ? GUARD_WRITTEN : GUARD_READ, extent_page(use->page),
                    use->is_device);
-    else if (!use->is_device && use->operation->party.kind == PARTY_KERNEL)
+    } else if (!use->is_device) {
+        watchpoints_add(use);
         state_report_gap(GAP_SHARED_PAGES);
+    }
 }
 
 void races_check(struct operation *operation, struct use_list *footprint)
@@ -104,6 +120,7 @@ static void renew_guards(void)
     guards_hold();
     guards_clear(GUARD_READ);
     guards_clear(GUARD_WRITTEN);
+    watchpoints_retire();
     TAILQ_FOREACH (operation, &operations, among_all)
         if (races_concern_cpu(operation))
             LIST_FOREACH (use, &operation->uses, in_operation)

@@ -145,6 +145,7 @@ static void replace_older(const struct use *use, const struct operation *operati
     for (unsigned seen = 0; older && seen < MOST_REPLACED; older = next, seen++) {
         next = LIST_NEXT(older, in_page);
         if (!order_precedes(older->operation->work.stamp, &operation->work.after) ||
+            (older->operation == operation && operation->graph) ||
             (older->kind != use->kind && (use->kind != USE_WRITE || older->kind != USE_READ)))
             continue;
         if (use->bytes)

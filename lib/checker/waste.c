@@ -116,6 +116,7 @@ static void follow_rows(const struct operation *copy)
         bool has_gaps = shape->rows * shape->slices > 1;
         touch(note, extents_meet(note->at, from), written, has_gaps ? 0 : written);
         note->overwriter = copy->party;
+        note->overwriter.way = PARTY_WRITES;
     }
     conclude();
 }

@@ -48,6 +48,7 @@ enum record_type {
 
     /* Kernels */
     RECORD_LAUNCH,       /**< `launch`. Before the call. Payload: record_arguments. */
+    RECORD_GRAPH, /**< `graph`. Only for the checker. Payload: record_pairs. */
     RECORD_NOT_LAUNCHED, /**< After it, if it failed. */
     RECORD_NO_CODE,      /**< A question or a load found no code for this GPU. */
     RECORD_HALTED,       /**< A kernel has stopped its queue. The emulator sends it too. */
@@ -268,10 +269,20 @@ struct record_shape {
 
 struct record_launch {
     uint64_t kernel;                  /**< Its id, or 0 if it is unknown, as in a graph. */
+    uint64_t graph; /**< Its handle, if a graph is launched. */
     uint64_t start_event, stop_event; /**< Recorded before and after the kernel, or 0. */
     bool is_opaque;                   /**< Its arguments could not be read. */
-    bool is_graph;
     bool has_no_code; /**< The runtime could not load the kernel for this GPU. */
+};
+
+/** A graph that can be launched. */
+struct record_graph {
+    uint64_t handle;
+};
+
+/** The ids of two kernels of a graph that can run at the same time. 0 is any copy or fill. */
+struct record_pair {
+    uint64_t first, second;
 };
 
 struct record_event {
@@ -370,7 +381,7 @@ struct record_refused {
 };
 
 enum party_kind { PARTY_NOBODY, PARTY_CPU, PARTY_KERNEL, PARTY_COPY, PARTY_FILL, PARTY_FREE };
-enum party_way { PARTY_READS, PARTY_WRITES, PARTY_UPDATES };
+enum party_way { PARTY_READS, PARTY_WRITES, PARTY_UPDATES, PARTY_USES };
 
 /** One side of a misuse. The hashes are those of the records of its call, or 0. */
 struct record_party {
@@ -436,6 +447,7 @@ struct record {
         struct record_prefetch prefetch;
         struct record_copy copy;
         struct record_launch launch;
+        struct record_graph graph;
         struct record_event event;
         struct record_wait wait;
         struct record_paging paging;

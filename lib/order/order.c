@@ -165,7 +165,7 @@ void order_submit(struct order *order, const struct record *record, struct order
     if (launch && launch->stop_event)
         set_event(order, launch->stop_event, false, stream);
     if (record->stream.kind == STREAM_UNKNOWN ||
-        (launch && launch->is_graph && order->graphs_hide_order)) {
+        (launch && launch->graph && order->graphs_hide_order)) {
         work->is_gated = true;
         finish_all(order);
     }

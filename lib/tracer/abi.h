@@ -56,6 +56,8 @@ enum hip_advice {
 /** What one major and one minor release add to HIP's version number. */
 enum { HIP_VERSION_PER_MAJOR = 10000000, HIP_VERSION_PER_MINOR = 100000 };
 
+enum hip_node_type { HIP_NODE_KERNEL, HIP_NODE_COPY, HIP_NODE_FILL, HIP_NODE_EMPTY = 5 };
+
 enum hip_copy_kind {
     HIP_HOST_TO_HOST,
     HIP_HOST_TO_DEVICE,

@@ -100,10 +100,10 @@ static void launch_configured(struct call *call, const void *stub)
     launch_stub(call, stub, NULL);
 }
 
-static void launch_graph(struct call *call)
+static void launch_graph(struct call *call, const void *graph)
 {
     hook_write(&(struct record){.type = RECORD_GAP, .gap = GAP_GRAPHS}, NULL, 0);
-    call->record.launch.is_graph = true;
+    call->record.launch.graph = (uintptr_t)graph;
     launch(call, NULL, NULL, NULL);
 }
 
@@ -175,7 +175,7 @@ LAUNCHES(hipModuleLaunchCooperativeKernelMultiDevice,
          launch_handles(&call, list, count))
 
 LAUNCHES_IN(stream, hipGraphLaunch, (void *graph, void *stream), (graph, stream),
-            launch_graph(&call))
+            launch_graph(&call, graph))
 LAUNCHES_IN(stream, hipGraphLaunch_spt, (void *graph, void *stream), (graph, stream),
-            launch_graph(&call))
+            launch_graph(&call, graph))
 /* clang-format on */

@@ -140,7 +140,7 @@ static json_t *describe_side(const struct party *party)
                                         [PARTY_FILL] = "fill",
                                         [PARTY_FREE] = "free"};
     static const char *const ways[] = {
-        [PARTY_READS] = "read", [PARTY_WRITES] = "write", [PARTY_UPDATES] = "atomic"};
+        [PARTY_READS] = "read", [PARTY_WRITES] = "write", [PARTY_UPDATES] = "atomic", [PARTY_USES] = "read-or-write"};
     json_t *side = json_object();
     umx_json_set_text(side, "by", kinds[party->kind]);
     if (party->line || (party->kind != PARTY_KERNEL && party->address))

@@ -8,7 +8,7 @@
 static struct umx_text deed(const struct party *party, const char *what, bool with_stream)
 {
     static const char *const verbs[] = {
-        [PARTY_READS] = "reads", [PARTY_WRITES] = "writes", [PARTY_UPDATES] = "atomically updates"};
+        [PARTY_READS] = "reads", [PARTY_WRITES] = "writes", [PARTY_UPDATES] = "atomically updates", [PARTY_USES] = "uses"};
     bool frees = party->kind == PARTY_FREE || (party->kind == PARTY_CPU && party->call);
     const char *verb = party->argument ? "is given" : frees ? "releases" : verbs[party->way];
     struct umx_text where = words_where(party);
@@ -74,10 +74,25 @@ static void order_by_event(struct words *words)
                  stream_of(later, "other_stream"), site_text(later->site));
 }
 
+static void tell_of_nodes(struct words *words)
+{
+    words->summary = umx_text("Two nodes of a graph use the same memory, and no edge orders them.");
+    tell_both(words, false);
+    umx_text_add(&words->evidence, ".");
+    words->fix = umx_text("Call hipGraphAddDependencies for the two nodes of the graph at %s. If it "
+                          "is captured, order their streams with hipEventRecord and hipStreamWaitEvent.",
+                          site_text(words->hazard->sides[0].site));
+}
+
 void words_stream_race(struct words *words)
 {
     const struct hazard *hazard = words->hazard;
     const struct party *sides = hazard->sides;
+    if (sides[0].site == sides[1].site && sides[0].stream.handle == sides[1].stream.handle &&
+        sides[0].call && strstr(sides[0].call->text, "Graph")) {
+        tell_of_nodes(words);
+        return;
+    }
     words->summary = umx_text("Two streams %s the same memory, and nothing orders them.",
                               hazard->cause == CAUSE_STREAM_RACE ? "use" : "may use");
     tell_both(words, true);

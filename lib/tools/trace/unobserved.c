@@ -36,7 +36,7 @@ static void add_gaps(json_t *document, const struct process *process)
         [GAP_STREAM_VALUES] = {unobserved, "The values that the program's streams wrote or waited "
                                            "for, as with hipStreamWriteValue32."},
         [GAP_GRAPHS] = {unobserved,
-                        "The copies, fills and allocations in the graphs that were launched."},
+                        "The copies, fills and allocations in the graphs that were launched, and some of the races between their nodes."},
         [GAP_GRAPH_ORDER] = {unobserved, "Races with graphs: some have events or host functions "
                                          "inside, so each was taken to end as it was launched."},
         [GAP_MANY_STREAMS] = {coverage_add_reason,
@@ -127,7 +127,7 @@ static void add_check_limits(json_t *document, const struct run *run)
                              "what calls and arguments suggest. --emulate checks every access.");
     else if (run->checks & CHECK_RACES)
         unobserved(document,
-                   "Races within one kernel, within one graph, or between the host's threads.");
+                   "Races within one kernel, or between the host's threads.");
 }
 
 void unobserved_in_process(json_t *document, const struct run *run, const struct process *process)

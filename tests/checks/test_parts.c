@@ -1,0 +1,148 @@
+/* The checker's maps, sets and clocks, against plain arrays. */
+#include "checker/bits.h"
+#include "order/order.h"
+#include "support/suite.h"
+
+#include <stdlib.h>
+
+enum { BITS = 512, ROUNDS = 2000 };
+
+static unsigned seed = 1;
+
+static struct extent any_extent(void)
+{
+    uint64_t start = (uint64_t)rand_r(&seed) % BITS;
+    return extent_of(start, (uint64_t)rand_r(&seed) % MIN(BITS - start + 1, 150));
+}
+
+static void set_plainly(bool *plain, struct extent at, bool value)
+{
+    memset(plain + at.start, value, extent_bytes(at));
+}
+
+static struct bits_found find_plainly(const bool *plain, struct extent at)
+{
+    struct bits_found found = {0};
+    for (uint64_t i = at.end; i-- > at.start;)
+        if (plain[i])
+            found = (struct bits_found){found.count + 1, i};
+    return found;
+}
+
+START_TEST(bits_follow_an_array)
+{
+    bit_word maps[2][BITS / WORD_BITS] = {0};
+    bool plain[2][BITS] = {0};
+    for (int round = 0; round < ROUNDS; round++) {
+        struct extent at = any_extent(), asked = any_extent();
+        int own = rand_r(&seed) % 2, action = rand_r(&seed) % 3;
+        uint64_t to = (uint64_t)rand_r(&seed) % (BITS - extent_bytes(at) + 1);
+        if (action == 2) {
+            bits_copy(maps[own], to, maps[!own], at);
+            memcpy(plain[own] + to, plain[!own] + at.start, extent_bytes(at));
+        } else {
+            (action ? bits_set : bits_clear)(maps[own], at);
+            set_plainly(plain[own], at, action);
+        }
+        struct bits_found found = bits_in_both(maps[own], NULL, asked);
+        ck_assert_uint_eq(found.count, find_plainly(plain[own], asked).count);
+        ck_assert_uint_eq(found.first, find_plainly(plain[own], asked).first);
+    }
+}
+END_TEST
+
+START_TEST(extents_follow_an_array)
+{
+    static struct extent_set set;
+    bool plain[BITS] = {0};
+    for (int round = 0; round < ROUNDS; round++) {
+        struct extent at = any_extent(), asked = any_extent();
+        bool adds = rand_r(&seed) % 2;
+        if (adds)
+            ck_assert(extents_add(&set, at));
+        else
+            extents_remove(&set, at);
+        set_plainly(plain, at, adds);
+        const struct extent *first = extents_first(&set, asked);
+        struct bits_found wanted = find_plainly(plain, asked);
+        ck_assert_int_eq(first != NULL, wanted.count > 0);
+        if (first)
+            ck_assert_uint_eq(MAX(first->start, asked.start), wanted.first);
+    }
+}
+END_TEST
+
+START_TEST(a_full_set_says_what_it_has_lost)
+{
+    static struct extent_set set;
+    for (uint64_t i = 0; i < MOST_EXTENTS; i++)
+        ck_assert(extents_add(&set, extent_of(10 * i, 5)));
+    ck_assert(!extents_add(&set, extent_of(7, 1)));
+    ck_assert_uint_eq(extents_remove(&set, extent_of(11, 1)).end, 15);
+    ck_assert_ptr_null(extents_first(&set, extent_of(11, 4)));
+}
+END_TEST
+
+static struct order order;
+
+static struct record in_stream(enum record_type type, uint64_t handle)
+{
+    return (struct record){
+        .type = type, .stream = {.kind = STREAM_CREATED, .is_non_blocking = true, .handle = handle}};
+}
+
+static struct order_work launch_in(uint64_t handle)
+{
+    struct record record = in_stream(RECORD_LAUNCH, handle);
+    struct order_work work;
+    order_submit(&order, &record, &work);
+    return work;
+}
+
+static void apply_in(enum record_type type, uint64_t handle)
+{
+    struct record record = in_stream(type, handle);
+    record.wait.target = WAIT_FOR_STREAM;
+    order_apply(&order, &record);
+}
+
+START_TEST(slots_are_used_again)
+{
+    struct order_work first = launch_in(1);
+    for (uint64_t handle = 2; handle < 4 * (uint64_t)ORDER_STREAMS; handle++) {
+        struct order_work work = launch_in(handle);
+        ck_assert(order_are_unordered(&first, &work) && !order_has_ended(&order, work.stamp));
+        apply_in(RECORD_WAITED, handle);
+    }
+    ck_assert(!order.overflowed);
+}
+END_TEST
+
+START_TEST(too_many_streams_end_the_oldest)
+{
+    struct order_work first = launch_in(1), second = launch_in(2), last;
+    for (uint64_t handle = 3; handle <= ORDER_STREAMS + 1; handle++)
+        last = launch_in(handle);
+    ck_assert(order.overflowed);
+    ck_assert(!order_are_unordered(&first, &last) && order_are_unordered(&second, &last));
+}
+END_TEST
+
+START_TEST(work_behind_a_value_may_follow_anything)
+{
+    apply_in(RECORD_VALUE_AWAITED, 1);
+    struct order_work reader = launch_in(1), writer = launch_in(2);
+    ck_assert(!order_are_unordered(&reader, &writer));
+    apply_in(RECORD_WAITED, 1);
+    ck_assert(order_has_ended(&order, writer.stamp));
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    return suite_of("checks-parts",
+                    (const TTest *const[]){bits_follow_an_array, extents_follow_an_array,
+                                           a_full_set_says_what_it_has_lost, slots_are_used_again,
+                                           too_many_streams_end_the_oldest,
+                                           work_behind_a_value_may_follow_anything, NULL});
+}
