@@ -1,5 +1,6 @@
 /* Hooks of the HIP calls that make, release and steer memory. A replaced block follows the strategy
  * alone, so the program's own advice, prefetches and registration of it succeed and do nothing. */
+#include "swap/allocators.h"
 #include "swap/blocks.h"
 #include "swap/hip.h"
 #include "swap/kinds.h"
@@ -30,25 +31,14 @@ static bool is_its_own_alias(void **to, void *pointer)
 
 #define DONE_IF(function, parameters, arguments, done) \
     HIP_HOOK(function, parameters, arguments, if (done) return 0)
-#define ALLOCATES(function, parameters, arguments) \
-    DONE_IF(function, parameters, arguments, replaced(to, bytes, false))
-#define ON_DEVICE(function, parameters, arguments) \
-    DONE_IF(function, parameters, arguments, replaced(to, bytes, true))
+#define ALLOCATES(function, on_device, parameters, arguments) \
+    DONE_IF(function, parameters, arguments, replaced(to, bytes, on_device))
 #define RELEASES(function) DONE_IF(function, (void *pointer), (pointer), kinds_release(pointer))
 #define STEERS(function, parameters, arguments) \
     DONE_IF(function, parameters, arguments, blocks_holding(pointer).start)
 
 /* clang-format off */
-ON_DEVICE(hipMalloc, (void **to, size_t bytes), (to, bytes))
-ON_DEVICE(hipExtMallocWithFlags, (void **to, size_t bytes, unsigned flags), (to, bytes, flags))
-ON_DEVICE(hipMallocAsync, (void **to, size_t bytes, void *stream), (to, bytes, stream))
-ON_DEVICE(hipMallocFromPoolAsync, (void **to, size_t bytes, void *pool, void *stream),
-          (to, bytes, pool, stream))
-ALLOCATES(hipMallocManaged, (void **to, size_t bytes, unsigned flags), (to, bytes, flags))
-ALLOCATES(hipHostMalloc, (void **to, size_t bytes, unsigned flags), (to, bytes, flags))
-ALLOCATES(hipHostAlloc, (void **to, size_t bytes, unsigned flags), (to, bytes, flags))
-ALLOCATES(hipMallocHost, (void **to, size_t bytes), (to, bytes))
-ALLOCATES(hipMemAllocHost, (void **to, size_t bytes), (to, bytes))
+SWAP_HIP_ALLOCATORS(ALLOCATES)
 
 RELEASES(hipFree)
 RELEASES(hipHostFree)

@@ -1,4 +1,5 @@
-/* Hooks of malloc and its relatives, for the sites at which kernels get system memory. */
+/* Hooks of malloc and its relatives, for the sites at which kernels get system memory.
+ * allocators.h names them to `umx try`. */
 #include "swap/blocks.h"
 #include "swap/hook.h"
 #include "swap/kinds.h"

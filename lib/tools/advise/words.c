@@ -32,7 +32,7 @@ struct umx_text umx_words_joined(const json_t *strings, const char *separator)
     size_t i;
     const json_t *item;
     json_array_foreach (strings, i, item)
-        words = umx_text("%s%s%s", words.text, i ? separator : "", json_string_value(item));
+        umx_text_list(&words, separator, json_string_value(item));
     return words;
 }
 

@@ -3,18 +3,15 @@
 #include "tools/launch/rank.h"
 #include "tools/options/options.h"
 #include "tools/options/protect.h"
-#include "tools/trace/filter.h"
 #include "tools/try/verdict.h"
 
 #include <stdlib.h>
 
 static umx_status parse_site(const struct option_spec *option, const char *text)
 {
-    json_t *rules = option->target;
     UMX_TRY(
         parse_expect(text[strspn(text, " \t\r\n")], "a part of a call site, such as app.hip:12"));
-    UMX_TRY(filter_add(rules, umx_text("any:%s", text).text));
-    umx_json_set_text(json_array_get(rules, json_array_size(rules) - 1), "given", text);
+    json_array_append_new(option->target, umx_json_text(text));
     return UMX_OK;
 }
 

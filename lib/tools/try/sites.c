@@ -2,6 +2,7 @@
 
 #include "base/list.h"
 #include "base/text.h"
+#include "swap/allocators.h"
 #include "tools/advise/names.h"
 #include "tools/trace/filter.h"
 #include "tools/trace/reading.h"
@@ -18,19 +19,16 @@ static bool is_among(const char *call, const char *const *names)
     return *names;
 }
 
-/* These two lists are those that libumx-swap.so stands in for. */
 static bool is_of_system(const char *call)
 {
-    return is_among(call, (const char *[]){"malloc", "calloc", "realloc", "aligned_alloc",
-                                           "memalign", "posix_memalign", NULL});
+    return is_among(call, (const char *[]){SWAP_SYSTEM_ALLOCATORS, NULL});
 }
+
+#define NAME_OF(function, ...) #function,
 
 static bool is_of_hip(const char *call)
 {
-    return is_among(call,
-                    (const char *[]){"hipMalloc", "hipExtMallocWithFlags", "hipMallocAsync",
-                                     "hipMallocFromPoolAsync", "hipMallocManaged", "hipHostMalloc",
-                                     "hipHostAlloc", "hipMallocHost", "hipMemAllocHost", NULL});
+    return is_among(call, (const char *[]){SWAP_HIP_ALLOCATORS(NAME_OF) NULL});
 }
 
 /* Calls that were inlined into one function are listed one by one, and share an offset. */
@@ -156,7 +154,7 @@ static bool holds_all(const json_t *maker, const char *pattern)
 
 static bool matches(const json_t *pattern, const json_t *entry)
 {
-    const char *given = umx_json_get_text(pattern, "given");
+    const char *given = json_string_value(pattern);
     return holds_all(entry, given) ||
            (maker_of(entry) != entry && holds_all(maker_of(entry), given));
 }
@@ -201,7 +199,7 @@ static umx_status check_pattern(const json_t *allocations, json_t *pattern)
     return umx_fail(UMX_ERR_INVALID,
                     "--site '%.100s' matches no allocation. Files and lines need a build with -g. "
                     "The sites are: %s",
-                    umx_json_get_text(pattern, "given"), suggestions(allocations).text);
+                    json_string_value(pattern), suggestions(allocations).text);
 }
 
 static bool has_stack(const struct sites *sites, struct swap_site stack)

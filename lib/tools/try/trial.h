@@ -11,7 +11,7 @@
 
 struct trial_settings {
     char *const *command;
-    json_t *patterns;    /**< Rules, as in trace/filter.h. With none, all that kernels use. */
+    json_t *patterns;    /**< The strings of --site. With none, all that kernels use. */
     unsigned strategies; /**< A bit for each of trial_strategy_names(). */
     bool emulate, quiet;
     struct emulation emulation;
