@@ -131,7 +131,8 @@ const struct umx_published umx_published_figures[] = {
     {"mi210", "chase", 9 * UMX_KIB, 0, 125 / 1.7e9, ERNST},
     {"mi210", "chase", 933 * UMX_KIB, 0, 258 / 1.7e9, ERNST},
     {"mi210", "chase", 26613 * UMX_KIB, 0, 588.7 / 1.7e9, ERNST},
-    /* Kernels back to back, in workgroups of 256. */
+    /* Kernels back to back, in workgroups of 256. The first is the shortest, of 64 KiB. */
+    {"mi210", "shortest-kernel", 0, 0, 64 * UMX_KIB / 31e9, ERNST},
     {"mi210", "short-scale", 192304, 91, 0, ERNST},
     {"mi210", "short-scale", 4870912, 1071, 0, ERNST},
     {"mi210", "short-scale", 42021232, 1243, 0, ERNST},

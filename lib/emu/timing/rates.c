@@ -61,6 +61,13 @@ static double unit_rate_of(const char *quantity)
     return rate_of(only(MEASURED_DIE, quantity)) / umx_specs_of(MEASURED_DIE)->compute_units;
 }
 
+/** One kernel after another. A GPU's own figure is preferred to its lender's. */
+static double launch_of(const char *gpu, const char *lender)
+{
+    const struct umx_published *own = only(gpu, "shortest-kernel");
+    return seconds_of(own ? own : only(lender, "launch"));
+}
+
 struct rates rates_of(const char *gpu, const char *lender, double migration)
 {
     const struct umx_specs *specs = umx_specs_of(gpu);
@@ -68,7 +75,7 @@ struct rates rates_of(const char *gpu, const char *lender, double migration)
         .compute_units = specs->compute_units,
         .hbm = rate_of(only(gpu, "hbm")),
         .die.hertz = specs->clock_mhz * 1e6,
-        .die.launch = seconds_of(only(lender, "launch")),
+        .die.launch = launch_of(gpu, lender),
         .die.wait = seconds_of(only(lender, "wait")),
         .die.hardware_add = seconds_of(only(lender, "hardware-adds")) / ADDS_PER_ADDRESS,
         .die.cas_add = seconds_of(only(lender, "cas-adds")) / ADDS_PER_ADDRESS,

@@ -42,7 +42,8 @@ struct rates {
 };
 
 /** The parameters of a GPU in the catalogue. One whose figure is not published is 0.
- *  @param lender     The GPU whose launches, atomics and link are taken: @p gpu, or a relative.
+ *  @param lender     The GPU whose waits, atomics and link are taken: @p gpu, or a relative.
+ *                    Its launches are too, unless @p gpu has a figure for them.
  *  @param migration  The fitted rate of faults and of prefetches to the GPU. */
 struct rates rates_of(const char *gpu, const char *lender, double migration);
 

@@ -2,7 +2,10 @@
  * for each: the role, the quantity, the bytes, and the modelled and the published seconds.
  *
  * The role is "seen" if a parameter is taken from that figure or the model's form was chosen with
- * it in view, and otherwise "held-out". A figure that has guided a change must become "seen". */
+ * it in view, and otherwise "held-out". A figure that has guided a change must become "seen".
+ *
+ * A time in the tables below is from the source that the catalogue names for its quantity. It is
+ * kept out of the catalogue so that no model can draw on it. */
 #include "base/util.h"
 #include "gpus/published.h"
 #include "workloads.h"
@@ -19,6 +22,7 @@ struct figure {
     size_t bytes;
     double (*model)(const struct figure *figure);
     int first, second; /**< What the model makes of these, it says. */
+    double us;         /**< The published time, or 0 if the catalogue has it. */
 };
 
 /** Work that is too large to run is taken to grow as it does from @p some to twice as much. */
@@ -37,6 +41,20 @@ static double copy(const struct figure *f)
 static double prefetch(const struct figure *f)
 {
     return time_prefetch(f->bytes, f->first);
+}
+
+/** Likewise. From 32 MiB the pages migrate, which is slow to emulate, so two sizes serve all. */
+static double pageable_copy(const struct figure *f)
+{
+    const size_t some = 32 * UMX_MIB;
+    static double once[2], twice[2];
+    if (f->bytes < some)
+        return time_pageable_copy(f->bytes, f->first);
+    if (once[f->first] == 0) {
+        once[f->first] = time_pageable_copy(some, f->first);
+        twice[f->first] = time_pageable_copy(2 * some, f->first);
+    }
+    return extended(once[f->first], twice[f->first], (double)some, (double)f->bytes);
 }
 
 static size_t doubles_of(const struct figure *f)
@@ -106,81 +124,131 @@ static double rereading(const struct figure *f)
 }
 
 static const struct figure mi250x[] = {
-    {HELD_OUT, "pinned-copy-in", 4 * UMX_KIB, copy, DEVICE, PINNED},
-    {HELD_OUT, "pinned-copy-in", UMX_MIB, copy, DEVICE, PINNED},
-    {HELD_OUT, "pinned-copy-in", 16 * UMX_MIB, copy, DEVICE, PINNED},
-    {HELD_OUT, "pinned-copy-out", 4 * UMX_KIB, copy, PINNED, DEVICE},
-    {HELD_OUT, "pinned-copy-out", UMX_MIB, copy, PINNED, DEVICE},
-    {HELD_OUT, "pinned-copy-out", 16 * UMX_MIB, copy, PINNED, DEVICE},
-    {HELD_OUT, "pageable-copy-in", 4 * UMX_KIB, copy, DEVICE, PAGEABLE},
-    {HELD_OUT, "pageable-copy-in", UMX_MIB, copy, DEVICE, PAGEABLE},
-    {HELD_OUT, "pageable-copy-in", 16 * UMX_MIB, copy, DEVICE, PAGEABLE},
-    {HELD_OUT, "pageable-copy-in", 64 * UMX_MIB, copy, DEVICE, PAGEABLE},
-    {HELD_OUT, "pageable-copy-out", 4 * UMX_KIB, copy, PAGEABLE, DEVICE},
-    {HELD_OUT, "pageable-copy-out", UMX_MIB, copy, PAGEABLE, DEVICE},
-    {HELD_OUT, "pageable-copy-out", 16 * UMX_MIB, copy, PAGEABLE, DEVICE},
-    {HELD_OUT, "pageable-copy-out", 64 * UMX_MIB, copy, PAGEABLE, DEVICE},
-    {HELD_OUT, "copy-in-die", 4 * UMX_KIB, copy, DEVICE, DEVICE},
-    {HELD_OUT, "copy-in-die", UMX_MIB, copy, DEVICE, DEVICE},
-    {HELD_OUT, "copy-in-die", 16 * UMX_MIB, copy, DEVICE, DEVICE},
-    {HELD_OUT, "prefetch-to-device", UMX_MIB, prefetch, 0, 0},
-    {HELD_OUT, "prefetch-to-host", UMX_MIB, prefetch, 1, 0},
-    {HELD_OUT, "zero-copy-read", UMX_MIB, sweep, READ, PINNED},
-    {HELD_OUT, "zero-copy-read", 16 * UMX_MIB, sweep, READ, PINNED},
-    {HELD_OUT, "zero-copy-write", UMX_MIB, sweep, WRITE, PINNED},
-    {HELD_OUT, "zero-copy-write", 16 * UMX_MIB, sweep, WRITE, PINNED},
-    {HELD_OUT, "write-in-die", 4 * UMX_KIB, sweep, WRITE, DEVICE},
-    {HELD_OUT, "write-in-die", UMX_MIB, sweep, WRITE, DEVICE},
-    {HELD_OUT, "write-in-die", 16 * UMX_MIB, sweep, WRITE, DEVICE},
-    {HELD_OUT, "write-in-die", UMX_GIB, long_sweep, WRITE, 0},
-    {HELD_OUT, "jacobi-update", 640 * UMX_MIB, long_sweep, UPDATE, 0},
-    {HELD_OUT, "jacobi-norm", 128 * UMX_MIB, norm, 0, 0},
-    {SEEN, "jacobi-stencil", 256 * UMX_MIB, plane, 0, 0},
-    {SEEN, "laplacian", 2 * UMX_GIB, volume, 512, 1},
-    {HELD_OUT, "laplacian-tiled", 2 * UMX_GIB, volume, 512, 8},
-    {HELD_OUT, "laplacian-tiled", 16 * UMX_GIB, volume, 1024, 8},
+    {HELD_OUT, "pinned-copy-in", 4 * UMX_KIB, copy, DEVICE, PINNED, 0},
+    {HELD_OUT, "pinned-copy-in", 128 * UMX_KIB, copy, DEVICE, PINNED, 19.97},
+    {HELD_OUT, "pinned-copy-in", 512 * UMX_KIB, copy, DEVICE, PINNED, 34.02},
+    {HELD_OUT, "pinned-copy-in", UMX_MIB, copy, DEVICE, PINNED, 0},
+    {HELD_OUT, "pinned-copy-in", 8 * UMX_MIB, copy, DEVICE, PINNED, 349.3},
+    {HELD_OUT, "pinned-copy-in", 16 * UMX_MIB, copy, DEVICE, PINNED, 0},
+    {HELD_OUT, "pinned-copy-out", 4 * UMX_KIB, copy, PINNED, DEVICE, 0},
+    {HELD_OUT, "pinned-copy-out", 128 * UMX_KIB, copy, PINNED, DEVICE, 19.85},
+    {HELD_OUT, "pinned-copy-out", 512 * UMX_KIB, copy, PINNED, DEVICE, 34.27},
+    {HELD_OUT, "pinned-copy-out", UMX_MIB, copy, PINNED, DEVICE, 0},
+    {HELD_OUT, "pinned-copy-out", 8 * UMX_MIB, copy, PINNED, DEVICE, 350.9},
+    {HELD_OUT, "pinned-copy-out", 16 * UMX_MIB, copy, PINNED, DEVICE, 0},
+    {HELD_OUT, "pageable-copy-in", 4 * UMX_KIB, pageable_copy, 0, 0, 0},
+    {HELD_OUT, "pageable-copy-in", 128 * UMX_KIB, pageable_copy, 0, 0, 15.46},
+    {HELD_OUT, "pageable-copy-in", 512 * UMX_KIB, pageable_copy, 0, 0, 30.77},
+    {HELD_OUT, "pageable-copy-in", UMX_MIB, pageable_copy, 0, 0, 0},
+    {HELD_OUT, "pageable-copy-in", 8 * UMX_MIB, pageable_copy, 0, 0, 361.8},
+    {HELD_OUT, "pageable-copy-in", 16 * UMX_MIB, pageable_copy, 0, 0, 0},
+    {SEEN, "pageable-copy-in", 32 * UMX_MIB, pageable_copy, 0, 0, 9774},
+    {SEEN, "pageable-copy-in", 64 * UMX_MIB, pageable_copy, 0, 0, 0},
+    {SEEN, "pageable-copy-in", 128 * UMX_MIB, pageable_copy, 0, 0, 37320},
+    {HELD_OUT, "pageable-copy-in", 256 * UMX_MIB, pageable_copy, 0, 0, 74400},
+    {HELD_OUT, "pageable-copy-out", 4 * UMX_KIB, pageable_copy, 1, 0, 0},
+    {HELD_OUT, "pageable-copy-out", 128 * UMX_KIB, pageable_copy, 1, 0, 14.54},
+    {HELD_OUT, "pageable-copy-out", 512 * UMX_KIB, pageable_copy, 1, 0, 33.82},
+    {HELD_OUT, "pageable-copy-out", UMX_MIB, pageable_copy, 1, 0, 0},
+    {HELD_OUT, "pageable-copy-out", 8 * UMX_MIB, pageable_copy, 1, 0, 452.4},
+    {HELD_OUT, "pageable-copy-out", 16 * UMX_MIB, pageable_copy, 1, 0, 0},
+    {SEEN, "pageable-copy-out", 32 * UMX_MIB, pageable_copy, 1, 0, 9636},
+    {SEEN, "pageable-copy-out", 64 * UMX_MIB, pageable_copy, 1, 0, 0},
+    {SEEN, "pageable-copy-out", 128 * UMX_MIB, pageable_copy, 1, 0, 36870},
+    {HELD_OUT, "pageable-copy-out", 256 * UMX_MIB, pageable_copy, 1, 0, 73420},
+    {HELD_OUT, "copy-in-die", 4 * UMX_KIB, copy, DEVICE, DEVICE, 0},
+    {HELD_OUT, "copy-in-die", 128 * UMX_KIB, copy, DEVICE, DEVICE, 12.88},
+    {HELD_OUT, "copy-in-die", 512 * UMX_KIB, copy, DEVICE, DEVICE, 13.2},
+    {HELD_OUT, "copy-in-die", UMX_MIB, copy, DEVICE, DEVICE, 0},
+    {HELD_OUT, "copy-in-die", 8 * UMX_MIB, copy, DEVICE, DEVICE, 25},
+    {HELD_OUT, "copy-in-die", 16 * UMX_MIB, copy, DEVICE, DEVICE, 0},
+    {HELD_OUT, "prefetch-to-device", 128 * UMX_KIB, prefetch, 0, 0, 94.47},
+    {HELD_OUT, "prefetch-to-device", 512 * UMX_KIB, prefetch, 0, 0, 159.4},
+    {HELD_OUT, "prefetch-to-device", UMX_MIB, prefetch, 0, 0, 0},
+    {HELD_OUT, "prefetch-to-device", 8 * UMX_MIB, prefetch, 0, 0, 1578},
+    {HELD_OUT, "prefetch-to-host", 128 * UMX_KIB, prefetch, 1, 0, 212.7},
+    {HELD_OUT, "prefetch-to-host", 512 * UMX_KIB, prefetch, 1, 0, 256.8},
+    {HELD_OUT, "prefetch-to-host", UMX_MIB, prefetch, 1, 0, 0},
+    {HELD_OUT, "prefetch-to-host", 8 * UMX_MIB, prefetch, 1, 0, 1155},
+    {HELD_OUT, "zero-copy-read", 128 * UMX_KIB, sweep, READ, PINNED, 15.26},
+    {HELD_OUT, "zero-copy-read", 512 * UMX_KIB, sweep, READ, PINNED, 29.31},
+    {HELD_OUT, "zero-copy-read", UMX_MIB, sweep, READ, PINNED, 0},
+    {HELD_OUT, "zero-copy-read", 8 * UMX_MIB, sweep, READ, PINNED, 337.2},
+    {HELD_OUT, "zero-copy-read", 16 * UMX_MIB, sweep, READ, PINNED, 0},
+    {HELD_OUT, "zero-copy-write", 128 * UMX_KIB, sweep, WRITE, PINNED, 17.97},
+    {HELD_OUT, "zero-copy-write", 512 * UMX_KIB, sweep, WRITE, PINNED, 32.96},
+    {HELD_OUT, "zero-copy-write", UMX_MIB, sweep, WRITE, PINNED, 0},
+    {HELD_OUT, "zero-copy-write", 8 * UMX_MIB, sweep, WRITE, PINNED, 323.9},
+    {HELD_OUT, "zero-copy-write", 16 * UMX_MIB, sweep, WRITE, PINNED, 0},
+    {HELD_OUT, "write-in-die", 4 * UMX_KIB, sweep, WRITE, DEVICE, 0},
+    {HELD_OUT, "write-in-die", 128 * UMX_KIB, sweep, WRITE, DEVICE, 12.28},
+    {HELD_OUT, "write-in-die", 512 * UMX_KIB, sweep, WRITE, DEVICE, 12.55},
+    {HELD_OUT, "write-in-die", UMX_MIB, sweep, WRITE, DEVICE, 0},
+    {HELD_OUT, "write-in-die", 8 * UMX_MIB, sweep, WRITE, DEVICE, 14.44},
+    {HELD_OUT, "write-in-die", 16 * UMX_MIB, sweep, WRITE, DEVICE, 0},
+    {HELD_OUT, "write-in-die", UMX_GIB, long_sweep, WRITE, 0, 0},
+    {HELD_OUT, "jacobi-update", 640 * UMX_MIB, long_sweep, UPDATE, 0, 0},
+    {HELD_OUT, "jacobi-norm", 128 * UMX_MIB, norm, 0, 0, 0},
+    {SEEN, "jacobi-stencil", 256 * UMX_MIB, plane, 0, 0, 0},
+    {SEEN, "laplacian", 2 * UMX_GIB, volume, 512, 1, 0},
+    {HELD_OUT, "laplacian-tiled", 2 * UMX_GIB, volume, 512, 8, 0},
+    {HELD_OUT, "laplacian-tiled", 16 * UMX_GIB, volume, 1024, 8, 0},
     {0},
 };
 
 static const struct figure mi210[] = {
-    {SEEN, "write-by-64", UMX_GIB, long_sweep, WRITE, 64},
-    {HELD_OUT, "write-by-256", UMX_GIB, long_sweep, WRITE, 256},
-    {HELD_OUT, "write-by-1024", UMX_GIB, long_sweep, WRITE, 1024},
-    {SEEN, "read-by-64", UMX_GIB, long_sweep, READ, 64},
-    {HELD_OUT, "read-by-256", UMX_GIB, long_sweep, READ, 256},
-    {HELD_OUT, "read-by-512", UMX_GIB, long_sweep, READ, 512},
-    {SEEN, "scale-by-64", 2 * UMX_GIB, long_sweep, SCALE, 64},
-    {HELD_OUT, "scale-by-1024", 2 * UMX_GIB, long_sweep, SCALE, 1024},
-    {HELD_OUT, "triad-by-64", 3 * UMX_GIB, long_sweep, TRIAD, 64},
-    {HELD_OUT, "triad-by-256", 3 * UMX_GIB, long_sweep, TRIAD, 256},
-    {HELD_OUT, "triad-by-1024", 3 * UMX_GIB, long_sweep, TRIAD, 1024},
-    {HELD_OUT, "three-points-by-256", 2 * UMX_GIB, long_sweep, THREE_POINTS, 256},
-    {SEEN, "three-points-by-1024", 2 * UMX_GIB, long_sweep, THREE_POINTS, 1024},
-    {HELD_OUT, "five-points-by-256", 2 * UMX_GIB, long_sweep, FIVE_POINTS, 256},
-    {SEEN, "five-points-by-1024", 2 * UMX_GIB, long_sweep, FIVE_POINTS, 1024},
-    {HELD_OUT, "short-scale", 192304, sweep, SCALE, DEVICE},
-    {HELD_OUT, "short-scale", 4870912, sweep, SCALE, DEVICE},
-    {HELD_OUT, "short-scale", 42021232, sweep, SCALE, DEVICE},
-    {HELD_OUT, "fp64-operations", 0, arithmetic, 1, 0},
-    {HELD_OUT, "fp32-operations", 0, arithmetic, 0, 0},
-    {HELD_OUT, "reread-from-l2", 2 * UMX_MIB, rereading, 0, 0},
-    {SEEN, "chase", 9 * UMX_KIB, chase, 0, 0},
-    {SEEN, "chase", 933 * UMX_KIB, chase, 0, 0},
-    {HELD_OUT, "chase", 26613 * UMX_KIB, chase, 0, 0},
+    {SEEN, "write-by-64", UMX_GIB, long_sweep, WRITE, 64, 0},
+    {HELD_OUT, "write-by-256", UMX_GIB, long_sweep, WRITE, 256, 0},
+    {HELD_OUT, "write-by-1024", UMX_GIB, long_sweep, WRITE, 1024, 0},
+    {SEEN, "read-by-64", UMX_GIB, long_sweep, READ, 64, 0},
+    {HELD_OUT, "read-by-256", UMX_GIB, long_sweep, READ, 256, 0},
+    {HELD_OUT, "read-by-512", UMX_GIB, long_sweep, READ, 512, 0},
+    {SEEN, "scale-by-64", 2 * UMX_GIB, long_sweep, SCALE, 64, 0},
+    {HELD_OUT, "scale-by-1024", 2 * UMX_GIB, long_sweep, SCALE, 1024, 0},
+    {HELD_OUT, "triad-by-64", 3 * UMX_GIB, long_sweep, TRIAD, 64, 0},
+    {HELD_OUT, "triad-by-256", 3 * UMX_GIB, long_sweep, TRIAD, 256, 0},
+    {HELD_OUT, "triad-by-1024", 3 * UMX_GIB, long_sweep, TRIAD, 1024, 0},
+    {HELD_OUT, "three-points-by-256", 2 * UMX_GIB, long_sweep, THREE_POINTS, 256, 0},
+    {SEEN, "three-points-by-1024", 2 * UMX_GIB, long_sweep, THREE_POINTS, 1024, 0},
+    {HELD_OUT, "five-points-by-256", 2 * UMX_GIB, long_sweep, FIVE_POINTS, 256, 0},
+    {SEEN, "five-points-by-1024", 2 * UMX_GIB, long_sweep, FIVE_POINTS, 1024, 0},
+    {SEEN, "short-scale", 192304, sweep, SCALE, DEVICE, 0},
+    {HELD_OUT, "short-scale", 305120, sweep, SCALE, DEVICE, 2.134},
+    {SEEN, "short-scale", 522848, sweep, SCALE, DEVICE, 2.244},
+    {HELD_OUT, "short-scale", 1045120, sweep, SCALE, DEVICE, 2.408},
+    {SEEN, "short-scale", 2089104, sweep, SCALE, DEVICE, 2.831},
+    {HELD_OUT, "short-scale", 3069536, sweep, SCALE, DEVICE, 3.234},
+    {SEEN, "short-scale", 4870912, sweep, SCALE, DEVICE, 0},
+    {HELD_OUT, "short-scale", 7156912, sweep, SCALE, DEVICE, 6.229},
+    {HELD_OUT, "short-scale", 12265648, sweep, SCALE, DEVICE, 11.32},
+    {HELD_OUT, "short-scale", 42021232, sweep, SCALE, DEVICE, 0},
+    {HELD_OUT, "fp64-operations", 0, arithmetic, 1, 0, 0},
+    {HELD_OUT, "fp32-operations", 0, arithmetic, 0, 0, 0},
+    {HELD_OUT, "reread-from-l2", 2 * UMX_MIB, rereading, 0, 0, 0},
+    {SEEN, "chase", 9 * UMX_KIB, chase, 0, 0, 0},
+    {SEEN, "chase", 933 * UMX_KIB, chase, 0, 0, 0},
+    {HELD_OUT, "chase", 26613 * UMX_KIB, chase, 0, 0, 0},
     {0},
 };
+
+/** @return 0 if neither the figure nor the catalogue has a time. */
+static double published_seconds(const char *gpu, const struct figure *f)
+{
+    const struct umx_published *listed = umx_published_at(gpu, f->quantity, f->bytes);
+    if (!listed)
+        return f->us / 1e6;
+    return listed->seconds > 0 ? listed->seconds : (double)f->bytes / listed->gb_per_s / 1e9;
+}
 
 int main(int argc, char **argv)
 {
     const char *gpu = argc > 1 ? argv[1] : "mi250x";
     for (const struct figure *f = strcmp(gpu, "mi210") == 0 ? mi210 : mi250x; f->role; f++) {
-        const struct umx_published *published = umx_published_at(gpu, f->quantity, f->bytes);
-        if (!published) {
+        double seconds = published_seconds(gpu, f);
+        if (seconds == 0) {
             fprintf(stderr, "the catalogue has no %s of %zu bytes\n", f->quantity, f->bytes);
             return 2;
         }
-        double seconds = published->seconds > 0 ? published->seconds
-                                                : (double)f->bytes / published->gb_per_s / 1e9;
         printf("%s %s %zu %.6g %.6g\n", f->role, f->quantity, f->bytes, f->model(f), seconds);
     }
     return 0;

@@ -9,11 +9,14 @@
 extern "C" {
 #endif
 
-enum memory { DEVICE, PINNED, PAGEABLE };
+enum memory { DEVICE, PINNED };
 enum sweep { WRITE, READ, SCALE, TRIAD, THREE_POINTS, FIVE_POINTS, UPDATE };
 
 double time_copy(enum memory to, enum memory from, size_t bytes);
 double time_prefetch(size_t bytes, int to_host);
+
+/** As Comm|Scope does it: in a loop, in which the CPU fills the malloc block before each copy. */
+double time_pageable_copy(size_t bytes, int to_host);
 
 /** A work-item for each of @p count doubles. With @p two_per_unit, so much LDS is reserved that
  *  only two workgroups fit on a compute unit. */

@@ -4,6 +4,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 
 static void need(hipError_t status)
 {
@@ -17,11 +18,9 @@ static void need(hipError_t status)
 static double *block(memory kind, int which = 0)
 {
     const size_t bytes = size_t{128} << 20;
-    static void *blocks[PAGEABLE + 1][4];
+    static void *blocks[PINNED + 1][4];
     void **kept = &blocks[kind][which];
-    if (!*kept && kind == PAGEABLE)
-        *kept = calloc(1, bytes);
-    else if (!*kept)
+    if (!*kept)
         need(kind == DEVICE ? hipMalloc(kept, bytes)
                             : hipHostMalloc(kept, bytes / 4, hipHostMallocNonCoherent));
     return static_cast<double *>(*kept);
@@ -50,6 +49,31 @@ double time_copy(memory to, memory from, size_t bytes)
     auto copy = [&](size_t some) { need(hipMemcpyAsync(target, source, some, hipMemcpyDefault)); };
     copy(4096); /* The first loads the runtime's own kernels. */
     return timed([&] { copy(bytes); });
+}
+
+/* A benchmark that repeats has freed a block of this size before. That raises glibc's threshold, so
+ * the next comes from the heap unless it has 32 MiB or more. */
+static void *allocated_again(size_t bytes)
+{
+    void *volatile first = malloc(bytes);
+    free(first);
+    void *again = malloc(bytes);
+    need(again ? hipSuccess : hipErrorOutOfMemory);
+    return again;
+}
+
+double time_pageable_copy(size_t bytes, int to_host)
+{
+    void *device = block(DEVICE), *host = allocated_again(bytes);
+    void *target = to_host ? host : device, *source = to_host ? device : host;
+    double seconds = 0;
+    for (int turn = 0; turn < 2; turn++) {
+        memset(host, 1, bytes);
+        seconds = timed([&] { need(hipMemcpyAsync(target, source, bytes, hipMemcpyDefault)); });
+    }
+    free(host);
+    need(hipMemset(device, 0, bytes));
+    return seconds;
 }
 
 double time_prefetch(size_t bytes, int to_host)
@@ -96,6 +120,7 @@ double time_sweep(sweep kind, memory where, size_t count, unsigned workgroup, in
         sweep_over<THREE_POINTS>, sweep_over<FIVE_POINTS>, sweep_over<UPDATE>};
     double *a = block(where), *b = block(DEVICE, 1), *c = block(DEVICE, 2), *d = block(DEVICE, 3);
     size_t lds = two_per_unit ? 32 << 10 : 0;
+    sweep_over<READ><<<1, 1>>>(b, b, c, d); /* The first launch copies the kernels to the GPU. */
     return timed([&] { kernels[kind]<<<count / workgroup, workgroup, lds>>>(a, b, c, d); });
 }
 
