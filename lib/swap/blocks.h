@@ -2,6 +2,8 @@
 #ifndef UMX_SWAP_BLOCKS_H
 #define UMX_SWAP_BLOCKS_H
 
+#include <umx.h>
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -12,6 +14,8 @@ enum { BLOCK_ALIGNMENT = 256 };
 struct block {
     char *start;
     size_t bytes;
+    umx_kind kind;
+    bool prefetches;
     bool was_device; /**< The program asked for device memory. */
 };
 

@@ -11,11 +11,16 @@
 EXPORTED int hipMemcpy(void *to, const void *from, size_t bytes, int way);
 EXPORTED int hipMemcpyAsync(void *to, const void *from, size_t bytes, int way, void *stream);
 
+static bool is_on_device(struct block block)
+{
+    return block.start && block.kind == UMX_KIND_DEVICE;
+}
+
 /* HIP leaves a copy to the CPU once neither end is device memory. */
 static bool falls_to_cpu(struct block to, struct block from, int way)
 {
     bool other_end_is_device = way == HIP_DEVICE_TO_DEVICE && !(to.start && from.start);
-    return swap_plan->kind != UMX_KIND_DEVICE && (to.was_device || from.was_device) &&
+    return !is_on_device(to) && !is_on_device(from) && (to.was_device || from.was_device) &&
            !other_end_is_device;
 }
 
@@ -35,7 +40,8 @@ static bool note_copy(const void *to, const void *from, size_t bytes, int way)
 /* HIP refuses to fill memory that it has no record of, so the CPU does. */
 static bool cpu_has_to_fill(const void *to)
 {
-    return blocks_holding(to).start && kinds_is_pageable();
+    struct block block = blocks_holding(to);
+    return block.start && kinds_is_pageable(block.kind);
 }
 
 /* @return A hipError_t. */

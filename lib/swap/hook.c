@@ -88,18 +88,18 @@ static int find_offsets(struct dl_phdr_info *library, size_t size, void *context
     return 0;
 }
 
-bool swap_is_chosen(void)
+const struct swap_site *swap_chosen_site(void)
 {
     void *frames[MOST_FRAMES];
     uint64_t offsets[MOST_FRAMES] = {0};
     if (swap_plan->site_count == 0)
-        return false;
+        return NULL;
     struct search search = {frames, offsets, backtrace(frames, MOST_FRAMES)};
     dl_iterate_phdr(find_offsets, &search);
     for (uint64_t i = 0; i < swap_plan->site_count; i++)
         if (has_calls(offsets, search.count, &swap_plan->sites[i]))
-            return true;
-    return false;
+            return &swap_plan->sites[i];
+    return NULL;
 }
 
 void swap_fail(enum swap_failure failure, int error)

@@ -31,8 +31,8 @@ void swap_start_clock(void);
 /** The same from outside a hook, for each call that the program makes to HIP. */
 void swap_note_call(void);
 
-/** Whether the calling thread's stack is that of a site in the plan. Call it inside a hook. */
-bool swap_is_chosen(void);
+/** The site in the plan whose stack the calling thread has, or NULL. Call it inside a hook. */
+const struct swap_site *swap_chosen_site(void);
 
 /** Records why a step of the strategy failed, unless another has. */
 void swap_fail(enum swap_failure failure, int error);

@@ -106,13 +106,13 @@ static bool keep(struct block block)
     return true;
 }
 
-static void *make(size_t bytes, size_t alignment, bool was_device)
+static void *make(const struct swap_site *site, size_t bytes, size_t alignment, bool was_device)
 {
-    const struct maker *maker = &makers[swap_plan->kind];
+    const struct maker *maker = &makers[site->kind];
     void *start = NULL;
     if (!succeeded(maker->allocate(&start, bytes), SWAP_NOT_ALLOCATED))
         return NULL;
-    struct block block = {start, bytes, was_device};
+    struct block block = {start, bytes, site->kind, site->prefetches, was_device};
     bool aligned = (uintptr_t)start % alignment == 0;
     if (!aligned)
         swap_fail(SWAP_NOT_ALIGNED, 0);
@@ -127,10 +127,11 @@ void *kinds_replace(size_t bytes, size_t alignment, bool was_device)
     if (bytes == 0 || !swap_enter())
         return NULL;
     void *start = NULL;
-    if (swap_is_chosen()) {
+    const struct swap_site *site = swap_chosen_site();
+    if (site) {
         swap_start_clock();
-        if (swap_plan->kind != UMX_KIND_COUNT)
-            start = make(bytes, alignment ? alignment : 1, was_device);
+        if (site->kind != UMX_KIND_COUNT)
+            start = make(site, bytes, alignment ? alignment : 1, was_device);
     }
     swap_leave();
     return start;
@@ -140,18 +141,18 @@ bool kinds_release(void *start)
 {
     if (!swap_enter())
         return false;
-    bool is_ours = blocks_take(start).start;
-    if (is_ours && swap_plan->kind == UMX_KIND_REGISTERED) {
+    struct block block = blocks_take(start);
+    if (block.start && block.kind == UMX_KIND_REGISTERED) {
         NEXT(hipDeviceSynchronize)();
         NEXT(hipHostUnregister)(start);
     }
-    if (is_ours)
-        makers[swap_plan->kind].release(start);
+    if (block.start)
+        makers[block.kind].release(start);
     swap_leave();
-    return is_ours;
+    return block.start;
 }
 
-bool kinds_is_pageable(void)
+bool kinds_is_pageable(umx_kind kind)
 {
-    return swap_plan->kind == UMX_KIND_SYSTEM || swap_plan->kind == UMX_KIND_SYSTEM_COARSE;
+    return kind == UMX_KIND_SYSTEM || kind == UMX_KIND_SYSTEM_COARSE;
 }

@@ -25,7 +25,9 @@ static void prefetch_all(void *stream)
     int device = 0;
     NEXT(hipGetDevice)(&device);
     for (struct block block = blocks_after(NULL); block.start; block = blocks_after(block.start)) {
-        int error = NEXT(hipMemPrefetchAsync)(block.start, block.bytes, device, stream);
+        int error = block.prefetches
+                        ? NEXT(hipMemPrefetchAsync)(block.start, block.bytes, device, stream)
+                        : 0;
         if (error)
             swap_fail(SWAP_NOT_PREFETCHED, error);
     }

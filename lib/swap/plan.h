@@ -18,6 +18,8 @@ enum { SWAP_SITE_FRAMES = 16 };
 struct swap_site {
     uint64_t offsets[SWAP_SITE_FRAMES];
     uint32_t count;
+    umx_kind kind; /**< For its blocks. UMX_KIND_COUNT replaces none, and only times the run. */
+    bool prefetches;
 };
 
 /** Why a block was left as the program asked for it. */
@@ -48,8 +50,7 @@ struct swap_outcome {
 
 struct swap_plan {
     struct swap_outcome outcome;
-    umx_kind kind; /**< UMX_KIND_COUNT replaces nothing, and only times the run. */
-    bool prefetches;
+    bool prefetches;             /**< Some site does. */
     uint64_t least_system_bytes; /**< No site has a smaller block from malloc. 0 if none has any. */
     uint64_t site_count;
     struct swap_site sites[];

@@ -68,7 +68,8 @@ EXPORTED void free(void *pointer)
 EXPORTED size_t malloc_usable_size(void *pointer)
 {
     struct block block = blocks_holding(pointer);
-    return block.start && !kinds_is_pageable() ? block.bytes : NEXT(malloc_usable_size)(pointer);
+    return block.start && !kinds_is_pageable(block.kind) ? block.bytes
+                                                         : NEXT(malloc_usable_size)(pointer);
 }
 
 EXPORTED void *realloc(void *old, size_t bytes)

@@ -36,6 +36,17 @@ class Strategies(unittest.TestCase):
             self.assertEqual(document["by"]["zero-copy"]["blocks"], blocks)
             self.assertGreater(document["by"]["zero-copy"]["speed_up"], 3)
 
+    def test_each_site_can_have_a_strategy_of_its_own(self):
+        document = emulated("two_arrays", "--set", site("reused") + "=managed-prefetch",
+                            "--set", site("wrapper") + "=zero-copy")
+        alone = emulated("two_arrays", "--site", site("reused"), "--as", "managed-prefetch")
+        self.assertEqual([entry["strategy"] for entry in document["sites"]],
+                         ["managed-prefetch", "zero-copy"])
+        self.assertEqual((document["best"], document["by"]["combined"]["blocks"]), ("combined", 2))
+        # Without XNACK, the other array is on the host either way.
+        self.assertEqual(document["by"]["combined"]["seconds"],
+                         alone["by"]["managed-prefetch"]["seconds"])
+
     def test_the_time_is_the_sum_of_the_emulators_own_statistics(self):
         stats = run(UMX, "emulate", "--stats", "--", PROGRAM, "two_arrays").stderr
         total = sum(float(us) for us in re.findall(r"(?m)^umx-emu: +\d+ +([\d.]+) ", stats))
@@ -43,6 +54,7 @@ class Strategies(unittest.TestCase):
         self.assertAlmostEqual(document["by"]["as-is"]["seconds"] * 1e6 / total, 1, places=2)
         # The CPU uses these arrays, and that has no price in device memory.
         self.assertEqual((valid(document)[0], document["best"]), ("device", "as-is"))
+        self.assertIn("only through copies, use device", document["summary"])
 
     def test_fills_copies_and_frees_work_under_every_strategy(self):
         document = emulated("copies", HSA_XNACK=1)

@@ -7,12 +7,38 @@
 
 #include <stdlib.h>
 
+static umx_status add_site(json_t *patterns, const char *text, json_t *strategy)
+{
+    json_object_set_new_nocheck(patterns, text, strategy);
+    return parse_expect(text[strspn(text, " \t\r\n")], "a part of a call site, such as app.hip:12");
+}
+
 static umx_status parse_site(const struct option_spec *option, const char *text)
 {
-    UMX_TRY(
-        parse_expect(text[strspn(text, " \t\r\n")], "a part of a call site, such as app.hip:12"));
-    json_array_append_new(option->target, umx_json_text(text));
-    return UMX_OK;
+    return add_site(option->target, text, json_null());
+}
+
+/* The name of a function can hold "=", and that of a strategy cannot. */
+static umx_status parse_setting(const struct option_spec *option, const char *text)
+{
+    const char *joint = strrchr(text, '=');
+    struct name_set named = {trial_strategy_names(), 0};
+    UMX_TRY(parse_expect(joint, "a site and its strategy, such as app.hip:12=zero-copy"));
+    UMX_TRY(parse_names(&(struct option_spec){.target = &named}, joint + 1));
+    UMX_TRY(parse_expect(__builtin_popcount(named.chosen) == 1, "one strategy after the ="));
+    return add_site(option->target, umx_text("%.*s", (int)(joint - text), text).text,
+                    json_string(named.names[__builtin_ctz(named.chosen)]));
+}
+
+/* @param set  What --set gave, which this releases. */
+static void take_settings(struct trial_settings *settings, json_t *set)
+{
+    settings->combines = json_object_size(set) > 0;
+    if (settings->combines && (json_object_size(settings->patterns) || settings->strategies != ~0u))
+        exit_with(EXIT_USAGE, "--set names the sites and their strategies, so it cannot go with "
+                              "--site or --as");
+    json_object_update(settings->patterns, set);
+    json_decref(set);
 }
 
 static umx_status parse_pattern(const struct option_spec *option, const char *text)
@@ -41,6 +67,7 @@ static void parse(struct trial_settings *settings, struct report_target *report,
                   char **argv)
 {
     struct name_set strategies = {trial_strategy_names(), ~0u};
+    json_t *set = json_object();
     struct umx_text choices =
         umx_text("strategies, from %s (default: all)", names_listed(strategies.names, ", ").text);
     const struct option_spec options[] = {
@@ -48,6 +75,9 @@ static void parse(struct trial_settings *settings, struct report_target *report,
          "replace the allocations whose call stack holds PATTERN, such as solver.hip:120; it can "
          "be repeated (default: all that kernels use)"},
         {"as", "LIST", parse_names, &strategies, choices.text},
+        {"set", "PATTERN=STRATEGY", parse_setting, set,
+         "in place of --site and --as: give these allocations this strategy; repeat it for "
+         "others, and all are tried in one run"},
         {"emulate", NULL, parse_flag, &settings->emulate,
          "run on the emulator, for modelled times"},
         EMULATION_OPTIONS(&settings->emulation),
@@ -85,11 +115,12 @@ static void parse(struct trial_settings *settings, struct report_target *report,
         exit_with(EXIT_USAGE, "options for the emulator need --emulate");
     settings->command = argv + first;
     settings->strategies = strategies.chosen;
+    take_settings(settings, set);
 }
 
 int command_try(int argc, char **argv)
 {
-    struct trial_settings settings = {.patterns = json_array(), .samples = 3};
+    struct trial_settings settings = {.patterns = json_object(), .samples = 3};
     struct report_target report = {0};
     static struct trial trial;
     parse(&settings, &report, argc, argv);

@@ -46,17 +46,26 @@ void runs_finish(void)
     rmdir(folder.text);
 }
 
+static bool write_site(FILE *file, const struct chosen_site *site, const struct umx_strategy *tried)
+{
+    const struct umx_strategy *strategy = site_strategy(site, tried);
+    struct swap_site planned = site->stack;
+    planned.kind = strategy ? strategy->kind : UMX_KIND_COUNT;
+    planned.prefetches = strategy && strategy->prefetches;
+    return fwrite(&planned, sizeof planned, 1, file) == 1;
+}
+
 static umx_status write_plan(const struct sites *sites, const struct umx_strategy *strategy)
 {
-    struct swap_plan plan = {.kind = strategy ? strategy->kind : UMX_KIND_COUNT,
-                             .prefetches = strategy && strategy->prefetches,
-                             .least_system_bytes = (uint64_t)sites->least_system_bytes,
+    struct swap_plan plan = {.least_system_bytes = (uint64_t)sites->least_system_bytes,
                              .site_count = sites->count};
+    for (size_t i = 0; strategy && i < sites->count; i++)
+        plan.prefetches |= site_strategy(&sites->items[i], strategy)->prefetches;
     unlink(plan_path.text); /* A daemon of the last run may still have that one mapped. */
     FILE *file = fopen(plan_path.text, "we");
     bool written = file && fwrite(&plan, sizeof plan, 1, file) == 1;
     for (size_t i = 0; written && i < sites->count; i++)
-        written = fwrite(&sites->stacks[i], sizeof *sites->stacks, 1, file) == 1;
+        written = write_site(file, &sites->items[i], strategy);
     if (!file || fclose(file) != 0 || !written)
         return umx_fail(UMX_ERR_RUNTIME, "cannot write %.400s: %s", plan_path.text,
                         strerror(errno));

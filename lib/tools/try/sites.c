@@ -69,14 +69,17 @@ static const char *name_of(const struct umx_allocation *allocation)
     return allocation->site.known ? allocation->site.text : "Some system memory";
 }
 
-static void list(struct sites *sites, const struct umx_allocation *allocation)
+static void list(struct sites *sites, const struct umx_allocation *allocation, const char *strategy)
 {
-    struct umx_text key = umx_text("%s\n%s", allocation->site.text, allocation->call);
+    struct umx_text key =
+        umx_text("%s\n%s\n%s", allocation->site.text, allocation->call, strategy ? strategy : "");
     if (!json_object_get(sites->listed, key.text)) {
         json_t *added = json_object();
         umx_json_set_text(added, "site", allocation->site.text);
         umx_json_set_text(added, "call", allocation->call);
         umx_json_set_text(added, "kind", allocation->kind);
+        if (strategy)
+            umx_json_set_text(added, "strategy", strategy);
         json_object_set_new(sites->listed, key.text, added);
     }
     json_t *entry = json_object_get(sites->listed, key.text);
@@ -96,7 +99,8 @@ static void leave(struct sites *sites, const struct umx_allocation *allocation)
     json_object_set_new(sites->left, sentence.text, json_true());
 }
 
-static void take(struct sites *sites, const json_t *entry)
+/* @param strategy  The name of the one that --set gives it, or NULL. */
+static void take(struct sites *sites, const json_t *entry, const char *strategy)
 {
     struct umx_allocation allocation = as_allocated(entry);
     struct swap_site stack = stack_of(maker_of(entry));
@@ -105,13 +109,15 @@ static void take(struct sites *sites, const json_t *entry)
         leave(sites, &allocation);
         return;
     }
-    *UMX_APPEND(sites->stacks, sites->count) = stack;
-    sites->all_device &= strncmp(allocation.kind, "device", strlen("device")) == 0;
+    *UMX_APPEND(sites->items, sites->count) = (struct chosen_site){
+        .stack = stack,
+        .strategy = strategy ? umx_strategy_named(strategy) : NULL,
+        .is_device = strncmp(allocation.kind, "device", strlen("device")) == 0};
     /* A trace gives a site's largest block, and none that is under a page. */
     double least = allocation.count > 1 ? UMX_PAGE_BYTES : allocation.bytes;
     if (of_system && (sites->least_system_bytes == 0 || least < sites->least_system_bytes))
         sites->least_system_bytes = least;
-    list(sites, &allocation);
+    list(sites, &allocation, strategy);
 }
 
 /* A copy can fault its host memory in too. */
@@ -152,21 +158,23 @@ static bool holds_all(const json_t *maker, const char *pattern)
     return holds_part(maker, pattern);
 }
 
-static bool matches(const json_t *pattern, const json_t *entry)
+static bool matches(const char *pattern, const json_t *entry)
 {
-    const char *given = json_string_value(pattern);
-    return holds_all(entry, given) ||
-           (maker_of(entry) != entry && holds_all(maker_of(entry), given));
+    return holds_all(entry, pattern) ||
+           (maker_of(entry) != entry && holds_all(maker_of(entry), pattern));
 }
 
-static bool matches_any(const json_t *patterns, const json_t *entry)
+/* The first pattern that matches decides. */
+static void take_if_matched(struct sites *sites, const json_t *entry, json_t *patterns)
 {
-    size_t i;
-    json_t *pattern;
-    json_array_foreach (patterns, i, pattern)
-        if (matches(pattern, entry))
-            return true;
-    return false;
+    const char *pattern;
+    json_t *strategy;
+    json_object_foreach (patterns, pattern, strategy) {
+        if (matches(pattern, entry)) {
+            take(sites, entry, json_string_value(strategy));
+            return;
+        }
+    }
 }
 
 static struct umx_text suggestions(const json_t *allocations)
@@ -189,23 +197,24 @@ static struct umx_text suggestions(const json_t *allocations)
 }
 
 /* A mistyped pattern would otherwise pass unnoticed beside a good one. */
-static umx_status check_pattern(const json_t *allocations, json_t *pattern)
+static umx_status check_pattern(const json_t *allocations, const char *pattern)
 {
     size_t i = 0;
     while (i < json_array_size(allocations) && !matches(pattern, json_array_get(allocations, i)))
         i++;
     if (i < json_array_size(allocations))
         return UMX_OK;
-    return umx_fail(UMX_ERR_INVALID,
-                    "--site '%.100s' matches no allocation. Files and lines need a build with -g. "
-                    "The sites are: %s",
-                    json_string_value(pattern), suggestions(allocations).text);
+    return umx_fail(
+        UMX_ERR_INVALID,
+        "the site '%.100s' matches no allocation. Files and lines need a build with -g. "
+        "The sites are: %s",
+        pattern, suggestions(allocations).text);
 }
 
 static bool has_stack(const struct sites *sites, struct swap_site stack)
 {
     for (size_t i = 0; i < sites->count; i++)
-        if (memcmp(sites->stacks[i].offsets, stack.offsets, sizeof stack.offsets) == 0)
+        if (memcmp(sites->items[i].stack.offsets, stack.offsets, sizeof stack.offsets) == 0)
             return true;
     return false;
 }
@@ -222,7 +231,7 @@ static const json_t *allocation_of(const json_t *trace, const json_t *finding)
     return NULL;
 }
 
-bool sites_add_faulting(struct sites *sites, const json_t *trace, const json_t *patterns)
+bool sites_add_faulting(struct sites *sites, const json_t *trace, json_t *patterns)
 {
     size_t before = sites->count, i;
     json_t *finding;
@@ -230,25 +239,32 @@ bool sites_add_faulting(struct sites *sites, const json_t *trace, const json_t *
         if (strcmp(umx_finding_read(finding).id, "gpu-access-to-pageable") != 0)
             continue;
         const json_t *entry = allocation_of(trace, finding);
-        if (entry && !has_stack(sites, stack_of(entry)) &&
-            (json_array_size(patterns) == 0 || matches_any(patterns, entry)))
-            take(sites, entry);
+        if (!entry || has_stack(sites, stack_of(entry)))
+            continue;
+        if (json_object_size(patterns) > 0)
+            take_if_matched(sites, entry, patterns);
+        else
+            take(sites, entry, NULL);
     }
     return sites->count > before;
 }
 
-umx_status sites_choose(struct sites *sites, const json_t *trace, const json_t *patterns)
+umx_status sites_choose(struct sites *sites, const json_t *trace, json_t *patterns)
 {
     const json_t *allocations = json_object_get(trace, "allocations");
-    bool by_pattern = json_array_size(patterns) > 0;
-    *sites = (struct sites){.listed = json_object(), .left = json_object(), .all_device = true};
+    bool by_pattern = json_object_size(patterns) > 0;
+    *sites = (struct sites){.listed = json_object(), .left = json_object()};
     size_t i;
+    const char *pattern;
     json_t *entry;
-    json_array_foreach (patterns, i, entry)
-        UMX_TRY(check_pattern(allocations, entry));
-    json_array_foreach (allocations, i, entry)
-        if (by_pattern ? matches_any(patterns, entry) : kernels_use(entry))
-            take(sites, entry);
+    json_object_foreach (patterns, pattern, entry)
+        UMX_TRY(check_pattern(allocations, pattern));
+    json_array_foreach (allocations, i, entry) {
+        if (by_pattern)
+            take_if_matched(sites, entry, patterns);
+        else if (kernels_use(entry))
+            take(sites, entry, NULL);
+    }
     sites_add_faulting(sites, trace, patterns);
     if (sites->count > 0)
         return UMX_OK;
@@ -259,7 +275,7 @@ umx_status sites_choose(struct sites *sites, const json_t *trace, const json_t *
 
 void sites_free(struct sites *sites)
 {
-    free(sites->stacks);
+    free(sites->items);
     json_decref(sites->listed);
     json_decref(sites->left);
 }

@@ -4,27 +4,41 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "core/choose/strategies.h"
 #include "swap/plan.h"
 
+struct chosen_site {
+    struct swap_site stack;
+    const struct umx_strategy *strategy; /**< That its pattern gives it, or NULL. */
+    bool is_device;                      /**< Its blocks are in device memory now. */
+};
+
 struct sites {
-    struct swap_site *stacks;
+    struct chosen_site *items;
     size_t count;
     double least_system_bytes; /**< 0 if none of them is of malloc or a relative. */
     /** Its values have, for each line and call, `site`, `call`, `kind`, `blocks` and `bytes`. */
     json_t *listed;
-    json_t *left;    /**< Its keys are sentences on the chosen sites that cannot be replaced. */
-    bool all_device; /**< Their blocks are all in device memory now. */
+    json_t *left; /**< Its keys are sentences on the chosen sites that cannot be replaced. */
 };
 
 /** Chooses the allocations of @p trace that match a pattern, or with no patterns, those that
  * kernels use. The caller frees @p sites, also on failure.
+ *  @param patterns  An object. A key is a pattern, and its value null or a strategy's name.
  *  @retval UMX_ERR_INVALID  A pattern matches nothing, or nothing that it matches can be replaced.
  *  @retval UMX_ERR_RUNTIME  There are no patterns, and nothing that can be replaced. */
-umx_status sites_choose(struct sites *sites, const json_t *trace, const json_t *patterns);
+umx_status sites_choose(struct sites *sites, const json_t *trace, json_t *patterns);
 
 /** A GPU fault ends a run, so each trace shows only the first block that needs replacing. This adds
  *  the site of that block, if it is new and fits any patterns. @return Whether it did. */
-bool sites_add_faulting(struct sites *sites, const json_t *trace, const json_t *patterns);
+bool sites_add_faulting(struct sites *sites, const json_t *trace, json_t *patterns);
+
+/** What a site gets in a run of @p strategy, which is NULL for the program as it is. */
+static inline const struct umx_strategy *site_strategy(const struct chosen_site *site,
+                                                       const struct umx_strategy *strategy)
+{
+    return strategy && site->strategy ? site->strategy : strategy;
+}
 
 void sites_free(struct sites *sites);
 

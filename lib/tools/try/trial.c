@@ -31,16 +31,11 @@ static bool xnack_is_asked_for(void)
     return value && strcmp(value, "1") == 0;
 }
 
-static bool is_of_system(const struct contender *contender)
-{
-    return contender->strategy && umx_kinds[contender->strategy->kind].family == UMX_FAMILY_SYSTEM;
-}
-
 /* A fault can upset a GPU that others share, so one that is known to come is not provoked. */
 static void rule_out_faults(struct trial *trial, bool xnack)
 {
     for (size_t i = 1; i < trial->count && !xnack && !trial->settings->emulate; i++)
-        if (is_of_system(&trial->contenders[i]))
+        if (trial->contenders[i].uses_system)
             trial->contenders[i].reason =
                 umx_text("Not run: without HSA_XNACK=1 and a GPU that has XNACK, a GPU access to "
                          "malloc memory is a fatal fault [documented].");
@@ -59,21 +54,47 @@ static int strategies_left(const struct trial *trial)
     return count;
 }
 
-static umx_status list_contenders(struct trial *trial)
+/* Notes that a contender gives some site this strategy. */
+static umx_status admit(struct contender *contender, const struct umx_strategy *strategy)
+{
+    contender->uses_system |= umx_kinds[strategy->kind].family == UMX_FAMILY_SYSTEM;
+    umx_status status = umx_process_admit(strategy->kind);
+    if (status != UMX_ERR_NOT_ALLOWED)
+        return status;
+    contender->reason = umx_text("Not run: %s.", umx_last_error());
+    return UMX_OK;
+}
+
+static umx_status list_combination(struct trial *trial)
+{
+    static const struct umx_strategy combined = {.name = "combined",
+                                                 .summary = "a strategy for each site"};
+    struct contender *contender = &trial->contenders[trial->count++];
+    const char *pattern;
+    json_t *name;
+    contender->strategy = &combined;
+    json_object_foreach (trial->settings->patterns, pattern, name)
+        UMX_TRY(admit(contender, umx_strategy_named(json_string_value(name))));
+    return UMX_OK;
+}
+
+static umx_status list_strategies(struct trial *trial)
 {
     const char *const *names = trial_strategy_names();
-    trial->count = 1;
     for (size_t i = 0; names[i]; i++) {
         if (!(trial->settings->strategies >> i & 1))
             continue;
         struct contender *contender = &trial->contenders[trial->count++];
         contender->strategy = umx_strategy_named(names[i]);
-        umx_status status = umx_process_admit(contender->strategy->kind);
-        if (status == UMX_ERR_NOT_ALLOWED)
-            contender->reason = umx_text("Not run: %s.", umx_last_error());
-        else if (status)
-            return status;
+        UMX_TRY(admit(contender, contender->strategy));
     }
+    return UMX_OK;
+}
+
+static umx_status list_contenders(struct trial *trial)
+{
+    trial->count = 1;
+    UMX_TRY(trial->settings->combines ? list_combination(trial) : list_strategies(trial));
     rule_out_faults(trial, xnack_is_asked_for());
     if (strategies_left(trial) == 0)
         return umx_fail(UMX_ERR_INVALID, "no strategy can be tried. %s: %s",
@@ -215,7 +236,7 @@ static umx_status run_first(struct progress *progress)
 static bool finds_another_site(struct trial *trial, const struct contender *contender,
                                const struct run *run)
 {
-    return contender->strategy && !is_of_system(contender) && !trial->reference &&
+    return contender->strategy && !contender->uses_system && !trial->reference &&
            sites_add_faulting(&trial->sites, run->trace, trial->settings->patterns);
 }
 
@@ -240,7 +261,7 @@ static umx_status run_contender(struct progress *progress, struct contender *con
 static bool needs_samples(const struct trial *trial, const struct contender *contender)
 {
     return is_valid(contender) &&
-           (!trial->modelled || contender->heap_migrates || is_of_system(contender));
+           (!trial->modelled || contender->heap_migrates || contender->uses_system);
 }
 
 /* They take turns, so that a machine that grows busier slows them all alike. */

@@ -11,7 +11,8 @@
 
 struct trial_settings {
     char *const *command;
-    json_t *patterns;    /**< The strings of --site. With none, all that kernels use. */
+    json_t *patterns;    /**< As for sites_choose(). With none, all that kernels use. */
+    bool combines;       /**< Each pattern has a strategy of its own, and they make one run. */
     unsigned strategies; /**< A bit for each of trial_strategy_names(). */
     bool emulate, quiet;
     struct emulation emulation;
@@ -24,6 +25,7 @@ struct trial_settings {
 struct contender {
     const struct umx_strategy *strategy; /**< NULL for the program as it is. */
     struct umx_text reason;              /**< Why it is not valid, or "". */
+    bool uses_system;                    /**< It gives kernels memory from malloc. */
     bool ran;
     bool heap_migrates; /**< The GPU faulted in pages from malloc. */
     bool differs;       /**< The reason is its result. */

@@ -102,7 +102,13 @@ static bool beats(const struct standing *winner, const struct standing *other)
  */
 static bool hides_a_cost(const struct trial *trial, const struct standing *standing)
 {
-    return trial->modelled && !trial->sites.all_device && strcmp(standing->strategy, "device") == 0;
+    const struct umx_strategy *tried = trial->contenders[standing->order].strategy;
+    for (size_t i = 0; trial->modelled && tried && i < trial->sites.count; i++) {
+        const struct chosen_site *site = &trial->sites.items[i];
+        if (!site->is_device && site_strategy(site, tried)->kind == UMX_KIND_DEVICE)
+            return true;
+    }
+    return false;
 }
 
 /* NULL if none is valid. */
@@ -116,7 +122,7 @@ static const struct standing *best_of(const struct trial *trial, const struct ra
     return beats(best, &ranking->as_is) ? best : &ranking->as_is;
 }
 
-static struct umx_text summary_of(const struct trial *trial, const struct ranking *ranking)
+static struct umx_text advice_of(const struct trial *trial, const struct ranking *ranking)
 {
     const struct standing *best = best_of(trial, ranking), *as_is = &ranking->as_is;
     if (trial->is_own_mistake)
@@ -144,6 +150,18 @@ static struct umx_text summary_of(const struct trial *trial, const struct rankin
                      umx_text_seconds(as_is->seconds).text, umx_text_number(best->speed_up).text,
                      best->basis);
     return text;
+}
+
+static struct umx_text summary_of(const struct trial *trial, const struct ranking *ranking)
+{
+    const struct standing *first = ranking->items, *best = best_of(trial, ranking);
+    struct umx_text advice = advice_of(trial, ranking);
+    if (!best || !hides_a_cost(trial, first) || !beats(first, best))
+        return advice;
+    return umx_text("If the CPU reaches the blocks in device memory only through copies, use %s, "
+                    "at %s [%s]. If not: %s",
+                    first->strategy, umx_text_seconds(first->seconds).text, first->basis,
+                    advice.text);
 }
 
 static void add_note(json_t *notes, bool applies, const char *sentence)
@@ -271,6 +289,7 @@ static void add_sites(struct umx_page *page, json_t *sites)
         {.title = "call"},
         {.title = "blocks", .right = true},
         {.title = "largest", .right = true},
+        {.title = "strategy"},
     };
     struct umx_table table =
         UMX_TABLE_OF("The sites that were replaced, all together", NULL, columns);
@@ -283,6 +302,7 @@ static void add_sites(struct umx_page *page, json_t *sites)
         umx_table_cell(&table, umx_json_get_text(site, "call"));
         umx_table_cell(&table, umx_value_text(json_object_get(site, "blocks")).text);
         umx_table_cell(&table, umx_text_bytes(umx_json_get_number(site, "bytes")).text);
+        umx_table_cell(&table, umx_json_get_text(site, "strategy"));
     }
     umx_page_table(page, table);
     if (json_object_size(sites) > MOST_SITES)
