@@ -214,3 +214,53 @@ SCENARIO(latency)
     SYNC();
     OK(hipFree(bytes));
 }
+
+__global__ void double_all(double *to, const double *from)
+{
+    unsigned own = blockIdx.x * GROUP + threadIdx.x;
+    to[own] = 2 * from[own];
+}
+
+// The link carries the reads and the writes side by side, so moving one array gains nothing.
+SCENARIO(in_and_out)
+{
+    enum { COUNT = 1 << 17 };
+    double *input, *output;
+    OK(hipMallocManaged(&input, COUNT * sizeof *input));   // site: input
+    OK(hipMallocManaged(&output, COUNT * sizeof *output)); // site: output
+    memset(input, 0, COUNT * sizeof *input);
+    for (int i = 0; i < 8; i++)
+        double_all<<<COUNT / GROUP, GROUP>>>(output, input);
+    SYNC();
+    printf("%g\n", output[0]);
+    OK(hipFree(input));
+    OK(hipFree(output));
+}
+
+__global__ void relax(double *field, int *changes)
+{
+    field[blockIdx.x * GROUP + threadIdx.x]++;
+    if (threadIdx.x == 0)
+        atomicAdd(changes, 1);
+}
+
+// A port that changed hipMalloc to hipMallocManaged and kept its copies. It has a counter too.
+SCENARIO(ported)
+{
+    enum { COUNT = 1 << 15, BYTES = COUNT * sizeof(double) };
+    double *field, *host = (double *)calloc(1, BYTES); // site: host
+    int *changes;
+    OK(hipMallocManaged(&field, BYTES));             // site: ported
+    OK(hipMallocManaged(&changes, sizeof *changes)); // site: changes
+    OK(hipMemcpy(field, host, BYTES, hipMemcpyDefault));
+    for (int step = 0; step < 12; step++) {
+        *changes = 0;
+        relax<<<COUNT / GROUP, GROUP>>>(field, changes);
+        SYNC();
+    }
+    OK(hipMemcpy(host, field, BYTES, hipMemcpyDefault));
+    printf("%g %d\n", host[0], *changes);
+    OK(hipFree(field));
+    OK(hipFree(changes));
+    free(host);
+}

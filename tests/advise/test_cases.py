@@ -34,8 +34,12 @@ class Cases(WithFiles):
         """The runs of the one command that the advice gives, by their strategy."""
         command, = document["summary"]["commands"]
         mode, _, _, *words = shlex.split(command)
-        done = run(UMX, "try", "--json", *words, **dict([mode.split("=")]))
+        done = run(UMX, "try", "--json", "--samples", 1, *words, **dict([mode.split("=")]))
         return {entry["strategy"]: entry for entry in json.loads(done.stdout)["runs"]}
+
+    def traced_seconds(self):
+        trace = json.loads(self.file.read_text())
+        return sum(work["modelled_seconds"] for work in trace["kernels"] + trace["transfers"])
 
     def test_a_table_that_is_read_again_and_again(self):
         document = self.advised("reuse")
@@ -77,7 +81,31 @@ class Cases(WithFiles):
         document = self.advised("halo", xnack=1)
         self.assertEqual([entry["name"] for entry in document["sites"] if "best" in entry],
                          [line_of("field")])
-        self.assertEqual(site(document, "field")["best"], "copy-pinned")
+        field = site(document, "field")
+        self.assertEqual(field["best"], "copy-pinned")
+        self.assertLess(field["saved_seconds"], self.traced_seconds())
+        self.assertGreater(self.checked(document)["zero-copy"]["speed_up"], 2)
+
+    def test_arrays_that_share_a_kernel_share_its_time(self):
+        document = self.advised("in_and_out")
+        self.assertLess(document["summary"]["saved_seconds"], self.traced_seconds())
+        self.assertEqual([(site(document, name)["best"], site(document, name).get("try_as"))
+                          for name in ("input", "output")], [("copy-pinned", None)] * 2)
+
+    def test_a_port_that_kept_its_copies_is_tried_in_device_memory(self):
+        document = self.advised("ported")
+        self.assertEqual(site(document, "changes")["verdict"], "unsure")
+        self.assertGreater(self.checked(document)["device"]["speed_up"], 1.2)
+
+    def test_one_command_makes_all_the_changes(self):
+        document = self.advised("ported", xnack=1)
+        for name, tried in ("ported", "device"), ("host", "zero-copy"):
+            self.assertIn(f"{line_of(name)}={tried}", document["summary"]["commands"][0])
+        self.assertGreater(self.checked(document)["combined"]["speed_up"], 4)
+
+    def test_atomics_on_a_small_coarse_block_need_no_move(self):
+        self.assertEqual(site(self.advised("unset"), "total")["verdict"], "keep")
+        self.assertEqual(site(self.advised("unset", xnack=1), "total")["best"], "zero-copy-coarse")
 
     def test_grain_is_that_at_the_time_of_use(self):
         for tracer in ("trace", "--emulate"), ("emulate", "--", UMX, "trace"):
@@ -118,7 +146,7 @@ class Cases(WithFiles):
                          [line_of("scratch")])
         self.assertEqual((pool["allocations"], pool["no_figure_for"], "seconds" in pool),
                          (40, ["allocate", "first-touch", "free"], False))
-        self.assertIn("hipMallocAsync", ask("--trace", self.file).stdout)
+        self.assertRegex(ask("--trace", self.file).stdout, r"(?s)hipMallocAsync.*null\s+stream")
 
 
 if __name__ == "__main__":

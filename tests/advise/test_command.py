@@ -39,7 +39,8 @@ class Command(WithFiles):
                                                  ("read", "write", "readwrite")):
             options = f"--target mi250x --size {size} --xnack {mode} --cpu {cpu} --atomics f64"
             self.assertIn(advice(options, "--steps", 7)["best"],
-                          ["copy-pinned"] + ["copy-pageable"] * (mode == "off"), options)
+                          ["copy-pinned", "zero-copy-coarse", "managed-coarse"] +
+                          ["copy-pageable"] * (mode == "off"), options)
 
     def test_a_return_costs_a_prefetch_back(self):
         document = advice("--target mi250x --xnack on --size 1GiB --steps 5")

@@ -160,7 +160,7 @@ class Emulated(WithFiles):
         work, now, best = site("managed_sweeps", 0)
         self.assertEqual((work["passes"], now["name"], best), (20, "managed", "copy-pinned"))
         work, now, best = site("managed_sum-unsafe", 1)
-        self.assertEqual((now["cause"], best), ("lost-atomics", "copy-pinned"))
+        self.assertEqual((now["cause"], best), ("lost-atomics", "zero-copy-coarse"))
         work, now, best = site("managed_sum", 1)
         self.assertEqual((work["atomics"], now["valid"]), (["int-add"], True))
         work, now, best = site("heap_to_kernel", 0)
@@ -168,7 +168,7 @@ class Emulated(WithFiles):
 
         as_on_hardware = ("emulate", "--", UMX, "trace")
         work, now, best = site("managed_sum-unsafe", 1, as_on_hardware)
-        self.assertEqual((now["cause"], best), ("lost-atomics", "copy-pinned"))
+        self.assertEqual((now["cause"], best), ("lost-atomics", "zero-copy-coarse"))
         work, now, best = site("managed_sum_coarse-unsafe", 0, as_on_hardware)
         self.assertEqual((now["name"], best), ("managed-prefetch-coarse", "managed-coarse"))
 

@@ -45,6 +45,38 @@ class Trace(WithFiles):
         self.assertFalse(strategy(first, "managed")["valid"])
         self.assertTrue(strategy(second, "managed")["valid"])
 
+    def test_a_librarys_own_blocks_get_short_names(self):
+        def scratch(line):
+            frames = "space.cpp:7", f"instance.cpp:{line}", "core.cpp:205", "app.hip:3"
+            return block(0, use=USE, site={"text": "core.cpp:205",
+                                           "stack": [{"text": text} for text in frames]})
+        self.assertEqual([site["name"] for site in self.sites(scratch(20), scratch(22),
+                                                              block(11, use=USE))],
+                         ["instance.cpp:20 from core.cpp:205", "instance.cpp:22 from core.cpp:205",
+                          "app.hip:11"])
+
+    def of_one_kernel(self, launches, seconds, *accesses):
+        """Advice for managed blocks of 400 kB, which each launch reads or writes."""
+        def use(gpu):
+            moved = {"read": "bytes_read", "write": "bytes_written"}[gpu]
+            return {**USE, "launches": launches, "steps": 1, "passes": launches, "waits": 0,
+                    "gpu": gpu, "cpu": "read" if gpu == "write" else "write",
+                    "bytes_read": 0, "bytes_written": 0, moved: launches * 400000}
+        blocks = (block(line, size=400000, use=use(gpu)) for line, gpu in enumerate(accesses))
+        kernels = [{"launches": launches, "modelled_seconds": seconds}]
+        return advice("--trace", self.save({**trace(*blocks), "kernels": kernels}))["summary"]
+
+    def test_launches_that_arrays_share_count_once(self):
+        summary = self.of_one_kernel(6000, 0.03, "read", "read")
+        self.assertEqual([change["strategy"] for change in summary["changes"]], ["copy-pinned"] * 2)
+        self.assertAlmostEqual(summary["seconds"], 0.03, delta=0.003)
+
+    def test_no_command_leaves_a_shared_fault_in_place(self):
+        accesses = ["read"] * 4 + ["write"] * 2
+        self.assertEqual(len(self.of_one_kernel(20, 0.015, *accesses)["commands"]), 1)
+        shared = self.of_one_kernel(20, 0.0024, *accesses)
+        self.assertEqual((len(shared["changes"]), shared["commands"]), (5, []))
+
     def test_what_is_absent_is_assumed_aloud(self):
         bare, faulted, unused = self.sites(block(1, use={"launches": 8}), block(2, faults=3),
                                            block(3))
@@ -229,7 +261,9 @@ class Trace(WithFiles):
                             "machine": {"emulated": False, "gpu": gpu}}, "survey.json")
         file = self.save(trace(*loop("hipMalloc")))
         pool = advice("--profile", survey, "--trace", file)["sites"][0]["pool"]
-        self.assertEqual((pool["allocations"], pool["seconds"]), (11, 0.7))
+        writing = 2**30 / 1336.35e9  # A block from a pool has to be written too.
+        self.assertEqual(pool["allocations"], 11)
+        self.assertAlmostEqual(pool["seconds"], 10 * (0.07 - writing), places=3)
         self.assertEqual({entry["basis"] for entry in pool["terms"]}, {"measured"})
         pool = advice("--target mi300a --trace", file)["sites"][0]["pool"]
         self.assertEqual((pool["seconds"], pool["no_figure_for"]), (0.37, ["first-touch", "free"]))

@@ -178,6 +178,7 @@ static void add_repeats(struct bill *bill, struct umx_term pass)
     add(bill, UMX_PART_GPU, "further time for repeats, from the cache", kernels(bill), term);
 }
 
+/* Atomics on a block that stays in the cache are taken to be done there, with no penalty. */
 static void add_gpu_passes(struct bill *bill)
 {
     enum umx_rate rate = bill->route->on_host ? UMX_RATE_HOST_READ : local_rate(bill->route);
@@ -186,7 +187,7 @@ static void add_gpu_passes(struct bill *bill)
         add(bill, UMX_PART_GPU,
             bill->work->gpu == UMX_USE_READWRITE ? "GPU read and write, local" : "GPU pass, local",
             kernels(bill), local_pass(bill));
-    else if (bill->work->atomics)
+    else if (bill->work->atomics && !bill->route->cached)
         add(bill, UMX_PART_GPU, "GPU atomics over the link", kernels(bill),
             slower(link, host_atomics(bill)));
     else

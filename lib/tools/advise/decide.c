@@ -27,7 +27,8 @@ struct study {
     struct times fastest;
     struct times now, now_penalised;
     struct times now_at_best; /**< What a change has to beat. */
-    struct times common;      /**< The CPU's pass over host memory, which no choice changes. */
+    struct times overhead;    /**< As in a decision, for one block and before any sharing. */
+    struct times common;      /**< What no choice changes: the CPU's pass, and others' launches. */
 };
 
 static umx_workload with_traffic(umx_workload work, double factor)
@@ -127,18 +128,46 @@ static umx_workload at_its_kindest(const struct umx_case *site, umx_workload wor
     return work;
 }
 
+static double overhead_of(const struct study *study, const umx_workload *work)
+{
+    struct umx_cost now = cost_in(study, work, study->site->now);
+    struct umx_cost local = cost_in(study, work, umx_strategy_named("device"));
+    return fmax(
+        now.seconds - seconds_in_part(now, UMX_PART_CPU) - seconds_in_part(local, UMX_PART_GPU), 0);
+}
+
+/* A kernel that uses any host memory takes longer to start, however little it uses. */
+static double slow_starts_of(const struct umx_case *site)
+{
+    const struct umx_curve *rates = site->node.rates;
+    double delay = umx_curve_seconds(&rates[UMX_RATE_HOST_READ], 1) -
+                   umx_curve_seconds(&rates[UMX_RATE_LAUNCH], 1);
+    bool on_host = umx_route_of(&site->node, &site->work, site->now).on_host;
+    return on_host ? fmax((double)site->work.steps * site->work.passes * delay, 0) : 0;
+}
+
+static double shared_launch_seconds(const struct umx_case *site, const umx_workload *work)
+{
+    double each = umx_curve_seconds(&site->node.rates[UMX_RATE_LAUNCH], 1);
+    return fmax(site->hidden.launches * (double)work->steps * work->passes * each, 0);
+}
+
 /* A penalty keeps a strategy from winning on a guess. It must not make the present one lose. */
 static void time_present(struct study *study)
 {
     study->now_penalised = times_of(study, study->site->now);
     for (size_t i = 0; i < study->count; i++) {
         umx_workload work = at_its_kindest(study->site, study->corners[i]);
-        study->now.seconds[i] = cost_in(study, &work, study->site->now).seconds;
+        study->overhead.seconds[i] = overhead_of(study, &work);
+        double hidden = study->site->hidden.overhead * study->overhead.seconds[i];
+        study->now_penalised.seconds[i] -= hidden;
+        study->now.seconds[i] = cost_in(study, &work, study->site->now).seconds - hidden;
         study->now_at_best.seconds[i] =
             study->now.seconds[i] - seconds_in_tiny_copies(study, &work);
         double cpu =
             seconds_in_part(cost_in(study, &work, umx_strategy_named("zero-copy")), UMX_PART_CPU);
         study->common.seconds[i] = isnan(cpu) || umx_node_is_apu(&study->site->node) ? 0 : cpu;
+        study->common.seconds[i] += shared_launch_seconds(study->site, &work);
     }
 }
 
@@ -278,15 +307,32 @@ static void take_spans(struct umx_decision *decision, const struct study *study,
     }
 }
 
+/** The index of the candidate for `umx try` to run in place of the pick, or @c timed. */
+static size_t trial_for(const struct study *study, size_t pick, enum umx_ruling verdict)
+{
+    if (meets(study, pick, ONE_POINTER))
+        return pick;
+    return safest(study, ONE_POINTER | (verdict == UMX_RULING_CHANGE ? SURE_GAIN : 0u));
+}
+
 static void take_trial(struct umx_decision *decision, const struct study *study, size_t pick)
 {
-    unsigned demands = ONE_POINTER | (decision->verdict == UMX_RULING_CHANGE ? SURE_GAIN : 0u);
-    size_t trial = meets(study, pick, ONE_POINTER) ? pick : safest(study, demands);
+    /* With the program's own copies, a block in device memory is the strategy that copies. */
+    bool as_device = study->site->has_own_copies && umx_strategy_copies(decision->best);
+    size_t trial = as_device ? pick : trial_for(study, pick, decision->verdict);
     if (trial == study->timed ||
         study->ranking.candidates[trial].route.strategy == study->site->now)
         return;
-    decision->trial = study->ranking.candidates[trial].route.strategy;
-    decision->trial_seconds = study->site->weight * study->times[trial].seconds[0];
+    const struct times *times = &study->times[trial];
+    if (decision->verdict == UMX_RULING_UNSURE) {
+        if (worst_ratio(study, &study->now_penalised, times) <= WORTH_CHANGING)
+            return;
+        decision->trial_needs_gpu = (decision->doubts & UMX_DOUBT_ATOMICS) &&
+                                    worst_ratio(study, &study->now, times) <= WORTH_CHANGING;
+    }
+    decision->trial =
+        as_device ? umx_strategy_named("device") : study->ranking.candidates[trial].route.strategy;
+    decision->trial_seconds = study->site->weight * times->seconds[0];
 }
 
 struct umx_decision umx_decide(const struct umx_case *site)
@@ -305,6 +351,9 @@ struct umx_decision umx_decide(const struct umx_case *site)
     if (!decision.fault && !isnan(study.now.seconds[0])) {
         decision.verdict = weigh(&study, &pick);
         decision.now_seconds = site->weight * study.now.seconds[0];
+        decision.shared_seconds = site->weight * shared_launch_seconds(site, &site->work);
+        decision.slow_starts = site->weight * slow_starts_of(site);
+        decision.overhead = site->weight * study.overhead.seconds[0];
         decision.doubts = doubts_of(&study);
         take_spans(&decision, &study, pick);
     }

@@ -37,6 +37,10 @@ struct umx_decision {
     const struct umx_strategy *trial; /**< The best change that `umx try` can run, or NULL. */
     const char *fault;                /**< Why the present strategy is not valid. */
     double now_seconds, best_seconds, trial_seconds;
+    bool trial_needs_gpu; /**< It can gain only in what the emulator has no price for. */
+    double overhead;    /**< What moves and the link would add to its kernels, if it were alone. */
+    double slow_starts; /**< The part of that which a kernel pays once, for any host memory. */
+    double shared_seconds; /**< Of @c now_seconds, the launches that count for other sites. */
     unsigned doubts;
     struct umx_span now_span, saved_span; /**< Over those doubts. A saving can be negative. */
 };

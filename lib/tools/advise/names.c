@@ -149,6 +149,16 @@ static struct umx_text line_and_offset(const struct umx_census *census, const js
     return umx_text("%s", "");
 }
 
+/* A library's own allocations all come from the one line that starts it. */
+static struct umx_text inner_frame(const struct umx_census *census, const json_t *frames,
+                                   const json_t *site)
+{
+    struct umx_text name = own_frame(census, frames, 0, by_line);
+    if (name.text[0])
+        umx_text_list(&name, UMX_SITE_JOINT, by_line(site).text);
+    return name;
+}
+
 struct umx_text umx_site_name(const struct umx_census *census, const json_t *site)
 {
     if (sites_with(census, by_line(site).text) <= 1)
@@ -158,6 +168,8 @@ struct umx_text umx_site_name(const struct umx_census *census, const json_t *sit
     struct umx_text name = own_frame(census, frames, shown, by_line);
     if (!name.text[0])
         name = line_and_offset(census, frames, shown);
+    if (!name.text[0])
+        name = inner_frame(census, frames, site);
     if (!name.text[0])
         name = chain(census, frames, 0);
     json_decref(frames);

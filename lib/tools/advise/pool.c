@@ -1,6 +1,7 @@
 #include "tools/advise/pool.h"
 
 #include "base/json.h"
+#include "core/choose/cost.h"
 #include "tools/advise/answer.h"
 #include "tools/advise/words.h"
 
@@ -18,15 +19,33 @@ static bool needs_pool(const struct umx_seen *seen, const char *call)
            (seen->used || (seen->copied && is_of_hip));
 }
 
-/** @return the seconds of the stage for all the repeats, or 0 if there is no figure. */
+/* A survey times a whole kernel that writes a new block. The site's own time has the writing and
+ * the faults in it already, and a site that no kernel uses has neither. */
+static double priced_already(const struct umx_node *node, const struct umx_strategy *now,
+                             double bytes)
+{
+    if (!now)
+        return INFINITY;
+    umx_workload work = {.bytes = (size_t)fmin(bytes, 1e18),
+                         .steps = 1,
+                         .passes = 1,
+                         .fraction = 1,
+                         .gpu = UMX_USE_WRITE};
+    struct umx_route route = umx_route_of(node, &work, now);
+    return fmax(umx_cost_of(&route, node->rates).seconds, 0);
+}
+
+/** @param less  What each repeat would take in a pool too.
+ *  @return the seconds of the stage for all the repeats, or 0 if there is no figure. */
 static double add_stage(json_t *pool, const char *name, const struct umx_curve *curve, double bytes,
-                        double repeats)
+                        double less, double repeats)
 {
     double each = umx_curve_seconds(curve, bytes);
     if (isnan(each)) {
         umx_adviser_say(pool, "no_figure_for", name);
         return 0;
     }
+    each = fmax(each - less, 0);
     json_t *term = json_object();
     umx_json_set_text(term, "what", name);
     json_object_set_new(term, "seconds_each", json_real(each));
@@ -41,7 +60,8 @@ static struct umx_text summary_of(const json_t *pool, const struct umx_seen *see
 {
     const char *remedy = umx_kinds[seen->kind].family == UMX_FAMILY_DEVICE
                              ? "Allocate once outside the loop, or use the pool of hipMallocAsync "
-                               "and hipFreeAsync."
+                               "and hipFreeAsync. On ROCm 5.2 those need a stream of your own, and "
+                               "crash on the null stream."
                              : "Allocate once outside the loop, or keep the blocks in a pool.";
     struct umx_text text =
         umx_text("It allocates in a loop, %.0f times. %s", seen->most.blocks, remedy);
@@ -52,13 +72,14 @@ static struct umx_text summary_of(const json_t *pool, const struct umx_seen *see
     if (missing.text[0])
         umx_text_add(&text,
                      " No time is known on this GPU for: %s. A survey with the allocation probe, "
-                     "given as --profile, has them.",
+                     "run on such a GPU and given as --profile, has them.",
                      missing.text);
     return text;
 }
 
 json_t *umx_pool_advice(const struct umx_seen *seen, const char *call,
-                        const struct umx_given *given, const struct umx_node *node)
+                        const struct umx_given *given, const struct umx_node *node,
+                        const struct umx_strategy *now)
 {
     if (!needs_pool(seen, call))
         return NULL;
@@ -69,9 +90,12 @@ json_t *umx_pool_advice(const struct umx_seen *seen, const char *call,
     umx_json_set_count(pool, "allocations", (uint64_t)fmin(seen->most.blocks, 1e18));
     umx_json_set_count(pool, "avoidable", (uint64_t)fmin(repeats, 1e18));
     json_object_set_new(pool, "terms", json_array());
-    for (enum umx_life stage = 0; stage < UMX_LIFE_STAGES; stage++)
-        seconds += add_stage(pool, umx_life_names[stage],
-                             &node->life[umx_kinds[seen->kind].family][stage], bytes, repeats);
+    for (enum umx_life stage = 0; stage < UMX_LIFE_STAGES; stage++) {
+        const struct umx_curve *curve = &node->life[umx_kinds[seen->kind].family][stage];
+        bool is_kernel = stage == UMX_LIFE_FIRST_TOUCH && curve->basis != UMX_BASIS_DOCUMENTED;
+        double less = is_kernel ? priced_already(node, now, bytes) : 0;
+        seconds += add_stage(pool, umx_life_names[stage], curve, bytes, less, repeats);
+    }
     if (seconds > 0) {
         json_object_set_new(pool, "seconds", json_real(seconds));
         umx_json_set_text(pool, "basis", "modelled");

@@ -4,8 +4,10 @@
 
 #include "tools/advise/workload.h"
 
-/** A new `pool` for a site whose blocks come from @p call, or NULL unless it needs one. */
+/** A new `pool` for a site whose blocks come from @p call, or NULL unless it needs one.
+ *  @param now  Its present strategy, or NULL if it has no workload. */
 json_t *umx_pool_advice(const struct umx_seen *seen, const char *call,
-                        const struct umx_given *given, const struct umx_node *node);
+                        const struct umx_given *given, const struct umx_node *node,
+                        const struct umx_strategy *now);
 
 #endif

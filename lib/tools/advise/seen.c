@@ -8,6 +8,8 @@
 #include <math.h>
 #include <string.h>
 
+#define NEARLY_ALL 0.9
+
 static const struct umx_shape copies_keys[] = {
     {MEMBER(umx_entry_copies, count, UMX_AMOUNT)},
     {MEMBER(umx_entry_copies, bytes, UMX_AMOUNT)},
@@ -257,6 +259,8 @@ static void see_copies(struct umx_seen *seen, const struct umx_entry *entry,
     }
     seen->lead_work = work_of(entry);
     seen->lead_bytes = fmax(entry->bytes, 1);
+    seen->is_filled = entry->bytes_copied_in >= NEARLY_ALL * entry->count * entry->bytes;
+    seen->is_fetched = entry->bytes_copied_out >= NEARLY_ALL * entry->count * entry->bytes;
     seen->in = split_copies(in, seen->lead_bytes);
     seen->out = split_copies(out, seen->lead_bytes);
 }

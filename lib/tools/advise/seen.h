@@ -92,7 +92,8 @@ struct umx_seen {
     /* Of the block with the most work. */
     double lead_work, lead_bytes;
     umx_copies in, out;
-    bool pageable;         /**< Most of the bytes copied are from or to malloc memory. */
+    bool pageable;              /**< Most of the bytes copied are from or to malloc memory. */
+    bool is_filled, is_fetched; /**< Copies or fills cover about all of it, in and out. */
     bool copies_are_rough; /**< They are worked out from totals, which is all an old trace has. */
 
     struct umx_share most; /**< Each the most in any process. */

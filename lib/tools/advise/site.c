@@ -7,17 +7,24 @@
 
 #include <math.h>
 
-void umx_site_judge(struct umx_call_site *site, const struct umx_given *given,
-                    const struct umx_node *node)
+void umx_site_decide(struct umx_call_site *site, const struct umx_given *given,
+                     const struct umx_node *node, struct umx_overlap hidden)
 {
     struct umx_case judged;
-    const char *call = json_is_string(site->call) ? json_string_value(site->call) : "";
-    site->pool = umx_pool_advice(&site->seen, call, given, node);
     site->decision.verdict = UMX_RULING_SKIPPED;
     if (!site->seen.used || umx_case_of(&judged, &site->seen, given, node))
         return;
+    judged.hidden = hidden;
     site->bytes = (double)judged.work.bytes;
     site->decision = umx_decide(&judged);
+}
+
+void umx_site_judge(struct umx_call_site *site, const struct umx_given *given,
+                    const struct umx_node *node)
+{
+    const char *call = json_is_string(site->call) ? json_string_value(site->call) : "";
+    umx_site_decide(site, given, node, (struct umx_overlap){0});
+    site->pool = umx_pool_advice(&site->seen, call, given, node, site->decision.now);
 }
 
 static void set_seconds(json_t *object, const char *key, double seconds)

@@ -20,6 +20,10 @@ struct umx_call_site {
 void umx_site_judge(struct umx_call_site *site, const struct umx_given *given,
                     const struct umx_node *node);
 
+/** Makes its decision anew. */
+void umx_site_decide(struct umx_call_site *site, const struct umx_given *given,
+                     const struct umx_node *node, struct umx_overlap hidden);
+
 /** A new entry of `sites`, for a site that has been judged. */
 json_t *umx_site_advice(const struct umx_call_site *site, const struct umx_given *given,
                         const struct umx_node *node);

@@ -8,6 +8,7 @@
 #include "tools/advise/answer.h"
 #include "tools/advise/files.h"
 #include "tools/advise/names.h"
+#include "tools/advise/overlap.h"
 #include "tools/advise/summary.h"
 #include "tools/trace/coverage.h"
 
@@ -87,11 +88,11 @@ static struct umx_call_site *site_for(struct reading *reading, json_t *object,
 static void count_pageable(struct pageable *pageable, const struct umx_entry *entry,
                            const struct umx_trace_facts *facts)
 {
-    const struct umx_entry_copies ways[] = {entry->use.copies_in, entry->use.copies_out};
-    for (size_t i = 0; i < UMX_COUNT(ways); i++) {
-        pageable->copies += ways[i].pageable_bytes > 0 ? entry->count * ways[i].count : 0;
-        pageable->bytes += entry->count * ways[i].pageable_bytes;
-    }
+    const struct umx_entry_copies in = entry->use.copies_in, out = entry->use.copies_out;
+    double bytes = in.pageable_bytes + out.pageable_bytes;
+    /* All of such a site's copies are priced as pageable, so all share the faults. */
+    pageable->copies += bytes > 0 ? entry->count * (in.count + out.count) : 0;
+    pageable->bytes += entry->count * bytes;
     if (umx_entry_kind(entry) != UMX_KIND_SYSTEM || !umx_entry_is_only_copied(entry, facts))
         return;
     pageable->faulted_blocks += entry->faults > 0 ? entry->count : 0;
@@ -279,16 +280,24 @@ static int more_urgent_first(const void *left, const void *right)
     return a < b ? -1 : 1;
 }
 
-static void judge_all(struct umx_sites *sites, const struct umx_census *census)
+static void judge_all(struct umx_sites *sites, const struct reading *reading)
 {
-    sites->urgent = calloc(sites->count + 1, sizeof(const struct umx_call_site *));
     for (size_t i = 0; i < sites->count; i++) {
         struct umx_call_site *site = &sites->items[i];
         if (site->site)
-            site->name = umx_json_text(umx_site_name(census, site->site).text);
+            site->name = umx_json_text(umx_site_name(&reading->census, site->site).text);
         umx_site_judge(site, &sites->given, &sites->node);
+    }
+    if (reading->files == 1)
+        umx_allow_for_overlap(sites, reading->lead);
+}
+
+static void order_by_urgency(struct umx_sites *sites)
+{
+    sites->urgent = calloc(sites->count + 1, sizeof(const struct umx_call_site *));
+    for (size_t i = 0; i < sites->count; i++) {
+        const struct umx_call_site *site = sites->urgent[i] = &sites->items[i];
         sites->has_conflict |= site->decision.verdict == UMX_RULING_FIX && !site->decision.best;
-        sites->urgent[i] = site;
     }
     qsort(sites->urgent, sites->count, sizeof(const struct umx_call_site *), more_urgent_first);
 }
@@ -307,7 +316,8 @@ static umx_status advise(struct reading *reading, const char *path)
     if (!sites->given.work.profile)
         price_faulting_copies(&sites->node, &reading->pageable);
     umx_census_close(&reading->census);
-    judge_all(sites, &reading->census);
+    judge_all(sites, reading);
+    order_by_urgency(sites);
     sites->document = new_document(reading, path, &asked);
     umx_summary_add(sites->document, sites->urgent, sites->count, &sites->node, reading->lead);
     json_object_set_new(sites->document, "sites", json_array());

@@ -4,11 +4,10 @@
 #include "base/text.h"
 #include "core/choose/route.h"
 #include "tools/advise/answer.h"
+#include "tools/advise/commands.h"
 #include "tools/advise/words.h"
 
 #include <math.h>
-#include <string.h>
-#include <strings.h>
 
 enum { MOST_LISTED = 5 };
 
@@ -39,7 +38,7 @@ static void add_up(struct totals *totals, const struct umx_call_site *site,
     const struct umx_strategy *then = is_advised(decision) ? decision->best : decision->now;
     totals->verdicts[decision->verdict]++;
     totals->pools += site->pool != NULL;
-    totals->now += decision->now_seconds;
+    totals->now += decision->now_seconds - decision->shared_seconds;
     totals->pooled += umx_json_get_number(site->pool, "seconds");
     if (decision->verdict == UMX_RULING_CHANGE) {
         totals->saved += umx_decision_saves(decision);
@@ -116,8 +115,10 @@ static struct umx_text advice_words(const struct umx_decision *decision)
     if (drops_copies)
         umx_text_add(&text, " The CPU has to work in that block; with the copies left in, as in "
                             "umx try, it is no gain.");
-    if (decision->trial && decision->trial != best &&
-        decision->trial_seconds < decision->now_seconds)
+    if (decision->trial && decision->trial->kind == UMX_KIND_DEVICE && umx_strategy_copies(best))
+        umx_text_add(&text, " The program makes those copies already.");
+    else if (decision->trial && decision->trial != best &&
+             decision->trial_seconds < decision->now_seconds)
         umx_text_add(&text, " With one pointer, %s saves %s.", decision->trial->name,
                      umx_text_seconds(decision->now_seconds - decision->trial_seconds).text);
     return text;
@@ -143,70 +144,7 @@ static bool matters(const struct umx_decision *decision, const struct totals *to
             umx_decision_saves(decision) >= MATTERS * totals->largest);
 }
 
-static struct umx_text quoted(const char *word)
-{
-    return word[0] == '-' && !word[strspn(word, "-_=.,abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQ"
-                                                "RSTUVWXYZ0123456789")]
-               ? umx_text("%s", word)
-               : umx_text_quote(word);
-}
-
-/* The emulator is asked for only where it ran the trace, as the GPU that the advice is for. */
-static struct umx_text command_start(const struct umx_node *node, const json_t *trace)
-{
-    const json_t *machine = json_object_get(trace, "machine");
-    const char *platform = umx_json_get_text(json_object_get(machine, "gpu"), "platform");
-    struct umx_text text = umx_text("%sumx try", !node->has_xnack ? ""
-                                                 : node->xnack    ? "HSA_XNACK=1 "
-                                                                  : "HSA_XNACK=0 ");
-    if (!json_is_true(json_object_get(machine, "emulated")) ||
-        strcasecmp(platform, node->platform->name) != 0)
-        return text;
-    umx_text_add(&text, " --emulate");
-    if (strcasecmp(platform, "mi250x") != 0)
-        umx_text_add(&text, " --platform %s", node->platform->name);
-    if (node->device_bytes && node->device_bytes < (node->platform->specs.memory_gib - 1) * UMX_GIB)
-        umx_text_add(&text, " --device-memory %zu", node->device_bytes);
-    return text;
-}
-
-static struct umx_text command_end(const json_t *trace)
-{
-    const json_t *words = json_object_get(json_object_get(trace, "program"), "command"), *word;
-    struct umx_text text = {""};
-    size_t i;
-    json_array_foreach (words, i, word)
-        umx_text_list(&text, " ", quoted(json_is_string(word) ? json_string_value(word) : "").text);
-    return text.text[0] ? text : umx_text("./app");
-}
-
-/* `umx try` gives all its sites the same strategy, so there is a command for each strategy. */
-static void note_trial(json_t *by_strategy, const struct umx_call_site *site)
-{
-    const struct umx_strategy *trial = site->decision.trial;
-    if (!trial || site->variable || json_string_length(site->name) == 0)
-        return;
-    umx_json_set_text(by_strategy, trial->name,
-                      umx_text("%s --site %s", umx_json_get_text(by_strategy, trial->name),
-                               quoted(json_string_value(site->name)).text)
-                          .text);
-}
-
-static json_t *commands_of(json_t *by_strategy, const struct umx_node *node, const json_t *trace)
-{
-    json_t *commands = json_array(), *sites;
-    const char *strategy;
-    json_object_foreach (by_strategy, strategy, sites)
-        json_array_append_new(
-            commands,
-            umx_json_text(umx_text("%s%s --as %s -- %s", command_start(node, trace).text,
-                                   json_string_value(sites), strategy, command_end(trace).text)
-                              .text));
-    return commands;
-}
-
-static void list_strategies(json_t *changes, json_t *trials,
-                            const struct umx_call_site *const *sites, size_t count,
+static void list_strategies(json_t *changes, const struct umx_call_site *const *sites, size_t count,
                             const struct totals *totals)
 {
     for (size_t i = 0; i < count && json_array_size(changes) < MOST_LISTED; i++) {
@@ -216,7 +154,6 @@ static void list_strategies(json_t *changes, json_t *trials,
         list_change(changes, sites[i], decision->best ? decision->best->name : NULL,
                     advice_words(decision).text,
                     decision->verdict == UMX_RULING_CHANGE ? umx_decision_saves(decision) : 0);
-        note_trial(trials, sites[i]);
     }
 }
 
@@ -260,10 +197,10 @@ void umx_summary_add(json_t *document, const struct umx_call_site *const *sites,
                      const struct umx_node *node, const json_t *trace)
 {
     struct totals totals = {0};
-    json_t *summary = json_object(), *changes = json_array(), *trials = json_object();
+    json_t *summary = json_object(), *changes = json_array();
     for (size_t i = 0; i < count; i++)
         add_up(&totals, sites[i], node);
-    list_strategies(changes, trials, sites, count, &totals);
+    list_strategies(changes, sites, count, &totals);
     list_pools(changes, sites, count);
     umx_json_set_text(summary, "text", headline(&totals).text);
     if (totals.now + totals.pooled > 0) {
@@ -271,9 +208,8 @@ void umx_summary_add(json_t *document, const struct umx_call_site *const *sites,
         json_object_set_new(summary, "saved_seconds", json_real(totals.saved + totals.pooled));
     }
     json_object_set_new(summary, "changes", changes);
-    json_object_set_new(summary, "commands", commands_of(trials, node, trace));
+    json_object_set_new(summary, "commands", umx_try_commands(sites, count, node, trace));
     json_object_set_new(document, "summary", summary);
-    json_decref(trials);
     note_overfill(document, totals.resident, node);
     note_overstatement(document, totals.saved, trace);
 }

@@ -250,6 +250,17 @@ static void complete(struct umx_seen *seen, const struct umx_given *given, struc
                            (family == UMX_FAMILY_SYSTEM || family == UMX_FAMILY_REGISTERED);
 }
 
+/* As in a port that changed only the allocator. The CPU may touch the block directly as well, in
+ * the same turns, which a trace cannot tell. */
+static bool has_own_copies(const struct umx_seen *seen)
+{
+    const umx_workload *work = &seen->work;
+    return umx_kinds[seen->kind].family != UMX_FAMILY_DEVICE && has_copies(seen) &&
+           (seen->is_filled || !(work->cpu & UMX_USE_WRITE)) &&
+           (seen->is_fetched || !(work->cpu & UMX_USE_READ)) &&
+           count_of(seen->in) + count_of(seen->out) + 1 >= (double)work->steps;
+}
+
 umx_status umx_case_of(struct umx_case *out, const struct umx_seen *seen,
                        const struct umx_given *given, const struct umx_node *node)
 {
@@ -264,6 +275,7 @@ umx_status umx_case_of(struct umx_case *out, const struct umx_seen *seen,
     find_doubts(&whole, given->stated, out);
     allow_for_evictions(&whole, given, out);
     out->work = whole.work;
+    out->has_own_copies = has_own_copies(&whole);
     umx_status status = umx_workload_settle(&out->work);
     if (!status && !(whole.known & UMX_STATED_ATOMICS))
         allow_for_atomics(out);

@@ -15,6 +15,11 @@ struct umx_given {
 
 enum { UMX_MOST_ASSUMPTIONS = 16 };
 
+/** The shares of a site's time that it has in common with other sites. Zero if it is alone. */
+struct umx_overlap {
+    double overhead, launches;
+};
+
 /** A site's workload, and how far the trace leaves it open. */
 struct umx_case {
     umx_workload work;                  /**< Settled. */
@@ -25,6 +30,8 @@ struct umx_case {
     double least_traffic, most_traffic; /**< As multiples of the workload's. */
     double most_steps;
     double kernel_seconds; /**< Of all the program's kernels, or 0 if that is not known. */
+    struct umx_overlap hidden;
+    bool has_own_copies; /**< It is not in device memory, yet copies do all the CPU's part. */
     bool is_crowded; /**< It was evicted now and then, at a cost that the workload leaves out. */
     const char *assumed[UMX_MOST_ASSUMPTIONS];
     size_t assumptions;

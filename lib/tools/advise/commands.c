@@ -1,0 +1,133 @@
+#include "tools/advise/commands.h"
+
+#include "base/json.h"
+#include "base/text.h"
+#include "base/util.h"
+
+#include <string.h>
+#include <strings.h>
+
+/* A command has to stay short enough to read, and to fit in a text. */
+enum { MOST_TRIED = 16, MOST_NAME_BYTES = 2048 };
+
+/** The sites of one command. */
+struct trials {
+    struct {
+        const char *site, *strategy;
+    } items[MOST_TRIED];
+    size_t count, name_bytes;
+    bool pins; /**< The advice for some site is to copy from pinned memory, in place of malloc's. */
+};
+
+static struct umx_text quoted(const char *word)
+{
+    return word[0] == '-' && !word[strspn(word, "-_=.,abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQ"
+                                                "RSTUVWXYZ0123456789")]
+               ? umx_text("%s", word)
+               : umx_text_quote(word);
+}
+
+/* The emulator is asked for only where it ran the trace, as the GPU that the advice is for. */
+static bool emulates(const struct umx_node *node, const json_t *trace)
+{
+    const json_t *machine = json_object_get(trace, "machine");
+    const char *platform = umx_json_get_text(json_object_get(machine, "gpu"), "platform");
+    return json_is_true(json_object_get(machine, "emulated")) &&
+           strcasecmp(platform, node->platform->name) == 0;
+}
+
+static struct umx_text command_start(const struct umx_node *node, const json_t *trace)
+{
+    struct umx_text text = umx_text("%sumx try", !node->has_xnack ? ""
+                                                 : node->xnack    ? "HSA_XNACK=1 "
+                                                                  : "HSA_XNACK=0 ");
+    if (!emulates(node, trace))
+        return text;
+    umx_text_add(&text, " --emulate");
+    if (strcasecmp(node->platform->name, "mi250x") != 0)
+        umx_text_add(&text, " --platform %s", node->platform->name);
+    if (node->device_bytes && node->device_bytes < (node->platform->specs.memory_gib - 1) * UMX_GIB)
+        umx_text_add(&text, " --device-memory %zu", node->device_bytes);
+    return text;
+}
+
+static struct umx_text command_end(const json_t *trace)
+{
+    const json_t *words = json_object_get(json_object_get(trace, "program"), "command"), *word;
+    struct umx_text text = {""};
+    size_t i;
+    json_array_foreach (words, i, word)
+        umx_text_list(&text, " ", quoted(json_is_string(word) ? json_string_value(word) : "").text);
+    return text.text[0] ? text : umx_text("./app");
+}
+
+static void add(struct trials *trials, const struct umx_call_site *site, const char *strategy)
+{
+    size_t bytes = json_string_length(site->name);
+    if (site->variable || bytes == 0 || trials->count == MOST_TRIED ||
+        trials->name_bytes + bytes > MOST_NAME_BYTES)
+        return;
+    trials->items[trials->count].site = json_string_value(site->name);
+    trials->items[trials->count++].strategy = strategy;
+    trials->name_bytes += bytes;
+}
+
+static void add_advised(struct trials *trials, const struct umx_call_site *site)
+{
+    const struct umx_decision *decision = &site->decision;
+    if (decision->trial)
+        add(trials, site, decision->trial->name);
+    trials->pins |= decision->best && umx_strategy_copies(decision->best) && site->seen.pageable;
+}
+
+static bool is_host_end(const struct umx_call_site *site)
+{
+    return !site->seen.used && site->seen.copied && site->seen.kind == UMX_KIND_SYSTEM;
+}
+
+static struct umx_text options_of(const struct trials *trials)
+{
+    struct umx_text alike = {""}, each = {""};
+    bool differ = false;
+    for (size_t i = 0; i < trials->count; i++) {
+        const char *site = trials->items[i].site, *strategy = trials->items[i].strategy;
+        umx_text_add(&alike, " --site %s", quoted(site).text);
+        umx_text_add(&each, " --set %s", quoted(umx_text("%s=%s", site, strategy).text).text);
+        differ |= strcmp(strategy, trials->items[0].strategy) != 0;
+    }
+    umx_text_add(&alike, " --as %s", trials->items[0].strategy);
+    return differ ? each : alike;
+}
+
+static json_t *command_of(const struct trials *trials, const struct umx_node *node,
+                          const json_t *trace)
+{
+    return umx_json_text(umx_text("%s%s -- %s", command_start(node, trace).text,
+                                  options_of(trials).text, command_end(trace).text)
+                             .text);
+}
+
+json_t *umx_try_commands(const struct umx_call_site *const *sites, size_t count,
+                         const struct umx_node *node, const json_t *trace)
+{
+    json_t *commands = json_array();
+    struct trials trials = {0};
+    for (size_t i = 0; i < count && sites[i]->decision.verdict <= UMX_RULING_CHANGE; i++)
+        add_advised(&trials, sites[i]);
+    /* A trace does not pair a copy's ends, so all are pinned. Only faults make that a gain. */
+    for (size_t i = 0; i < count && trials.pins && node->xnack; i++)
+        if (is_host_end(sites[i]))
+            add(&trials, sites[i], "zero-copy");
+    size_t sure = trials.count;
+    if (sure > 0)
+        json_array_append_new(commands, command_of(&trials, node, trace));
+    for (size_t i = 0; i < count; i++) {
+        const struct umx_decision *decision = &sites[i]->decision;
+        if (decision->verdict == UMX_RULING_UNSURE && decision->trial &&
+            !(decision->trial_needs_gpu && emulates(node, trace)))
+            add(&trials, sites[i], decision->trial->name);
+    }
+    if (trials.count > sure)
+        json_array_append_new(commands, command_of(&trials, node, trace));
+    return commands;
+}

@@ -1,0 +1,14 @@
+/* The `umx try` commands that check the advice for a trace. */
+#ifndef UMX_ADVISE_COMMANDS_H
+#define UMX_ADVISE_COMMANDS_H
+
+#include "tools/advise/site.h"
+
+/** A new array of shell commands. One makes all the advised changes together, since a kernel gains
+ *  little until all its arrays have changed. Another adds those that may gain or lose.
+ *  @param sites  Judged, with the most urgent first.
+ *  @param trace  Its `machine` and `program` say how to run `umx try`. */
+json_t *umx_try_commands(const struct umx_call_site *const *sites, size_t count,
+                         const struct umx_node *node, const json_t *trace);
+
+#endif
