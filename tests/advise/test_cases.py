@@ -99,9 +99,12 @@ class Cases(WithFiles):
 
     def test_one_command_makes_all_the_changes(self):
         document = self.advised("ported", xnack=1)
-        for name, tried in ("ported", "device"), ("host", "zero-copy"):
-            self.assertIn(f"{line_of(name)}={tried}", document["summary"]["commands"][0])
-        self.assertGreater(self.checked(document)["combined"]["speed_up"], 4)
+        command, = document["summary"]["commands"]
+        if support.hip_release() < (6, 0):  # Later, the CPU makes the copies, and none faults.
+            self.assertIn(f"{line_of('ported')}=device", command)
+            self.assertIn(f"{line_of('host')}=zero-copy", command)
+        self.assertIn(line_of("changes"), command)
+        self.assertGreater(max(entry["speed_up"] for entry in self.checked(document).values()), 4)
 
     def test_atomics_on_a_small_coarse_block_need_no_move(self):
         self.assertEqual(site(self.advised("unset"), "total")["verdict"], "keep")

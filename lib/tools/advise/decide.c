@@ -318,7 +318,7 @@ static size_t trial_for(const struct study *study, size_t pick, enum umx_ruling 
 static void take_trial(struct umx_decision *decision, const struct study *study, size_t pick)
 {
     /* With the program's own copies, a block in device memory is the strategy that copies. */
-    bool as_device = study->site->has_own_copies && umx_strategy_copies(decision->best);
+    bool as_device = study->site->keeps_copies && umx_strategy_copies(decision->best);
     size_t trial = as_device ? pick : trial_for(study, pick, decision->verdict);
     if (trial == study->timed ||
         study->ranking.candidates[trial].route.strategy == study->site->now)

@@ -149,6 +149,7 @@ struct umx_trace_facts umx_trace_facts_of(const json_t *trace, size_t number)
         struct umx_entry entry = umx_entry_read(object);
         copied[umx_kinds[umx_entry_kind(&entry)].family] +=
             entry.bytes_copied_in + entry.bytes_copied_out;
+        facts.malloc_faults |= umx_entry_kind(&entry) == UMX_KIND_SYSTEM && entry.faults > 0;
         facts.witnessed |= entry.use.gpu[0] != '\0';
     }
     facts.pageable =
@@ -257,6 +258,7 @@ static void see_copies(struct umx_seen *seen, const struct umx_entry *entry,
         out = copies_from_total(entry, entry->bytes_copied_out);
         seen->pageable = facts->pageable;
     }
+    seen->malloc_faults = facts->malloc_faults;
     seen->lead_work = work_of(entry);
     seen->lead_bytes = fmax(entry->bytes, 1);
     seen->is_filled = entry->bytes_copied_in >= NEARLY_ALL * entry->count * entry->bytes;

@@ -57,6 +57,7 @@ struct umx_trace_facts {
     bool witnessed;        /**< It tells what kernels touched, and not only what they were given. */
     double kernel_seconds; /**< Of all its kernels, on the emulator. */
     bool pageable;         /**< By its totals, most copies are of malloc memory. */
+    bool malloc_faults;    /**< The GPU has faulted on malloc memory. */
     json_t *findings;      /**< Its keys are an allocation's id, a space and a finding's id. */
 };
 
@@ -94,6 +95,7 @@ struct umx_seen {
     umx_copies in, out;
     bool pageable;              /**< Most of the bytes copied are from or to malloc memory. */
     bool is_filled, is_fetched; /**< Copies or fills cover about all of it, in and out. */
+    bool malloc_faults;         /**< As in its trace's facts. */
     bool copies_are_rough; /**< They are worked out from totals, which is all an old trace has. */
 
     struct umx_share most; /**< Each the most in any process. */

@@ -261,6 +261,12 @@ static bool has_own_copies(const struct umx_seen *seen)
            count_of(seen->in) + count_of(seen->out) + 1 >= (double)work->steps;
 }
 
+/* HIP can leave to the CPU the copies of a block on the host. The GPU could fault on them. */
+static bool copies_may_start_to_fault(const struct umx_seen *seen, const struct umx_node *node)
+{
+    return node->xnack && seen->pageable && !seen->malloc_faults;
+}
+
 umx_status umx_case_of(struct umx_case *out, const struct umx_seen *seen,
                        const struct umx_given *given, const struct umx_node *node)
 {
@@ -275,7 +281,7 @@ umx_status umx_case_of(struct umx_case *out, const struct umx_seen *seen,
     find_doubts(&whole, given->stated, out);
     allow_for_evictions(&whole, given, out);
     out->work = whole.work;
-    out->has_own_copies = has_own_copies(&whole);
+    out->keeps_copies = has_own_copies(&whole) && !copies_may_start_to_fault(&whole, node);
     umx_status status = umx_workload_settle(&out->work);
     if (!status && !(whole.known & UMX_STATED_ATOMICS))
         allow_for_atomics(out);
