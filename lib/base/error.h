@@ -7,7 +7,9 @@
 
 #include <string.h>
 
-enum { UMX_MESSAGE_BYTES = 1024 };
+#ifndef UMX_MESSAGE_BYTES
+#define UMX_MESSAGE_BYTES 1024
+#endif
 
 /** Records a message and a runtime's error code. The arguments may include umx_last_error(). */
 void umx_set_error(int runtime_code, const char *format, ...) __attribute__((format(printf, 2, 3)));

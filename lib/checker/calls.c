@@ -56,7 +56,7 @@ static void end_call(struct call *call)
 {
     if (call->count && call->operations[0]->is_waiting &&
         call->operations[0]->party.kind == PARTY_KERNEL)
-        progress_suspect(call->addresses, call->address_count);
+        progress_suspect(call->operations[0], call->addresses, call->address_count);
     for (unsigned i = 0; i < call->count; i++)
         operations_drop(call->operations[i]);
     if (call->holds_guards)

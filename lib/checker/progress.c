@@ -5,7 +5,7 @@
 #include "checker/state.h"
 #include "checker/waste.h"
 
-enum { MOST_MANAGED_SUSPECTS = 256 };
+enum { MOST_OTHER_SUSPECTS = 256 };
 
 static bool has_suspects;
 
@@ -87,25 +87,31 @@ static void suspect(const struct block *block)
     guards_add(GUARD_SUSPECT, blocks_guardable(block), block_is_device(block));
 }
 
-static void suspect_managed(void)
+static bool may_be_reached(const struct block *block, bool by_graph)
+{
+    return block->kind == UMX_KIND_MANAGED || (block->is_used && !block_is_device(block)) ||
+           (by_graph && block->kind != UMX_KIND_SYSTEM);
+}
+
+static void suspect_others(bool by_graph)
 {
     struct extent left = {0, UINT64_MAX};
     const struct block *block;
-    for (unsigned count = 0; count < MOST_MANAGED_SUSPECTS && (block = blocks_first(left));
+    for (unsigned count = 0; count < MOST_OTHER_SUSPECTS && (block = blocks_first(left));
          left.start = block->room.end) {
-        if (block->kind != UMX_KIND_MANAGED)
+        if (!may_be_reached(block, by_graph))
             continue;
         suspect(block);
         count++;
     }
 }
 
-void progress_suspect(const uint64_t *addresses, size_t count)
+void progress_suspect(const struct operation *launch, const uint64_t *addresses, size_t count)
 {
     if (!(state.checks & CHECK_RACES))
         return;
-    if (!has_suspects)
-        suspect_managed();
+    if (!has_suspects || launch->is_graph)
+        suspect_others(launch->is_graph);
     has_suspects = true;
     for (size_t i = 0; i < count; i++)
         suspect(blocks_holding(blocks_for_cpu(addresses[i])));

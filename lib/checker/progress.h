@@ -18,8 +18,8 @@ void progress_up_to(const struct operation *operation);
 /** The emulator has nothing left that it can run. */
 void progress_to_the_end(void);
 
-/** Guards what a kernel that has not run may use: the blocks at these addresses, and managed
- *  memory, which it can reach through pointers. The guards have to be held. */
-void progress_suspect(const uint64_t *addresses, size_t count);
+/** Guards what a launch that has not run may use: the blocks at these addresses, and those that it
+ *  is likely to reach through pointers. The guards have to be held. */
+void progress_suspect(const struct operation *launch, const uint64_t *addresses, size_t count);
 
 #endif

@@ -39,16 +39,16 @@ static void follow_flags(struct operation *operation, const struct use *use)
     struct use *other;
     LIST_FOREACH (other, &uses_page(use->page)->uses, in_page) {
         bool has_fenced = operation->has_fenced || other->operation->has_fenced;
-        if (!are_unordered(use, other))
+        if (!are_unordered(use, other) && !operation->work.is_gated)
             continue;
         if (operation == other->operation) {
             if (acquires(use, other, has_fenced) || acquires(other, use, has_fenced))
                 forget_graph(operation);
         } else if (acquires(use, other, has_fenced)) {
             operations_link(operation, other->operation);
-} else if (acquires(other, use, has_fenced)) {
+        } else if (acquires(other, use, has_fenced)) {
             operations_link(other->operation, operation);
-}
+        }
     }
 }
 

@@ -4,21 +4,30 @@
 #include "checker/jobs.h"
 #include "checker/progress.h"
 
-static void await_kernels(bool lets_time_pass)
+/** @return whether some work waits for modelled time to pass. */
+static bool await_emulator(bool lets_time_pass)
 {
     const struct checker_emulator *emulator = state.emulator;
+    state_unlock();
+    if (lets_time_pass)
+        emulator->drain();
+    bool is_held = emulator->settle();
+    state_lock();
+    return is_held;
+}
+
+/* The emulator is asked again at the end, since it may have answered for a stuck kernel that has
+ * ended since. */
+static void await_kernels(bool lets_time_pass)
+{
     bool is_held = false;
     uint64_t submitted = state.order.count;
     guards_hold();
     state.calls++;
-    for (bool again = emulator; again;) {
-        state_unlock();
-        if (lets_time_pass)
-            emulator->drain();
-        is_held = emulator->settle();
-        state_lock();
-        again = jobs_are_worth_waiting_for();
-        if (again)
+    for (unsigned quiet = 0; state.emulator && quiet < 2;) {
+        is_held = await_emulator(lets_time_pass);
+        quiet = jobs_are_worth_waiting_for() ? 0 : quiet + 1;
+        if (!quiet)
             state_nap();
     }
     state.calls--;

@@ -8,6 +8,8 @@ add_library(umx-trace SHARED
   ../core/platform/sysfs.c ../core/platform/topology.c
 )
 target_link_libraries(umx-trace PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+# It shows no message, and under LD_AUDIT the preloaded libraries have little thread-local storage.
+target_compile_definitions(umx-trace PRIVATE UMX_MESSAGE_BYTES=64)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set(replaceable ${CMAKE_CURRENT_SOURCE_DIR}/replaceable.list)
 target_link_options(umx-trace PRIVATE LINKER:-z,defs,-z,now LINKER:--version-script=${exports}

@@ -5,6 +5,7 @@
 #include "tracer/call.h"
 #include "tracer/kernels.h"
 #include "tracer/questions.h"
+#include "tracer/watch.h"
 
 #include <sys/mman.h>
 
@@ -41,6 +42,15 @@ static bool give_name(struct survey *survey, size_t node, uint64_t name)
     return true;
 }
 
+/** HIP 5.2 numbers the types from 1, and 5.6 from 0. Those between are not known, and give -1. */
+static int first_node_type(void)
+{
+    enum { LAST_FROM_ONE = 2, FIRST_FROM_ZERO = 6 };
+    if (watch_hip_release() > 5 || watch_hip_minor_release() >= FIRST_FROM_ZERO)
+        return 0;
+    return watch_hip_minor_release() <= LAST_FROM_ONE ? 1 : -1;
+}
+
 /** @return false for a node whose work is not known, such as a graph inside the graph. */
 static bool name_node(struct survey *survey, size_t node)
 {
@@ -54,6 +64,7 @@ static bool name_node(struct survey *survey, size_t node)
     bool has_no_code;
     survey->name_of[node] = -1;
     ask(&type_of, survey->nodes[node], &type, NULL, NULL);
+    type -= first_node_type();
     if (type == HIP_NODE_COPY || type == HIP_NODE_FILL)
         return give_name(survey, node, 0);
     if (type != HIP_NODE_KERNEL || ask(&parameters, survey->nodes[node], &given, NULL, NULL))
@@ -67,13 +78,12 @@ static void read_graph(void *context)
 {
     static struct hook nodes = {.name = "hipGraphGetNodes"}, edges = {.name = "hipGraphGetEdges"};
     struct survey *survey = context;
-    survey->is_whole =
-        !ask(&nodes, survey->graph, NULL, &survey->node_count, NULL) &&
-        !ask(&edges, survey->graph, NULL, NULL, &survey->edge_count) &&
-        survey->node_count <= MOST_NODES && survey->edge_count <= MOST_EDGES &&
-        !ask(&nodes, survey->graph, survey->nodes, &survey->node_count, NULL) &&
-        (!survey->edge_count ||
-         !ask(&edges, survey->graph, survey->from, survey->to, &survey->edge_count));
+    survey->is_whole = !ask(&nodes, survey->graph, NULL, &survey->node_count, NULL) &&
+                       !ask(&edges, survey->graph, NULL, NULL, &survey->edge_count) &&
+                       survey->node_count <= MOST_NODES && survey->edge_count <= MOST_EDGES &&
+                       !ask(&nodes, survey->graph, survey->nodes, &survey->node_count, NULL) &&
+                       (!survey->edge_count ||
+                        !ask(&edges, survey->graph, survey->from, survey->to, &survey->edge_count));
     for (size_t node = 0; survey->is_whole && node < survey->node_count; node++)
         survey->is_whole = name_node(survey, node);
 }
@@ -122,7 +132,8 @@ static void tell(void *instance, const struct record_pair *pairs, size_t count)
 
 static void instantiated(void *instance, void *graph)
 {
-    struct survey *survey = &umx_checker ? hook_map(sizeof *survey) : NULL;
+    struct survey *survey =
+        &umx_checker && first_node_type() >= 0 ? hook_map(sizeof *survey) : NULL;
     if (!survey)
         return;
     survey->graph = graph;

@@ -17,7 +17,7 @@
 
 static _Atomic int64_t migrated_bytes;
 static atomic_bool started;
-static int hip_release;
+static int hip_release, hip_minor_release;
 
 static enum paging_cause cause_of(const struct umx_event *event)
 {
@@ -164,13 +164,19 @@ static void describe_runtime(void *unused)
         get_version(&version);
     hip_release = version / HIP_VERSION_PER_MAJOR;
     runtime.major = (uint8_t)hip_release;
-    runtime.minor = (uint8_t)(version % HIP_VERSION_PER_MAJOR / HIP_VERSION_PER_MINOR);
+    hip_minor_release = version % HIP_VERSION_PER_MAJOR / HIP_VERSION_PER_MINOR;
+    runtime.minor = (uint8_t)hip_minor_release;
     if (emulator)
         snprintf(runtime.emulated, sizeof runtime.emulated, "%s", emulator->platform());
     describe_gpu(&runtime);
     if (get_info && runtime.processor[0] && get_info(HSA_INFO_PAGEABLE_ACCESS, &xnack) == 0)
         runtime.xnack = xnack ? UMX_XNACK_ON : UMX_XNACK_OFF;
     hook_write(&(struct record){.type = RECORD_RUNTIME, .runtime = runtime}, NULL, 0);
+}
+
+int watch_hip_minor_release(void)
+{
+    return hip_minor_release;
 }
 
 int watch_hip_release(void)

@@ -5,8 +5,9 @@
 /** Starts HIP, as the call in progress is about to, describes the GPU and begins to listen. */
 void watch_start(void);
 
-/** The major version of HIP, once watch_start() has returned. */
+/** The major and the minor version of HIP, once watch_start() has returned. */
 int watch_hip_release(void);
+int watch_hip_minor_release(void);
 
 /** Records the events so far. Due before memory that can move is freed. It takes system calls. */
 void watch_catch_up(void);

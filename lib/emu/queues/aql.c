@@ -130,6 +130,7 @@ static bool run_kernel(struct ring *ring, const struct packet *packet, struct pe
     checks_begin(job, &dispatch, &memory);
     witness_begin(job);
     isa_run(&dispatch, &memory, &result);
+    pace_note_unstuck(job->lane);
     job->stopped_at = result.end == ISA_DONE ? 0 : result.pc;
     job->stopped_in_write = result.end == ISA_FAULT && result.write;
     memory_end(job);

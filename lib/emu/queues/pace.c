@@ -225,6 +225,13 @@ void pace_note_stuck(struct lane *lane)
     pthread_mutex_unlock(&lock);
 }
 
+void pace_note_unstuck(struct lane *lane)
+{
+    pthread_mutex_lock(&lock);
+    lane->is_stuck = false;
+    pthread_mutex_unlock(&lock);
+}
+
 static void hold(struct held *held)
 {
     held->next = pace.held;

@@ -50,6 +50,9 @@ void pace_end_packet(struct lane *lane);
 /** Its kernel is waiting, perhaps for work that is held. Time may pass without it. */
 void pace_note_stuck(struct lane *lane);
 
+/** Its kernel has come to an end after all. */
+void pace_note_unstuck(struct lane *lane);
+
 /** Returns once @p cost has passed on the GPU's clock. The memory lock must not be held.
  *  @param lane  NULL for work that the host itself waits for. */
 struct period pace_spend(struct lane *lane, struct gpu *gpu, struct cost cost);

@@ -86,7 +86,8 @@ static umx_status start(const struct trial_settings *settings, double seconds, s
     struct location self;
     UMX_TRY(locate_self(&self));
     struct umx_text output = as_pattern(trace_path.text);
-    const char *own[] = {self.path, "trace", "--quiet", "-o", output.text}, **words = NULL;
+    const char *own[] = {self.path, "trace", "--quiet", "--check", "none", "-o", output.text};
+    const char **words = NULL;
     size_t count = 0;
     for (size_t i = 0; i < UMX_COUNT(own); i++)
         *UMX_APPEND(words, count) = own[i];

@@ -129,7 +129,7 @@ CASE(cpu, reads_in_other_thread, "missing-sync")
 
 CASE(cpu, waits, "")
 {
-    Block a(MANAGED), b(DEVICE);
+    Block a(PINNED), b(DEVICE);
     int back;
     STORE(a, N, 0);
     OK(hipStreamSynchronize(0));

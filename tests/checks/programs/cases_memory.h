@@ -204,7 +204,7 @@ CASE(memory, uploads_border, "")
     STORE(device + 1, 4 * N - 1, 0);
 }
 
-CASE(memory, copies_within_heap, "call-refused-pointer")
+CASE(no_xnack, copies_within_heap, "call-refused-pointer")
 {
     int *a = from_malloc(N);
     REQUIRE(hipMemcpy(a, a + 64, 64, hipMemcpyDeviceToDevice) != hipSuccess);

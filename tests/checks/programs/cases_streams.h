@@ -110,7 +110,7 @@ CASE(streams, frees_in_other_stream, "use-after-free")
 
 CASE(streams, frees_in_order, "")
 {
-    for (int count : {N, N / 2, N}) {
+    for (int count : {4096, 2048, 4096}) {
         int *a;
         OK(hipMallocAsync((void **)&a, count * sizeof *a, stream(0)));
         OK(hipStreamWaitEvent(stream(1), recorded(stream(0)), 0));
@@ -144,56 +144,6 @@ CASE(streams, calls_back, "")
     REQUIRE(cpu_load(other, N) == 3 * N);
 }
 
-template <class Work> static hipGraphExec_t captured(Work work)
-{
-    hipGraph_t graph;
-    hipGraphExec_t instance;
-    OK(hipStreamBeginCapture(stream(0), hipStreamCaptureModeGlobal));
-    work();
-    OK(hipStreamEndCapture(stream(0), &graph));
-    OK(hipGraphInstantiate(&instance, graph, nullptr, nullptr, 0));
-    return instance;
-}
-
-static hipGraphExec_t forked(int *a, bool joins_first)
-{
-    return captured([&] {
-        hipEvent_t fork = recorded(stream(0));
-        STORE(a, N, stream(0));
-        OK(hipStreamWaitEvent(stream(1), joins_first ? recorded(stream(0)) : fork, 0));
-        LOAD(a, N, stream(1));
-        OK(hipStreamWaitEvent(stream(0), recorded(stream(1)), 0));
-    });
-}
-
-CASE(streams, graph_in_order, "")
-{
-    Block a(PINNED);
-    hipGraphExec_t graph = forked(a, true);
-    cpu_store(a, N);
-    for (int i = 0; i < 2; i++)
-        OK(hipGraphLaunch(graph, stream(2)));
-    OK(hipStreamSynchronize(stream(2)));
-    REQUIRE(cpu_load(a, N) == 7 * N);
-}
-
-CASE(streams, graph_lacks_edge, "stream-race")
-{
-    Block a(DEVICE);
-    OK(hipGraphLaunch(forked(a, false), stream(2)));
-}
-
-CASE(streams, reads_download_of_graph, "missing-sync")
-{
-    Block device(DEVICE, 64 * N), host(PINNED, 64 * N);
-    OK(hipGraphLaunch(captured([&] {
-                          STORE(device, N, stream(0));
-                          OK(hipMemcpyAsync(host, device, 64 * BYTES, hipMemcpyDeviceToHost, stream(0)));
-                      }),
-                      stream(2)));
-    cpu_load(host, N);
-}
-
 CASE(streams, other_thread_waits, "")
 {
     Block a(MANAGED);
@@ -219,6 +169,80 @@ CASE(streams, threads_keep_to_their_own, "")
         });
     for (std::thread &thread : threads)
         thread.join();
+}
+
+// These come last, since after them ROCm 5.2 can fail to launch a kernel from another thread.
+template <class Work> static hipGraphExec_t captured(Work work)
+{
+    hipGraph_t graph;
+    hipGraphExec_t instance;
+    OK(hipStreamBeginCapture(stream(0), hipStreamCaptureModeGlobal));
+    work();
+    OK(hipStreamEndCapture(stream(0), &graph));
+    OK(hipGraphInstantiate(&instance, graph, nullptr, nullptr, 0));
+    return instance;
+}
+
+static hipGraphExec_t store_and_load(int *a, bool has_edge)
+{
+    int count = N, value = 7;
+    void *arguments[] = {&a, &count, &value};
+    hipKernelNodeParams kernel = {};
+    hipGraph_t graph;
+    hipGraphNode_t first, second;
+    hipGraphExec_t instance;
+    kernel.gridDim = dim3(N / 256);
+    kernel.blockDim = dim3(256);
+    kernel.kernelParams = arguments;
+    OK(hipGraphCreate(&graph, 0));
+    kernel.func = (void *)store;
+    OK(hipGraphAddKernelNode(&first, graph, nullptr, 0, &kernel));
+    kernel.func = (void *)load;
+    OK(hipGraphAddKernelNode(&second, graph, has_edge ? &first : nullptr, has_edge, &kernel));
+    OK(hipGraphInstantiate(&instance, graph, nullptr, nullptr, 0));
+    return instance;
+}
+
+CASE(streams, graph_in_order, "")
+{
+    Block a(PINNED);
+    hipGraphExec_t graph = store_and_load(a, true);
+    cpu_store(a, N);
+    for (int i = 0; i < 2; i++)
+        OK(hipGraphLaunch(graph, stream(2)));
+    OK(hipStreamSynchronize(stream(2)));
+    REQUIRE(cpu_load(a, N) == 7 * N);
+}
+
+CASE(streams, captures_a_fork, "")
+{
+    Block a(PINNED);
+    hipGraphExec_t graph = captured([&] {
+        STORE(a, N, stream(0));
+        OK(hipStreamWaitEvent(stream(1), recorded(stream(0)), 0));
+        LOAD(a, N, stream(1));
+        OK(hipStreamWaitEvent(stream(0), recorded(stream(1)), 0));
+    });
+    cpu_store(a, N);
+    OK(hipGraphLaunch(graph, stream(2)));
+}
+
+CASE(streams, graph_lacks_edge, "stream-race")
+{
+    Block a(DEVICE);
+    OK(hipGraphLaunch(store_and_load(a, false), stream(2)));
+}
+
+CASE(streams, reads_download_of_graph, "missing-sync")
+{
+    Block device(DEVICE, 64 * N), host(PINNED, 64 * N);
+    OK(hipGraphLaunch(captured([&] {
+                          STORE(device, N, stream(0));
+                          OK(hipMemcpyAsync(host, device, 64 * BYTES, hipMemcpyDeviceToHost,
+                                            stream(0)));
+                      }),
+                      stream(2)));
+    cpu_load(host, N);
 }
 
 // Streams overlap from here on, for the cases that follow it.

@@ -81,6 +81,7 @@ void apply_allocate(const struct step *step)
     struct block *block = blocks_add(step->process, fresh);
     if (block->layer == LAYER_SYSTEM)
         return;
+    blocks_reclaim(step->process, range_of(made->address, made->room));
     struct allocation *allocation = block_allocation(step->process, block);
     if (block->layer == LAYER_REGISTERED)
         note_origin(step->process, block);
