@@ -26,6 +26,10 @@ if(UMX_HAVE_HIP)
   umx_link_hip(bench-trace-cost)
   target_link_libraries(bench-trace-cost PRIVATE ${CMAKE_DL_LIBS})
 
+  umx_hip_object(${CMAKE_CURRENT_BINARY_DIR}/check_cost.o SOURCE check_cost.hip TARGETS gfx90a)
+  add_executable(bench-check-cost ${CMAKE_CURRENT_BINARY_DIR}/check_cost.o)
+  umx_link_hip(bench-check-cost)
+
   add_executable(bench-emu-driver emu_driver.c ${PROJECT_SOURCE_DIR}/tests/support/suite.c)
   target_link_libraries(bench-emu-driver PRIVATE emu-gpu)
 endif()

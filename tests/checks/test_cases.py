@@ -106,6 +106,11 @@ class Words(unittest.TestCase):
         evidence = next(each["evidence"] for each in found if each["id"] == "false-sharing")
         self.assertRegex(evidence, "bytes from 0 to 4095.* bytes from 4120 to 4124")
 
+    def test_evidence_is_of_one_block(self):
+        finding, = (each for each in traced(*ONE_STREAM, xnack=0)[2]["findings"]
+                    if each.get("tag") == "stays_on_host_thrice")
+        self.assertIn("use 16 KiB of the 16 KiB block", finding["evidence"])
+
     def test_a_needless_copy_has_its_price(self):
         finding = finding_of("uploads_again")
         self.assertEqual((finding["severity"], finding["count"], finding["bytes"]),
@@ -136,7 +141,8 @@ class Choice(unittest.TestCase):
     def test_on_hardware_only_calls_and_arguments_count(self):
         expected, found, document = traced("cpu", "memory", "streams", options=())
         suggested = {name: ids(findings) for name, findings in found.items() if findings}
-        del suggested["sets_in_every_way"]  # The CPU's writes are not seen there.
+        for name in ("sets_in_every_way", "kernels_pass_flag"):  # Calls do not show how these work.
+            suggested.pop(name, None)
         for name, names in suggested.items():
             self.assertEqual(names, expected[name], name)
         self.assertLessEqual({"two_streams", "default_and_non_blocking", "frees_in_other_stream",

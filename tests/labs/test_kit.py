@@ -37,7 +37,7 @@ class Pages(unittest.TestCase):
     def test_the_hand_out_is_whole_and_has_no_solutions(self):
         labs = coursework.hand_out(self)
         self.assertEqual(broken_links(labs.parent), [])
-        self.assertEqual(len(list(labs.glob("*/check"))), 6)
+        self.assertEqual(len(list(labs.glob("*/check"))), 7)
         self.assertEqual(list(labs.parent.rglob("*solution*")), [])
         self.assertTrue((labs.parents[1] / "handout.tar.gz").exists())
 
@@ -45,13 +45,13 @@ class Pages(unittest.TestCase):
         self.assertEqual(broken_links(LABS), [])
 
     def test_each_sheet_has_its_four_parts_and_takes_an_hour(self):
-        for sheet in LABS.glob("[1-6]-*/README.md"):
+        for sheet in LABS.glob("[1-7]-*/README.md"):
             parts = dict(re.findall(r"^## (\w+).* \((\d+) minutes\)", sheet.read_text(), re.M))
             self.assertEqual(list(parts)[1:5], ["Predict", "Run", "Explain", "Fix"], sheet)
             self.assertEqual(sum(map(int, parts.values())), 60, sheet)
 
     def test_each_question_has_an_answer(self):
-        for sheet in LABS.glob("[1-6]-*/README.md"):
+        for sheet in LABS.glob("[1-7]-*/README.md"):
             answers = LABS / "solutions" / f"{sheet.parent.name}.md"
             self.assertEqual(questions(sheet), questions(answers), sheet)
 

@@ -227,5 +227,16 @@ class Port(Lab, unittest.TestCase):
     }
 
 
+class Races(Lab, unittest.TestCase):
+    name, starter = "7-races", "feed.hip"
+    complaint = "FAIL .* still copies"
+    wait = "(totals, batch);\n        finish();"
+    non_fixes = {
+        "a sleep": ["findings: missing-sync", (wait, "(totals, batch); usleep(20000);")],
+        "one wait at the end": ["findings: missing-sync", (wait, "(totals, batch);"),
+                                ("long sum = 0;", "finish(); long sum = 0;")],
+    }
+
+
 if __name__ == "__main__":
     support.main()

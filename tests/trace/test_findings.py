@@ -152,6 +152,35 @@ class Findings(unittest.TestCase):
                 with self.subTest(program=program, scenario=scenario, xnack=xnack):
                     self.check(program, scenario, xnack, expected, [])
 
+    def test_the_flag_is_offered_only_for_a_loop_of_the_compilers(self):
+        for scenario, offered in (("on_device", True), ("by_hand", False)):
+            finding, = trace("traced-atomics-cas", scenario)[1]["findings"]
+            self.assertEqual("-munsafe-fp-atomics" in finding["fix"], offered, finding["fix"])
+
+    def test_a_free_that_the_runtime_accepts_is_a_warning(self):
+        finding, = trace("traced-lifetimes", "hip_free_of_pinned")[1]["findings"]
+        self.assertEqual((finding["id"], finding["severity"]), (WRONG, "warning"))
+
+    def test_many_leaks_are_one_finding_after_the_suppressions(self):
+        done, document = trace("traced-lifetimes", "many_leaks", SLURM_PROCID=3, SLURM_JOB_ID=1,
+                               SLURM_STEP_ID=0)
+        finding, = document["findings"]
+        self.assertEqual((finding["count"], finding["bytes"], len(finding["folded"])),
+                         (9, (1 << 20) + 8 * 4096, 9))
+        self.assertRegex(finding["evidence"], r"from 2 lines .*: 1 MiB from .*, 32 KiB from")
+        self.assertIn("umx trace, rank 3: ", done.stderr)
+        options = ["--emulate", "--suppress", "leak:leak_from_stacks"]
+        finding, = trace("traced-lifetimes", "many_leaks", options=options)[1]["findings"]
+        self.assertEqual(finding["count"], 1)
+
+    def test_a_fault_has_its_line_and_its_launch(self):
+        finding, = trace("traced-lifetimes", "pageable_in_struct")[1]["findings"]
+        side, = finding["sides"]
+        lines = (support.SOURCE / "tests/trace/programs/lifetimes.hip").read_text().splitlines()
+        self.assertIn("view.used[threadIdx.x] = 1", lines[side["kernel_site"]["line"] - 1])
+        self.assertIn("fill_view<<<", lines[side["site"]["line"] - 1])
+        self.assertEqual(side["access"], "write")
+
     def test_cases_keep_their_output_and_give_their_finding(self):
         with open(support.SOURCE / "tests/emu/programs/expected.tsv") as table:
             rows = list(csv.DictReader(table, delimiter="\t"))

@@ -22,8 +22,8 @@ LEFT = {
         hipHostGet(DevicePointer|Flags) hipCreateChannelDesc hipGetChannelDesc hipGLGetDevices
         hipMemPool(Create|Destroy|TrimTo|[GS]etAccess|[GS]etAttribute)""",
     "It makes an event, asks about a stream, or orders work with something else": r"""
-        hipEvent(Create\w*|ElapsedTime) hipIpc(Get|Open)EventHandle hipGetStreamDeviceId
-        hip(Ext)?Stream(Get\w+|SetAttribute|CopyAttributes|AddCallback\w*) hipLaunchHostFunc(_spt)?
+        hipEventCreate\w* hipIpc(Get|Open)EventHandle hipGetStreamDeviceId
+        hip(Ext)?Stream(Get\w+|SetAttribute|CopyAttributes)
         hip(Import|Destroy|Signal|Wait)ExternalSemaphore\w*""",
     "It does nothing on AMD GPUs": "hipStreamAttachMemAsync",
     "It loads or compiles code, which the tracer sees when ROCr is given it": r"""
@@ -34,8 +34,10 @@ LEFT = {
     "HIP answers it with dlsym(), which is hooked": r"""
         hipGetProcAddress(_spt)? hipGetDriverEntryPoint(_spt)?""",
     "It builds a graph, and the summary says what a launch of one hides": r"""
-        hip(Drv)?Graph(?!Launch|ics)\w+ hipUserObject\w+ hipDeviceGraphMemTrim
-        hipStream(BeginCapture|EndCapture|IsCapturing|UpdateCaptureDependencies)\w*
+        hipDrvGraph\w+ hipGraph(?!Launch|ics|Add|Instantiate|Exec)\w+ hipUserObject\w+
+        hipGraphAdd(?!(Kernel|Host|EventRecord|EventWait|BatchMemOp|)Node$)\w+
+        hipGraphExec(?!(Kernel|)NodeSetParams$|Update$)\w+ hipDeviceGraphMemTrim
+        hipStream(IsCapturing|UpdateCaptureDependencies)\w*
         hipThreadExchangeStreamCaptureMode""",
     "It works on an array, and the summary says that arrays are not followed": r"""
         hipArray(Destroy|(3D)?GetDescriptor|GetInfo) hipFree(Mipmapped)?Array hipMemMapArrayAsync

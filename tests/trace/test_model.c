@@ -46,9 +46,10 @@ static struct process *start(int number, umx_xnack xnack)
 
 static void allocate(uint64_t address, uint64_t bytes, umx_kind kind, uint64_t site)
 {
-    send((struct record){.type = RECORD_ALLOCATE,
-                         .site = site,
-                         .allocate = {address, bytes, address, kind, UMX_GRAIN_FINE}});
+    send((struct record){
+        .type = RECORD_ALLOCATE,
+        .site = site,
+        .allocate = {address, bytes, address, .kind = kind, .grain = UMX_GRAIN_FINE}});
 }
 
 static void send_free(enum record_type type, uint64_t operation, uint64_t address)

@@ -156,10 +156,10 @@ SCENARIO(round_trips)
 SCENARIO(freed_wrongly)
 {
     int *values;
-    OK(hipHostMalloc(&values, BYTES));
+    OK(hipMalloc(&values, BYTES));
     raise(values, 1);
     SYNC();
-    (void)hipFree(values);
+    (void)hipHostFree(values);
 }
 
 SCENARIO(filled_too_far)

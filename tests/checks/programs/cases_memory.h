@@ -231,6 +231,15 @@ CASE(no_xnack, prefetches_heap, "call-refused-pointer")
     free(a);
 }
 
+CASE(no_xnack, stays_on_host_thrice, "")
+{
+    for (volatile int round = 0; round < 3; round = round + 1) {
+        Block a(MANAGED);
+        for (int i = 0; i < 6; i++)
+            STORE(a, N, 0);
+    }
+}
+
 CASE(memory, fails_for_other_reasons, "")
 {
     Block a(DEVICE), b(MANAGED);

@@ -38,6 +38,14 @@ __global__ void claim(int *slots, float *out)
         at++;
     out[at] += 1.0f;
 }
+__global__ void add_by_hand(float *total)
+{
+    unsigned *word = (unsigned *)total, seen = *word, assumed;
+    do {
+        assumed = seen;
+        seen = atomicCAS(word, assumed, __float_as_uint(__uint_as_float(assumed) + 1.0f));
+    } while (seen != assumed);
+}
 __global__ void sum_in_lds(float *out)
 {
     __shared__ float total;
@@ -74,6 +82,7 @@ SCENARIO(in_struct)
 {
     float *in, *total;
     OK(hipMalloc(&in, PAGE));
+    OK(hipMemset(in, 0, PAGE));
     OK(hipHostMalloc(&total, PAGE)); // site: in_struct
     add_view<<<1, 64>>>(View{64, in, total + 3});
     SYNC();
@@ -125,6 +134,7 @@ SCENARIO(fine_device)
 {
     double *total;
     OK(hipExtMallocWithFlags((void **)&total, 8, hipDeviceMallocFinegrained)); // site: fine_device
+    OK(hipMemset(total, 0, 8));
     add_double<<<1, 64>>>(total);
     OK(hipFree(total));
 }
@@ -161,6 +171,7 @@ SCENARIO(on_device)
 {
     float *in = managed<float>(PAGE), *total;
     OK(hipMalloc(&total, 4)); // site: on_device
+    OK(hipMemset(total, 0, 4));
     sum<<<1, 64>>>(in, total);
     OK(hipFree(in));
     OK(hipFree(total));
@@ -169,7 +180,8 @@ SCENARIO(on_device)
 SCENARIO(on_both_grains)
 {
     float *fine = managed<float>(PAGE), *coarse;
-    OK(hipMalloc(&coarse, 4));
+    OK(hipMalloc(&coarse, PAGE));
+    OK(hipMemset(coarse, 0, PAGE));
     add<<<1, 64>>>(coarse);
     sum<<<1, 64>>>(coarse, fine);
     OK(hipFree(fine));
@@ -196,9 +208,19 @@ SCENARIO(integer_swaps)
     OK(hipMalloc(&slots, PAGE));
     OK(hipMalloc(&out, PAGE));
     OK(hipMemset(slots, 0, PAGE));
+    OK(hipMemset(out, 0, PAGE));
     claim<<<1, 64>>>(slots, out);
     OK(hipFree(slots));
     OK(hipFree(out));
+}
+
+SCENARIO(by_hand)
+{
+    float *total;
+    OK(hipMalloc(&total, 4));
+    OK(hipMemset(total, 0, 4));
+    add_by_hand<<<1, 64>>>(total);
+    OK(hipFree(total));
 }
 
 SCENARIO(in_lds)

@@ -40,7 +40,7 @@ SCENARIO(tidy)
         OK(hipMalloc(&device, 4 * MIB));
         OK(hipHostMalloc(&pinned, MIB));
         OK(hipMallocManaged(&managed, MIB));
-        OK(hipMemcpy(device, host.data(), 4096, hipMemcpyHostToDevice));
+        OK(hipMemcpy(device + 8192, host.data(), 4096, hipMemcpyHostToDevice));
         for (int *v : {device, pinned, managed})
             fill<<<16, 256>>>(v);
         OK(hipFree(device));
@@ -63,6 +63,29 @@ SCENARIO(freed_before_first_launch)
         OK(i % 2 ? hipFree(scrap[i]) : hipHostFree(scrap[i]));
     fill<<<1, 64>>>(kept);
     OK(hipFree(kept));
+}
+
+SCENARIO(hip_free_of_pinned)
+{
+    int *v;
+    OK(hipHostMalloc(&v, PAGE));
+    OK(hipFree(v));
+}
+
+__attribute__((noinline)) static void leak_from_stacks(int depth)
+{
+    int *v;
+    OK(hipMalloc(&v, PAGE));
+    if (depth > 1)
+        leak_from_stacks(depth - 1);
+    SYNC();
+}
+
+SCENARIO(many_leaks)
+{
+    int *v;
+    leak_from_stacks(8);
+    OK(hipHostMalloc(&v, MIB));
 }
 
 SCENARIO(stale_but_unused)

@@ -1,0 +1,44 @@
+// The CPU prepares a batch in each step, and the GPU adds it to the totals. This version works.
+// Usage: feed [KiB] [STEPS] [SEED]
+#include "../kit/lab.h"
+
+__global__ void accumulate(int *totals, const int *batch)
+{
+    size_t i = blockIdx.x * (size_t)blockDim.x + threadIdx.x;
+    totals[i] += batch[i];
+}
+
+static void prepare(int *batch, size_t n, int amount)
+{
+    for (size_t i = 0; i < n; i++)
+        batch[i] = amount + i % 2;
+}
+
+int main(int argc, char **argv)
+{
+    lab_start();
+    size_t bytes = argument(argc, argv, 1, 256) * KiB, n = bytes / sizeof(int);
+    int steps = argument(argc, argv, 2, 4), seed = argument(argc, argv, 3, 5);
+
+    int *batch = (int *)malloc(bytes), *totals = (int *)malloc(bytes), *gpu_batch, *gpu_totals;
+    OK(hipMalloc(&gpu_batch, bytes));
+    OK(hipMalloc(&gpu_totals, bytes));
+    memset(totals, 0, bytes);
+    OK(hipMemcpy(gpu_totals, totals, bytes, hipMemcpyHostToDevice));
+
+    for (int step = 0; step < steps; step++) {
+        prepare(batch, n, seed + step);
+        OK(hipMemcpy(gpu_batch, batch, bytes, hipMemcpyHostToDevice));
+        accumulate<<<n / 256, 256>>>(gpu_totals, gpu_batch);
+    }
+    OK(hipMemcpy(totals, gpu_totals, bytes, hipMemcpyDeviceToHost));
+
+    long sum = 0;
+    for (size_t i = 0; i < n; i++)
+        sum += totals[i];
+    printf("result=%ld\n", sum);
+    OK(hipFree(gpu_batch));
+    OK(hipFree(gpu_totals));
+    free(batch);
+    free(totals);
+}
