@@ -91,9 +91,10 @@ struct block *blocks_add(const struct record_allocate *made, uint64_t stack)
                           .room = room_of(made),
                           .born = state.order.count,
                           .kind = made->kind,
-                          .can_be_guarded = made->kind == UMX_KIND_REGISTERED
-                                                ? !blocks_is_near_stack(made->address, stack)
-                                                : made->kind != UMX_KIND_SYSTEM || made->room,
+                          .can_be_guarded =
+                              made->kind == UMX_KIND_REGISTERED
+                                  ? !blocks_is_near_stack(made->address, stack)
+                                  : blocking_memory(made->kind) == END_DEVICE || made->room,
                           .references = 1};
     if (made->gpu_address != made->address) {
         struct block view = fresh;

@@ -5,6 +5,7 @@
 #include "checker/guards.h"
 #include "checker/lifetimes.h"
 #include "checker/progress.h"
+#include "checker/queries.h"
 #include "checker/settle.h"
 #include "checker/state.h"
 #include "checker/store.h"
@@ -71,8 +72,12 @@ void calls_leave(void)
     state_lock();
     is_counted = false;
     state.calls--;
-    if (state_keeps_uses() && !TAILQ_EMPTY(&operations))
+    if (state_keeps_uses() && !TAILQ_EMPTY(&operations)) {
+        double began = umx_seconds();
         settle();
+        if (own && own->count)
+            queries_note_launch(own->operations[own->count - 1], began);
+    }
     if (own)
         end_call(own);
     own = NULL;

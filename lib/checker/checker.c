@@ -1,11 +1,12 @@
 /* The one table that libumx-check.so shows, and its life in a process. */
 #include "checker/calls.h"
+#include "checker/copies.h"
 #include "checker/faults.h"
 #include "checker/guards.h"
 #include "checker/jobs.h"
+#include "checker/queries.h"
 #include "checker/sharing.h"
 #include "checker/traps.h"
-#include "checker/copies.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -68,6 +69,16 @@ static size_t padded(size_t bytes)
                : bytes;
 }
 
+static bool denies(const struct record *query)
+{
+    if (!state_keeps_uses())
+        return false;
+    state_lock();
+    bool is_denied = queries_are_denied(query);
+    state_unlock();
+    return is_denied;
+}
+
 static struct checker_job *job_begin(const struct checker_dispatch *dispatch)
 {
     if (!state.checks)
@@ -112,6 +123,7 @@ const struct checker umx_checker = {
     .enter = calls_enter,
     .leave = calls_leave,
     .record = calls_record,
+    .denies = denies,
     .padded = padded,
     .meet_emulator = meet_emulator,
     .hold = hold,

@@ -174,8 +174,12 @@ void jobs_end(struct checker_job *job, bool has_failed)
     LIST_REMOVE(job, link);
     visits_close(job, close_visit, &remains);
     tally_report(&remains.tally);
-    waste_follow_kernel(job->operation, &remains.footprint);
-    sharing_follow_kernel(job->operation, &remains.footprint);
+    if (job->operation && job->operation->is_graph)
+        waste_forget((struct extent){0, UINT64_MAX});
+    if (!job->dispatch.is_runtimes) {
+        waste_follow_kernel(job->operation, &remains.footprint);
+        sharing_follow_kernel(job->operation, &remains.footprint);
+    }
     if (job->operation && state.checks & CHECK_RACES)
         check_races(job, &remains);
     for (struct use *use; (use = LIST_FIRST(&remains.footprint)); use_free(use))

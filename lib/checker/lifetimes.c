@@ -33,18 +33,13 @@ static void remove_blocks(struct extent at)
 void lifetimes_allocate(const struct record *record)
 {
     const struct record_allocate *made = &record->allocate;
-    if (!made->address || !made->bytes || made->kind >= UMX_KIND_COUNT)
+    if (!made->address || !made->bytes || made->kind >= UMX_KIND_COUNT || made->is_signal)
         return;
     if (made->kind != UMX_KIND_REGISTERED)
         remove_blocks(extent_of(made->address, MAX(made->bytes, made->room)));
     if (made->is_captured) /* The graph decides when it exists. */
         return;
-    const struct block *block = blocks_add(made, (uintptr_t)__builtin_frame_address(0));
-    unset_note_cpu((struct extent){block->at.start, block->at.start + 1});
-    unset_note_cpu((struct extent){block->at.end - 1, block->at.end});
-    unset_forget_cpu(block->at);
-    if (block->set)
-        bits_clear(block->set, extent_of(0, extent_bytes(extent_pages(block->at))));
+    unset_start(blocks_add(made, (uintptr_t)__builtin_frame_address(0)));
 }
 
 /* To give memory back to the C library is to write it. */

@@ -41,49 +41,74 @@ bool unset_cpu_has_touched(uint64_t page)
     return entry >> PRESENT_BIT;
 }
 
-static void note_cpu_in(struct block *block, struct extent part)
+/** The entries of the page tables for some pages, which are read when they are first needed. */
+struct entries {
+    struct extent pages;
+    uint64_t words[PAGES_PER_READ];
+};
+
+static bool is_present(struct entries *entries, uint64_t page, uint64_t end)
 {
-    uint64_t entries[PAGES_PER_READ] = {0};
-    if (!block->set)
-        return;
-    for (uint64_t page = part.start; page < part.end; page += sizeof entries / 8 * UMX_PAGE_BYTES) {
-        struct extent batch = extent_common(part, extent_of(page, PAGES_PER_READ * UMX_PAGE_BYTES));
-        if (bits_are_all(block->set, bits_of(block, batch)))
-            continue;
-        read_page_tables(page, entries, extent_bytes(batch) / UMX_PAGE_BYTES);
-        EXTENT_PAGES (each, batch)
-            if (entries[(each - page) / UMX_PAGE_BYTES] >> PRESENT_BIT)
-                bits_set(block->set, bits_of(block, extent_page(each)));
+    if (!extents_meet(entries->pages, extent_page(page))) {
+        entries->pages = (struct extent){page, MIN(end, page + PAGES_PER_READ * UMX_PAGE_BYTES)};
+        read_page_tables(page, entries->words, extent_bytes(entries->pages) / UMX_PAGE_BYTES);
     }
+    return entries->words[(page - entries->pages.start) / UMX_PAGE_BYTES] >> PRESENT_BIT;
 }
 
-/* The mapping is a shared one, so its data stay. */
-static void forget_cpu_in(struct block *block, struct extent part)
+/** Empty unless @p at is in device memory. */
+static struct extent around(struct extent at)
 {
-    (void)block;
-    state_system_call(SYS_madvise,
-                      (long[6]){(long)part.start, (long)extent_bytes(part), MADV_DONTNEED});
-}
-
-static void visit_around(struct extent at, void (*visit)(struct block *block, struct extent part))
-{
-    if (!block_is_device(blocks_first(extent_of(at.start, 1))))
-        return;
-    struct extent left = {umx_round_down(at.start, FAULT_AROUND_BYTES),
-                          umx_round_up(at.end, FAULT_AROUND_BYTES)};
-    for (struct block *block; (block = blocks_first(left)); left.start = block->room.end)
-        if (block_is_device(block))
-            visit(block, extent_pages(extent_common(block->at, left)));
+    if (!(state.checks & (CHECK_UNSET | CHECK_TRAFFIC)) ||
+        !block_is_device(blocks_first(extent_of(at.start, 1))))
+        return (struct extent){0};
+    return (struct extent){umx_round_down(at.start, FAULT_AROUND_BYTES),
+                           umx_round_up(at.end, FAULT_AROUND_BYTES)};
 }
 
 void unset_note_cpu(struct extent at)
 {
-    visit_around(at, note_cpu_in);
+    struct entries entries = {0};
+    struct extent left = around(at);
+    for (struct block *block; (block = blocks_first(left)); left.start = block->room.end) {
+        struct extent part = extent_common(block->at, left);
+        EXTENT_PAGES (page, part)
+            if (unset_map_of(block, page) && is_present(&entries, page, left.end))
+                bits_set(block->set, bits_of(block, extent_page(page)));
+    }
+}
+
+/* The mapping is a shared one, so its data stay. */
+static void drop_page_tables(struct extent at)
+{
+    struct extent pages = extent_pages(at);
+    if (extent_bytes(pages))
+        state_system_call(SYS_madvise,
+                          (long[6]){(long)pages.start, (long)extent_bytes(pages), MADV_DONTNEED});
 }
 
 void unset_forget_cpu(struct extent at)
 {
-    visit_around(at, forget_cpu_in);
+    struct extent left = around(at), run = {0};
+    for (struct block *block; (block = blocks_first(left)); left.start = block->room.end) {
+        struct extent part = extent_common(block->room, left);
+        if (!block_is_device(block))
+            continue;
+        if (part.start != run.end) {
+            drop_page_tables(run);
+            run.start = part.start;
+        }
+        run.end = part.end;
+    }
+    drop_page_tables(run);
+}
+
+/* A pool can cut several blocks from one page. */
+void unset_start(const struct block *block)
+{
+    if (block->set)
+        drop_page_tables((struct extent){umx_round_up(block->room.start, UMX_PAGE_BYTES),
+                                         umx_round_down(block->room.end, UMX_PAGE_BYTES)});
 }
 
 void unset_copy(uint64_t to, uint64_t from, uint64_t bytes)

@@ -6,6 +6,9 @@
 
 #include "checker/blocks.h"
 
+/** Forgets what the CPU has done where a new block lies. */
+void unset_start(const struct block *block);
+
 /** The map of a page of @p block, or NULL if that has no unset bytes, or they are not followed. */
 bit_word *unset_map_of(const struct block *block, uint64_t page);
 

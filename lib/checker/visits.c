@@ -266,7 +266,9 @@ void visits_observe(struct checker_visit *visit, const struct checker_access *ac
     note_all(&noting);
     if (!noting.has_unset)
         return;
-    if (!job->dispatch.is_runtimes)
+    /* A volatile or an atomic load peeks at what another workgroup may not have written yet, as the
+     * scans of rocPRIM do. */
+    if (!job->dispatch.is_runtimes && access->way != CHECKER_ATOMIC_LOAD)
         judge_lanes(&noting);
     if (access->way == CHECKER_UPDATE) {
         noting.reads = false;

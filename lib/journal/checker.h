@@ -98,6 +98,8 @@ struct checker {
     void (*leave)(void);
     /** Each record, with its thread, before the journal has it. */
     void (*record)(const struct record *record, const void *payload, size_t bytes);
+    /** Whether a query that has found its work done is to say that it is not. */
+    bool (*denies)(const struct record *query);
     /** How much to ask of ROCr for a block of @p bytes, so that an overrun meets no other block. */
     size_t (*padded)(size_t bytes);
 

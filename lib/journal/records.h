@@ -48,7 +48,7 @@ enum record_type {
 
     /* Kernels */
     RECORD_LAUNCH,       /**< `launch`. Before the call. Payload: record_arguments. */
-    RECORD_GRAPH, /**< `graph`. Only for the checker. Payload: record_pairs. */
+    RECORD_GRAPH,        /**< `graph`. Only for the checker. Payload: record_pairs. */
     RECORD_NOT_LAUNCHED, /**< After it, if it failed. */
     RECORD_NO_CODE,      /**< A question or a load found no code for this GPU. */
     RECORD_HALTED,       /**< A kernel has stopped its queue. The emulator sends it too. */
@@ -175,6 +175,7 @@ struct record_allocate {
     umx_grain grain;
     bool is_fixed;    /**< A driver buffer: it never moves, and takes no advice. */
     bool is_unowned;  /**< The program does not have to free it. */
+    bool is_signal;   /**< It lies among the runtime's own signals. */
     bool is_captured; /**< It is a node of a graph, and so cannot be said to leak. */
 };
 
@@ -269,10 +270,10 @@ struct record_shape {
 
 struct record_launch {
     uint64_t kernel;                  /**< Its id, or 0 if it is unknown, as in a graph. */
-    uint64_t graph; /**< Its handle, if a graph is launched. */
+    uint64_t graph;                   /**< Its handle, if a graph is launched. */
     uint64_t start_event, stop_event; /**< Recorded before and after the kernel, or 0. */
     bool is_opaque;                   /**< Its arguments could not be read. */
-    bool has_no_code; /**< The runtime could not load the kernel for this GPU. */
+    bool has_no_code;                 /**< The runtime could not load the kernel for this GPU. */
 };
 
 /** A graph that can be launched. */

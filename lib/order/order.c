@@ -189,32 +189,45 @@ void order_link(struct order *order, struct order_stamp reader, const struct ord
 }
 
 /* From HIP 6 on, a wait for a blocking stream leaves out the default stream's later work. */
-static void await_stream(struct order *order, const struct record *record)
+static bool is_awaited(const struct order *order, const struct order_stream *stream,
+                       const struct record *record, enum wait_target target)
 {
     bool awaits_others =
         record->stream.kind == STREAM_DEFAULT || order->release < FIRST_RELEASE_WITH_LAZY_WAITS;
-    STREAMS_FOREACH (stream, order)
-        if (is_busy(order, stream) &&
-            (is_named_by(stream, record) || (awaits_others && is_waited_for_by(stream, record))))
-            learn(order, &stream->clock);
+    if (target == WAIT_FOR_GPU)
+        return may_share_gpu(stream->gpu, record->gpu);
+    return is_named_by(stream, record) || (awaits_others && is_waited_for_by(stream, record));
 }
 
-static void await_gpu(struct order *order, const struct record *record)
+static struct order_clock awaited(struct order *order, const struct record *record,
+                                  enum wait_target target)
 {
+    struct order_clock clock = {0};
+    if (target == WAIT_FOR_EVENT) {
+        const struct order_event *event = find_event(order, record->wait.event, false);
+        return event ? event->clock : clock;
+    }
     STREAMS_FOREACH (stream, order)
-        if (is_busy(order, stream) && may_share_gpu(stream->gpu, record->gpu))
-            learn(order, &stream->clock);
+        if (is_busy(order, stream) && is_awaited(order, stream, record, target))
+            order_join(&clock, &stream->clock);
+    return clock;
+}
+
+struct order_clock order_awaited(struct order *order, const struct record *wait)
+{
+    return awaited(order, wait, wait->wait.target);
 }
 
 static void await(struct order *order, const struct record *record)
 {
-    const struct order_event *event = find_event(order, record->wait.event, false);
-    if (record->wait.target == WAIT_FOR_GPU)
-        await_gpu(order, record);
-    else if (record->wait.target == WAIT_FOR_STREAM)
-        await_stream(order, record);
-    else if (event)
-        learn(order, &event->clock);
+    struct order_clock clock = order_awaited(order, record);
+    learn(order, &clock);
+}
+
+static void await_stream(struct order *order, const struct record *record)
+{
+    struct order_clock clock = awaited(order, record, WAIT_FOR_STREAM);
+    learn(order, &clock);
 }
 
 static void note_release(struct order *order, const struct record *record)

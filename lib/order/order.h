@@ -65,6 +65,9 @@ void order_submit(struct order *order, const struct record *record, struct order
 /** Takes in any record that orders work and submits none of those, and ignores the others. */
 void order_apply(struct order *order, const struct record *record);
 
+/** The work that a wait or a query is for. */
+struct order_clock order_awaited(struct order *order, const struct record *wait);
+
 /** The host has learnt that @p work has ended, as by a blocking copy. */
 void order_finish(struct order *order, const struct order_work *work);
 

@@ -93,7 +93,7 @@ static umx_kind device_kind(unsigned flags)
 {
     static const umx_kind kinds[] = {[0] = UMX_KIND_DEVICE_COARSE,
                                      [HIP_DEVICE_FINE] = UMX_KIND_DEVICE_FINE,
-                                     [HIP_DEVICE_FINE + 1] = UMX_KIND_DEVICE_FINE,
+                                     [HIP_DEVICE_SIGNAL] = UMX_KIND_DEVICE_FINE,
                                      [HIP_DEVICE_UNCACHED] = UMX_KIND_DEVICE_UNCACHED};
     return flags <= HIP_DEVICE_UNCACHED ? kinds[flags] : UMX_KIND_DEVICE_FINE;
 }
@@ -162,8 +162,9 @@ size_t allocations_size_of(const void *pointer)
 
 /* clang-format off */
 ALLOCATES(hipMalloc, (void **to, size_t bytes), (to, bytes), *to, bytes, UMX_KIND_DEVICE)
-ALLOCATES(hipExtMallocWithFlags, (void **to, size_t bytes, unsigned flags), (to, bytes, flags),
-          *to, bytes, device_kind(flags))
+HIP_HOOK(hipExtMallocWithFlags, (void **to, size_t bytes, unsigned flags), (to, bytes, flags),
+         pads = !(call.record.allocate.is_signal = flags == HIP_DEVICE_SIGNAL),
+         allocated(&call, call.status ? NULL : *to, call.status ? 0 : bytes, device_kind(flags)))
 ALLOCATES_IN_STREAM(hipMallocAsync, (void **to, size_t bytes, void *stream), (to, bytes, stream))
 ALLOCATES_IN_STREAM(hipMallocFromPoolAsync, (void **to, size_t bytes, void *pool, void *stream),
                     (to, bytes, pool, stream))

@@ -75,6 +75,14 @@ static void queried(struct call *call)
         call_write_without_site(call, RECORD_QUERIED);
 }
 
+static void answered(struct call *call)
+{
+    call->record.thread = journal_thread();
+    if (!call->status && &umx_checker && umx_checker.denies(&call->record))
+        call->status = HIP_STATUS_NOT_READY;
+    queried(call);
+}
+
 /* There is a time between two events only once both have happened. */
 static void timed(struct call *call, void *start, void *stop)
 {
@@ -100,7 +108,7 @@ static void uses_event(struct call *call, enum record_type type, void *event, un
                    call.status ? NOTHING : uses_event(&call, type, event, flags))
 #define QUERIES(target, function)                                                              \
     LIGHT_HIP_HOOK(function, (void *handle), (handle), starts_querying(&call, target, handle), \
-                   queried(&call))
+                   answered(&call))
 /* On HIP 7, the outcome of a wait also tells how a kernel has failed. */
 #define WAITS(target, function, parameters, arguments, handle)                       \
     HIP_HOOK(function, parameters, arguments, starts_waiting(&call, target, handle), \

@@ -7,8 +7,10 @@
 /** "at a.hip:12, the kernel scale (launched at a.hip:30) writes WHAT" */
 static struct umx_text deed(const struct party *party, const char *what, bool with_stream)
 {
-    static const char *const verbs[] = {
-        [PARTY_READS] = "reads", [PARTY_WRITES] = "writes", [PARTY_UPDATES] = "atomically updates", [PARTY_USES] = "uses"};
+    static const char *const verbs[] = {[PARTY_READS] = "reads",
+                                        [PARTY_WRITES] = "writes",
+                                        [PARTY_UPDATES] = "atomically updates",
+                                        [PARTY_USES] = "uses"};
     bool frees = party->kind == PARTY_FREE || (party->kind == PARTY_CPU && party->call);
     const char *verb = party->argument ? "is given" : frees ? "releases" : verbs[party->way];
     struct umx_text where = words_where(party);
@@ -79,9 +81,10 @@ static void tell_of_nodes(struct words *words)
     words->summary = umx_text("Two nodes of a graph use the same memory, and no edge orders them.");
     tell_both(words, false);
     umx_text_add(&words->evidence, ".");
-    words->fix = umx_text("Call hipGraphAddDependencies for the two nodes of the graph at %s. If it "
-                          "is captured, order their streams with hipEventRecord and hipStreamWaitEvent.",
-                          site_text(words->hazard->sides[0].site));
+    words->fix =
+        umx_text("Call hipGraphAddDependencies for the two nodes of the graph at %s. If it "
+                 "is captured, order their streams with hipEventRecord and hipStreamWaitEvent.",
+                 site_text(words->hazard->sides[0].site));
 }
 
 void words_stream_race(struct words *words)
@@ -248,9 +251,11 @@ void words_redundant_copy(struct words *words)
     words->summary = umx_text("%s", repeats ? "A copy repeats data that has not changed."
                                             : "A copy is overwritten before anything reads it.");
     words->evidence =
-        umx_text("%s copied %s %s %s, in %s. ", words_who(copy, false).text,
+        umx_text("%s made %s of %s in all. The first went %s %s. ", words_who(copy, false).text,
+                 hazard->count == 1 ? "a needless copy"
+                                    : umx_text(COUNT " needless copies", hazard->count).text,
                  words_size(hazard->amount).text, copy->way == PARTY_WRITES ? "to" : "from",
-                 words_block(hazard).text, umx_text_count(hazard->count, "needless call").text);
+                 words_block(hazard).text);
     if (repeats)
         umx_text_add(&words->evidence, "Both ends had been the same since %s.",
                      words_who(other, false).text);

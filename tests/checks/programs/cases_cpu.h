@@ -165,6 +165,16 @@ CASE(cpu, queries, "")
     (void)hipGetLastError();
 }
 
+CASE(cpu, ignores_query, "missing-sync")
+{
+    Block a(PINNED);
+    STORE(a, N, 0);
+    if (hipStreamQuery(0) == hipSuccess) // Only if the thread has been held up for long.
+        STORE(a, N, 0);
+    cpu_load(a, N);
+    (void)hipGetLastError();
+}
+
 CASE(cpu, both_read, "")
 {
     Block a(MANAGED);

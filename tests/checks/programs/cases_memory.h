@@ -152,6 +152,25 @@ CASE(memory, copies_padding, "")
     duplicate<<<1, 64>>>((Particle *)c.at, (Particle *)b.at);
 }
 
+__global__ void peek(const volatile int *maybe_set, int *out)
+{
+    out[threadIdx.x] = maybe_set[threadIdx.x];
+}
+
+CASE(memory, peeks, "")
+{
+    Block a(DEVICE, N, false), out(DEVICE);
+    peek<<<1, 64>>>(a, out);
+}
+
+CASE(memory, uploads_pageable, "")
+{
+    Block a(DEVICE, 4 * N, false);
+    std::vector<int> host(4 * N);
+    OK(hipMemcpyAsync(a, host.data(), 4 * BYTES, hipMemcpyHostToDevice, 0));
+    LOAD(a, 4 * N, 0);
+}
+
 CASE(memory, adds_unset_field, "uninitialised-read")
 {
     Block a(DEVICE, N, false), b(DEVICE, N, false), sums(DEVICE);

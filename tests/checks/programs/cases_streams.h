@@ -121,6 +121,20 @@ CASE(streams, frees_in_order, "")
     }
 }
 
+CASE(streams, waits_for_value, "")
+{
+    Block a(DEVICE);
+    uint64_t *signal;
+    OK(hipExtMallocWithFlags((void **)&signal, sizeof *signal, hipMallocSignalMemory));
+    *signal = 0;
+    STORE(a, N, stream(2));
+    OK(hipStreamWriteValue64(stream(2), signal, 1, 0));
+    OK(hipStreamWaitValue64(stream(3), signal, 1, hipStreamWaitValueEq));
+    LOAD(a, N, stream(3));
+    SYNC();
+    OK(hipFree(signal));
+}
+
 struct Handover {
     int *block;
     std::atomic<bool> is_done;
