@@ -14,6 +14,7 @@ struct block {
     umx_kind kind;
     bool can_be_guarded; /**< The CPU may read and write it, and does not run on it. */
     bool is_used;        /**< By some kernel. */
+    uint64_t polled_by;  /**< The latest kernel, by its number, that has made atomic loads in it. */
     bit_word *set;       /**< For device memory: which bytes have been written, from its page on. */
     unsigned references;
 };

@@ -2,6 +2,7 @@
 
 #include "checker/copies.h"
 #include "checker/cpu.h"
+#include "checker/doubts.h"
 #include "checker/guards.h"
 #include "checker/lifetimes.h"
 #include "checker/progress.h"
@@ -144,10 +145,18 @@ static void count_callback(const struct record *record)
 
 static void stop(const struct record *record)
 {
-    (void)record;
-    cpu_finish();
+    doubts_move_on(record->thread, NULL);
     guards_hold();
     state.checks = 0;
+}
+
+/* Its guards go down while this thread's work runs. */
+static void note_other_threads(const struct record *record)
+{
+    const struct operation *latest = TAILQ_LAST(&operations, operation_list);
+    if (latest && latest->thread != record->thread && state.checks & CHECK_RACES &&
+        !order_has_ended(&state.order, latest->work.stamp))
+        state_report_gap(GAP_OTHER_THREAD);
 }
 
 static void note_caller(const struct record *record)
@@ -158,6 +167,8 @@ static void note_caller(const struct record *record)
     if (!state.first_caller)
         state.first_caller = record->thread;
     state.has_several_callers |= record->thread != state.first_caller;
+    if (state.has_several_callers)
+        doubts_excuse_others(record->thread);
 }
 
 static void follow(const struct record *record, const void *payload, size_t bytes)
@@ -175,6 +186,8 @@ static void follow(const struct record *record, const void *payload, size_t byte
         [RECORD_EXIT] = stop,
     };
     note_caller(record);
+    if (record->type == RECORD_LAUNCH || record->type == RECORD_COPY)
+        note_other_threads(record);
     order_apply(&state.order, record);
     if (record->type == RECORD_LAUNCH && !record->stream.is_captured)
         launch(record, payload, bytes / sizeof(struct record_argument));
@@ -184,8 +197,8 @@ static void follow(const struct record *record, const void *payload, size_t byte
         graphs_describe(record, payload, bytes / sizeof(struct record_pair));
     else if (actions[record->type])
         actions[record->type](record);
+    doubts_conclude(record->type == RECORD_QUERIED);
     progress_catch_up();
-    cpu_conclude(record->type == RECORD_QUERIED);
 }
 
 void calls_record(const struct record *record, const void *payload, size_t bytes)

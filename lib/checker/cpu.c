@@ -1,9 +1,6 @@
-/* A read of what a kernel has just stored is a race, unless it is a turn of a loop that waits for
- * that store. The kernel has run already, so such a loop would end at once and look the same. The
- * read is therefore shown the old value, as it could be on hardware. If the same instruction comes
- * back for the same address, the program is waiting. If not, it was a race. */
 #include "checker/cpu.h"
 
+#include "checker/doubts.h"
 #include "checker/guards.h"
 #include "checker/progress.h"
 #include "checker/races.h"
@@ -15,18 +12,9 @@
 
 /* A step takes about 10 microseconds. */
 enum {
-    STEPS_PER_CALL = 16384,
-    STEPS_IN_ALL = 1 << 18,
+    STEPS_PER_CALL = 32768,
+    STEPS_IN_ALL = 1 << 16,
     LATE_STEPS_PER_CALL = 64,
-    MOST_DOUBTS = 8,
-};
-
-/** A read that has been shown an old value. */
-struct doubt {
-    const void *instruction;
-    struct order_stamp stamp; /**< The kernel's. */
-    struct record_misuse misuse;
-    struct record_party sides[2];
 };
 
 /** What an access meets. */
@@ -35,12 +23,11 @@ struct meeting {
     int32_t thread;
     const struct use *clash; /**< At the lowest address, and of those the latest. */
     struct bits_found found;
-    const struct use *flag; /**< One that the access acquires. */
-    bool is_in_use;         /**< Some work that concerns the CPU has used the page. */
+    const struct use *flag;        /**< One that the access acquires. */
+    const struct use *others_flag; /**< Another thread may be waiting for this one, in that page. */
+    bool is_in_use;                /**< Some work that concerns the CPU has used the page. */
 };
 
-static struct doubt doubts[MOST_DOUBTS];
-static unsigned doubt_count;
 static uint64_t steps, steps_at_call;
 
 /* The guards are down during a call of HIP, when another thread can read a flag unseen. */
@@ -63,6 +50,8 @@ static void meet(struct use *use, struct extent at, void *context)
     if (!races_concern_cpu(use->operation) || may_have_seen_flag(use->operation, meeting->thread))
         return;
     meeting->is_in_use = true;
+    if ((use->before || use->kind == USE_RELEASE) && use->operation->thread != meeting->thread)
+        meeting->others_flag = use;
     struct bits_found found = use_bytes_in(use, at);
     if (!found.count)
         return;
@@ -74,10 +63,14 @@ static void meet(struct use *use, struct extent at, void *context)
     }
 }
 
+static int32_t own_thread(void)
+{
+    return (int32_t)state_system_call(SYS_gettid, (long[6]){0});
+}
+
 static struct meeting meet_uses(const struct cpu_access *access)
 {
-    struct meeting meeting = {.access = access,
-                              .thread = (int32_t)state_system_call(SYS_gettid, (long[6]){0})};
+    struct meeting meeting = {.access = access, .thread = own_thread()};
     uses_visit(access->at, meet, &meeting);
     return meeting;
 }
@@ -91,16 +84,15 @@ static uint64_t site_of(void *context)
                            : state.tracer->site_of_fault(access->instruction, access->can_unwind);
 }
 
-static struct doubt describe(const struct meeting *meeting)
+static struct race describe(void *context)
 {
+    const struct meeting *meeting = context;
     static const enum party_way ways[USE_KINDS] = {
         [USE_WRITE] = PARTY_WRITES, [USE_ATOMIC] = PARTY_UPDATES};
     const struct cpu_access *access = meeting->access;
     const struct use *use = meeting->clash;
     uint64_t address = meeting->found.first;
-    return (struct doubt){
-        .instruction = access->instruction,
-        .stamp = use->operation->work.stamp,
+    return (struct race){
         .misuse = {.kind = MISUSE_RACE, .block = use->block ? use->block : address},
         .sides = {{.kind = PARTY_CPU,
                    .way = access->is_either ? PARTY_USES : ways[access->kind],
@@ -113,41 +105,29 @@ static struct doubt describe(const struct meeting *meeting)
     };
 }
 
-static void report(struct doubt race)
+static void report(struct meeting *meeting)
 {
+    struct race race = describe(meeting);
     state_report(race.misuse, race.sides[0], race.sides[1]);
 }
 
-static void drop_doubts(uint64_t address)
+static void catch_up(void)
 {
-    for (struct doubt *doubt = doubts + doubt_count; doubt-- > doubts;)
-        if (doubt->sides[0].address == address)
-            *doubt = doubts[--doubt_count];
-}
-
-static void acquire(const struct use *flag, uint64_t address)
-{
-    drop_doubts(address);
-    order_finish(&state.order, &flag->operation->work);
+    doubts_conclude(false);
     progress_catch_up();
-    cpu_conclude(false);
 }
 
-static bool is_waiting(const struct cpu_access *access)
+static void acquire(const struct use *flag, struct extent at)
 {
-    for (const struct doubt *doubt = doubts; doubt < doubts + doubt_count; doubt++)
-        if (doubt->instruction == access->instruction &&
-            doubt->sides[0].address == access->at.start)
-            return true;
-    return false;
+    order_finish(&state.order, &flag->operation->work);
+    doubts_retract(at);
+    catch_up();
 }
 
 /* One report stands for the whole block, whose other pages would only repeat it. */
-static void report_and_open(const struct meeting *meeting)
+static void open_block(uint64_t address)
 {
-    uint64_t address = meeting->found.first;
     struct extent pages = blocks_guardable(blocks_holding(address));
-    report(describe(meeting));
     guards_open(extent_bytes(pages) ? pages : extent_page(address));
 }
 
@@ -167,19 +147,30 @@ static bool has_to_run_kernels(const struct meeting *meeting)
            (meeting->clash || guards_on(meeting->access->at) >> GUARD_SUSPECT & 1);
 }
 
-static struct cpu_answer answer_clash(const struct meeting *meeting)
+static struct doubtful_read read_of(const struct meeting *meeting)
 {
     const struct cpu_access *access = meeting->access;
-    if (access->kind != USE_READ || !meeting->clash->before || doubt_count == MOST_DOUBTS) {
-        report_and_open(meeting);
-        return (struct cpu_answer){0};
-    }
-    if (is_waiting(access)) {
-        acquire(meeting->clash, access->at.start);
-        return (struct cpu_answer){0};
-    }
-    doubts[doubt_count++] = describe(meeting);
-    return (struct cpu_answer){.is_stepped = true, .shown_before = meeting->clash};
+    return (struct doubtful_read){meeting->thread, access->instruction, access->at.start,
+                                  access->registers,
+                                  meeting->clash ? meeting->clash->operation : NULL};
+}
+
+static struct cpu_answer answer_clash(struct meeting *meeting)
+{
+    const struct use *clash = meeting->clash;
+    struct doubtful_read read = read_of(meeting);
+    enum doubt_answer answer = DOUBT_RACES;
+    steps++;
+    if (meeting->access->kind == USE_READ && clash->before)
+        answer = doubts_judge(&read, describe, meeting);
+    else
+        report(meeting);
+    if (answer == DOUBT_RACES)
+        open_block(read.address);
+    else if (answer == DOUBT_WAITS)
+        catch_up();
+    return (struct cpu_answer){.is_stepped = answer <= DOUBT_SHOW_NEW,
+                               .shown_before = answer == DOUBT_SHOW_OLD ? clash : NULL};
 }
 
 /* A lock can lie in the page. Its waiters make a system call that the checker cannot see coming. */
@@ -190,14 +181,23 @@ struct cpu_answer cpu_fault(const struct cpu_access *access)
         settle_fully();
         return (struct cpu_answer){0};
     }
+    struct doubtful_read read = read_of(&meeting);
+    if (doubts_move_on(meeting.thread, &read)) {
+        catch_up();
+        return (struct cpu_answer){0};
+    }
     if (access->kind == USE_ATOMIC)
         guards_spare(access->at);
     if (meeting.flag) {
-        acquire(meeting.flag, access->at.start);
+        acquire(meeting.flag, access->at);
         return (struct cpu_answer){0};
     }
     if (meeting.clash)
         return answer_clash(&meeting);
+    if (meeting.others_flag) { /* A step opens the page to that thread too. */
+        acquire(meeting.others_flag, extent_page(access->at.start));
+        return (struct cpu_answer){0};
+    }
     bool is_studied = sharing_follow_cpu(access->at, site_of, (void *)access);
     if (access->kind != USE_ATOMIC && (is_studied || (meeting.is_in_use && may_step())))
         return (struct cpu_answer){.is_stepped = true};
@@ -207,13 +207,15 @@ struct cpu_answer cpu_fault(const struct cpu_access *access)
 
 void cpu_check(const struct cpu_access *access)
 {
+    if (guards_on(access->at) && doubts_move_on(own_thread(), NULL))
+        catch_up();
     struct meeting meeting = meet_uses(access);
     if (has_to_run_kernels(&meeting)) {
         settle_fully();
         meeting = meet_uses(access);
     }
     if (meeting.clash)
-        report(describe(&meeting));
+        report(&meeting);
     else if (guards_on(access->at) >> GUARD_STUDY & 1)
         sharing_follow_cpu(access->at, site_of, (void *)access);
 }
@@ -222,29 +224,12 @@ void cpu_acquire(struct extent at)
 {
     struct meeting meeting = meet_uses(&(struct cpu_access){.at = at, .kind = USE_READ});
     if (meeting.flag || meeting.clash)
-        acquire(meeting.flag ? meeting.flag : meeting.clash, at.start);
+        acquire(meeting.flag ? meeting.flag : meeting.clash, at);
 }
 
 void cpu_note_call(void)
 {
+    if (steps != steps_at_call && doubts_move_on(own_thread(), NULL))
+        catch_up();
     steps_at_call = steps;
-}
-
-void cpu_conclude(bool by_query)
-{
-    unsigned kept = 0;
-    for (unsigned i = 0; i < doubt_count; i++) {
-        if (!order_has_ended(&state.order, doubts[i].stamp))
-            doubts[kept++] = doubts[i];
-        else if (!by_query)
-            report(doubts[i]);
-    }
-    doubt_count = kept;
-}
-
-void cpu_finish(void)
-{
-    for (unsigned i = 0; i < doubt_count; i++)
-        report(doubts[i]);
-    doubt_count = 0;
 }

@@ -1,5 +1,4 @@
-/* What the CPU's accesses to guarded pages mean. Of an instruction, only the first byte that it
- * touches is known. */
+/* What the CPU's accesses to guarded pages mean. */
 #ifndef UMX_CHECKER_CPU_H
 #define UMX_CHECKER_CPU_H
 
@@ -9,9 +8,10 @@ struct cpu_access {
     struct extent at;
     enum use_kind kind; /**< USE_READ, USE_WRITE or USE_ATOMIC. */
     const void *instruction;
-    bool is_call;    /**< It is a function's access, and @c instruction is the return address. */
-    bool is_either; /**< It may have been a write, although @c kind says a read. */
-    bool can_unwind; /**< The stack has room for that. */
+    uint64_t registers; /**< A hash of the general ones, at a fault. */
+    bool is_call;       /**< It is a function's access, and @c instruction is the return address. */
+    bool is_either;     /**< It may have been a write, although @c kind says a read. */
+    bool can_unwind;    /**< The stack has room for that. */
     uint64_t call, site; /**< Of that function's record, if it has one. */
 };
 
@@ -33,13 +33,5 @@ void cpu_acquire(struct extent at);
 
 /** A call of HIP starts a new allowance of single steps. */
 void cpu_note_call(void);
-
-/** Settles the reads that might have been the start of a wait for a flag, and whose kernel has now
- *  been waited for.
- *  @param by_query  The program has asked whether it had ended, as a wait for a flag may. */
-void cpu_conclude(bool by_query);
-
-/** The same for all, at exit. */
-void cpu_finish(void);
 
 #endif

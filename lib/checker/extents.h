@@ -48,8 +48,9 @@ static inline struct extent extent_pages(struct extent at)
 }
 
 /** Goes through the first addresses of those pages. */
-#define EXTENT_PAGES(page, at) \
-    for (uint64_t page = extent_pages(at).start; (page) < (at).end; (page) += UMX_PAGE_BYTES)
+#define EXTENT_PAGES(page, at)                                                  \
+    for (uint64_t page = extent_pages(at).start; (page) < extent_pages(at).end; \
+         (page) += UMX_PAGE_BYTES)
 
 enum { MOST_EXTENTS = 4096 };
 

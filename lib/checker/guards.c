@@ -22,6 +22,11 @@ static struct loan {
     const void *thread;
     struct extent at;
 } loans[MOST_LOANS];
+static struct showing {
+    unsigned char *at;
+    unsigned which;
+    unsigned char shown[GUARD_SHOWN_BYTES], hidden[GUARD_SHOWN_BYTES];
+} showing;
 static unsigned holds;
 static bool stand;
 static uint64_t allowance = FIRST_ALLOWANCE;
@@ -41,8 +46,35 @@ static bool protect(struct extent pages, int protection)
                                                      protection}) == 0;
 }
 
+void guards_show(uint64_t address, const unsigned char bytes[GUARD_SHOWN_BYTES], unsigned which)
+{
+    showing = (struct showing){.at = (unsigned char *)address, .which = which};
+    for (unsigned i = 0; i < GUARD_SHOWN_BYTES; i++)
+        if (which >> i & 1)
+            showing.hidden[i] =
+                __atomic_exchange_n(&showing.at[i], showing.shown[i] = bytes[i], __ATOMIC_SEQ_CST);
+}
+
+bool guards_are_showing(void)
+{
+    return showing.at;
+}
+
+/* A byte that another thread has written meanwhile stays. */
+void guards_stop_showing(void)
+{
+    if (!showing.at)
+        return;
+    guards_let_in((uintptr_t)showing.at);
+    for (unsigned i = 0; i < GUARD_SHOWN_BYTES; i++)
+        if (showing.which >> i & 1)
+            __sync_bool_compare_and_swap(&showing.at[i], showing.shown[i], showing.hidden[i]);
+    showing.at = NULL;
+}
+
 static void lift(void)
 {
+    guards_stop_showing();
     for (const struct extent_set *set = ALL_SETS; set < ALL_SETS + SET_COUNT; set++)
         for (unsigned i = 0; i < set->count; i++)
             protect(set->items[i], PROT_READ | PROT_WRITE);
@@ -124,6 +156,7 @@ void guards_open(struct extent at)
 {
     if (!guards_on(at))
         return;
+    guards_stop_showing();
     for (struct extent_set *set = ALL_SETS; set < ALL_SETS + SET_COUNT; set++)
         open_in(set, extent_pages(at));
     generation++;

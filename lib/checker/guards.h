@@ -17,6 +17,8 @@ enum guard {
     GUARDS,
 };
 
+enum { GUARD_SHOWN_BYTES = 8 };
+
 /** These two nest. The guards stand while nobody holds them. */
 void guards_hold(void);
 void guards_release(void);
@@ -28,7 +30,8 @@ void guards_clear(enum guard guard);
 /** Takes all guards off the pages of @p at, until some are added there again. */
 void guards_open(struct extent at);
 
-/** A bit for each guard that some page of @p at has, whether or not they stand. */
+/** A bit for each guard that some page of @p at has, whether or not they stand. Without
+ *  the lock, it can be wrong while another thread changes the guards. */
 unsigned guards_on(struct extent at);
 
 bool guards_stand(void);
@@ -39,6 +42,13 @@ uint64_t guards_generation(void);
 /** Lets one instruction through to a page, and guards that again. The first needs no lock. */
 void guards_let_in(uint64_t address);
 void guards_restore(uint64_t address);
+
+/** Puts @p bytes in the place of those at @p address that have a bit in @p which, until
+ *  guards_stop_showing() or until the guards are lifted. The page has to be let in. Only one word
+ *  is shown at a time. */
+void guards_show(uint64_t address, const unsigned char bytes[GUARD_SHOWN_BYTES], unsigned which);
+bool guards_are_showing(void);
+void guards_stop_showing(void);
 
 /** From now on these pages are never guarded, until guards_forgive(). */
 void guards_spare(struct extent at);

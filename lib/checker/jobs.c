@@ -25,6 +25,7 @@ struct remains {
 };
 
 static LIST_HEAD(, checker_job) running;
+static uint64_t begun;
 
 struct checker_job *jobs_begin(const struct checker_dispatch *dispatch)
 {
@@ -38,6 +39,7 @@ struct checker_job *jobs_begin(const struct checker_dispatch *dispatch)
     }
     struct checker_job *job = store_new(sizeof *job);
     job->dispatch = *dispatch;
+    job->number = ++begun;
     job->operation = operation;
     if (operation && dispatch->is_runtimes && !operation->is_graph) {
         operations_drop(operation);
@@ -74,13 +76,15 @@ static void check_bounds(struct remains *remains, const struct checker_visit *vi
     use->block = own;
 }
 
+/* Where workgroups pass data by flags, they also load what has not been written yet, and discard
+ * it. The scans of rocPRIM do. */
 static void check_unset(struct remains *remains, const struct checker_visit *visit,
                         const struct use *use)
 {
     struct bits_found found = use_bytes_in(use, visit->block->at);
     if (found.count && unset_cpu_has_touched(visit->page))
         bits_set(visit->set, WHOLE_PAGE);
-    else
+    else if (visit->block->polled_by != visit->job->number)
         tally_add(&remains->tally, MISUSE_UNSET_READ, use, visit->job->operation, NULL, found);
 }
 

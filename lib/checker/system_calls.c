@@ -8,7 +8,9 @@
 #include "checker/state.h"
 #include "tracer/loader.h"
 
+#include <aio.h>
 #include <errno.h>
+#include <stdio.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -132,6 +134,23 @@ static long call(struct function *function, const long *given, const void *calle
     return result;
 }
 
+/* Only the first @p count are arguments. The others hold whatever was in their registers. */
+__attribute__((noinline)) static bool meets_guard(unsigned count, long a, long b, long c, long d,
+                                                  long e)
+{
+    const long arguments[] = {a, b, c, d, e};
+    for (unsigned i = 0; state.checks && i < count; i++)
+        if (guards_on(extent_of((uint64_t)arguments[i], UMX_PAGE_BYTES)))
+            return true;
+    return false;
+}
+
+__attribute__((noinline)) static long call_with(long a, long b, long c, long d, long e, long f,
+                                                struct function *function)
+{
+    return call(function, (long[]){a, b, c, d, e, f, 0}, NULL);
+}
+
 #define STANDS_IN(name, ...)                                                                \
     EXPORTED long own_##name(long, long, long, long, long, long) __asm__(#name);            \
     long own_##name(long a, long b, long c, long d, long e, long f)                         \
@@ -141,7 +160,16 @@ static long call(struct function *function, const long *given, const void *calle
     }
 #define FILLS(name, form, at) STANDS_IN(name, form, at, USE_WRITE)
 #define SENDS(name, form, at) STANDS_IN(name, form, at, USE_READ)
-#define POINTS(name) STANDS_IN(name, SMALL, 0, USE_READ)
+#define POINTS(name, count)                                                                        \
+    EXPORTED long own_##name(long, long, long, long, long, long) __asm__(#name);                   \
+    long own_##name(long a, long b, long c, long d, long e, long f)                                \
+    {                                                                                              \
+        static struct function function = {#name, SMALL, 0, USE_READ, NULL};                       \
+        if (meets_guard(count, a, b, c, d, e))                                                     \
+            return call_with(a, b, c, d, e, f, &function);                                         \
+        return ((long (*)(long, long, long, long, long, long))loader_next(&function.next, #name))( \
+            a, b, c, d, e, f);                                                                     \
+    }
 
 /* clang-format off */
 FILLS(read, BUFFER, 1)            FILLS(__read_chk, BUFFER, 1)
@@ -164,11 +192,18 @@ SENDS(pwritev2, VECTORS, 1)       SENDS(pwritev64v2, VECTORS, 1)
 SENDS(fwrite, ITEMS, 0)           SENDS(fwrite_unlocked, ITEMS, 0)
 SENDS(puts, STRING, 0)            SENDS(fputs, STRING, 0)
 
-POINTS(open)    POINTS(open64)    POINTS(openat)     POINTS(openat64)   POINTS(fopen)
-POINTS(fopen64) POINTS(stat)      POINTS(stat64)     POINTS(fstat)      POINTS(fstat64)
-POINTS(lstat)   POINTS(lstat64)   POINTS(pipe)       POINTS(pipe2)      POINTS(socketpair)
-POINTS(getcwd)  POINTS(readlink)  POINTS(getrusage)  POINTS(getentropy) POINTS(uname)
-POINTS(unlink)  POINTS(waitpid)   POINTS(mlock)
+POINTS(open, 1)         POINTS(open64, 1)       POINTS(openat, 2)       POINTS(openat64, 2)
+POINTS(fopen, 1)        POINTS(fopen64, 1)      POINTS(stat, 2)         POINTS(stat64, 2)
+POINTS(fstat, 2)        POINTS(fstat64, 2)      POINTS(lstat, 2)        POINTS(lstat64, 2)
+POINTS(fstatat, 3)      POINTS(statx, 5)        POINTS(pipe, 1)         POINTS(pipe2, 1)
+POINTS(socketpair, 4)   POINTS(getcwd, 1)       POINTS(readlink, 2)     POINTS(getrusage, 2)
+POINTS(getentropy, 1)   POINTS(uname, 1)        POINTS(unlink, 1)       POINTS(waitpid, 2)
+POINTS(mlock, 1)        POINTS(access, 1)       POINTS(rename, 2)       POINTS(mkdir, 1)
+POINTS(remove, 1)       POINTS(creat, 1)        POINTS(opendir, 1)      POINTS(chdir, 1)
+POINTS(poll, 1)         POINTS(ppoll, 4)        POINTS(select, 5)       POINTS(epoll_wait, 2)
+POINTS(epoll_ctl, 4)    POINTS(accept, 3)       POINTS(bind, 2)         POINTS(connect, 2)
+POINTS(getsockopt, 5)   POINTS(setsockopt, 4)   POINTS(getrlimit, 2)    POINTS(sysinfo, 1)
+POINTS(times, 1)        POINTS(nanosleep, 2)    POINTS(clock_nanosleep, 4)POINTS(clock_gettime, 2)
     /* clang-format on */
 
     EXPORTED long own_syscall(long, long, long, long, long, long, long) __asm__("syscall");
@@ -197,3 +232,37 @@ long own_syscall(long number, long a, long b, long c, long d, long e, long f)
             function = (struct function){"syscall", known[i].form, 2, known[i].kind, function.next};
     return call(&function, (long[]){number, a, b, c, d, e, f}, __builtin_return_address(0));
 }
+
+/* The C library hands these buffers to the kernel later, and by itself. */
+static void spare(const volatile void *buffer, size_t bytes)
+{
+    if (!buffer || state_is_locked_here())
+        return;
+    state_lock();
+    guards_spare(extent_of((uintptr_t)buffer, bytes));
+    state_unlock();
+}
+
+EXPORTED int setvbuf(FILE *stream, char *buffer, int mode, size_t bytes)
+{
+    static any_function *_Atomic next;
+    if (state.checks)
+        spare(buffer, bytes);
+    return ((int (*)(FILE *, char *, int, size_t))loader_next(&next, __func__))(stream, buffer,
+                                                                                mode, bytes);
+}
+
+#define STARTS_TRANSFER(name)                                                 \
+    EXPORTED int own_##name(struct aiocb *request) __asm__(#name);            \
+    int own_##name(struct aiocb *request)                                     \
+    {                                                                         \
+        static any_function *_Atomic next;                                    \
+        if (state.checks)                                                     \
+            spare(request->aio_buf, request->aio_nbytes);                     \
+        return ((int (*)(struct aiocb *))loader_next(&next, #name))(request); \
+    }
+
+STARTS_TRANSFER(aio_read)
+STARTS_TRANSFER(aio_read64)
+STARTS_TRANSFER(aio_write)
+STARTS_TRANSFER(aio_write64)

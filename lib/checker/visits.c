@@ -98,6 +98,8 @@ static struct use *use_of(struct checker_visit *visit, enum use_kind kind, bool 
             visit->job->pages_saved++;
             use->before = memcpy(store_new(UMX_PAGE_BYTES), visit->bytes, UMX_PAGE_BYTES);
         }
+        if (kind == USE_ATOMIC_READ && visit->block)
+            visit->block->polled_by = visit->job->number;
         visit->uses[kind] = use;
     }
     state_unlock();
@@ -266,9 +268,7 @@ void visits_observe(struct checker_visit *visit, const struct checker_access *ac
     note_all(&noting);
     if (!noting.has_unset)
         return;
-    /* A volatile or an atomic load peeks at what another workgroup may not have written yet, as the
-     * scans of rocPRIM do. */
-    if (!job->dispatch.is_runtimes && access->way != CHECKER_ATOMIC_LOAD)
+    if (!job->dispatch.is_runtimes)
         judge_lanes(&noting);
     if (access->way == CHECKER_UPDATE) {
         noting.reads = false;

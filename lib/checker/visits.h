@@ -8,6 +8,7 @@
 
 struct checker_job {
     struct checker_dispatch dispatch;
+    uint64_t number;
     struct operation *operation; /**< NULL if its launch was not traced. */
     struct leaf {
         uint64_t address;

@@ -7,6 +7,10 @@
 
 enum { MOST_NOTES = 256 };
 
+/* A smaller copy is of a flag or a sum. That it changes nothing is what the program wants to know.
+ */
+enum { LEAST_BYTES = 1024 };
+
 /** Some device memory, and the copy that last went to or from it. */
 struct note {
     struct extent at;
@@ -32,7 +36,7 @@ static bool is_plain(const struct operation *copy)
 {
     const struct record_shape *shape = &copy->shape;
     return !copy->copy.is_fill && !copy->work.is_gated && shape->rows * shape->slices == 1 &&
-           copy->copy.to.address && copy->copy.from.address &&
+           shape->width >= LEAST_BYTES && copy->copy.to.address && copy->copy.from.address &&
            is_on_device(shape->to.first) != is_on_device(shape->from.first);
 }
 
@@ -85,8 +89,11 @@ static void report(enum misuse_kind kind, const struct note *note, struct record
     copy.address = note->at.start;
     copy.bytes = extent_bytes(note->at);
     copy.way = note->is_unread ? PARTY_WRITES : PARTY_READS;
-    state_report((struct record_misuse){kind, copy.address, copy.bytes, note->nanoseconds}, copy,
-                 other);
+    state_report((struct record_misuse){.kind = kind,
+                                        .block = copy.address,
+                                        .bytes = copy.bytes,
+                                        .modelled_ns = note->nanoseconds},
+                 copy, other);
 }
 
 static void touch(struct note *note, bool reads, bool writes, uint64_t bytes)

@@ -158,6 +158,7 @@ enum record_gap {
     GAP_MANY_STREAMS,   /**< More streams or events were busy than can be kept apart. */
     GAP_WAITING_KERNEL, /**< The program went on while a kernel ran. */
     GAP_SHARED_PAGES,   /**< Kernels used host memory that cannot be guarded. */
+    GAP_OTHER_THREAD,   /**< One thread has called HIP while another's work was unfinished. */
     GAP_CPU_EFFORT,     /**< Following all of the CPU's accesses would have taken too long. */
     GAPS,
 };
@@ -406,6 +407,7 @@ enum misuse_kind {
 
 struct record_misuse {
     enum misuse_kind kind;
+    bool is_retracted;    /**< It takes back an earlier one that is otherwise the same. */
     uint64_t block;       /**< An address in the block that it concerns. */
     uint64_t bytes;       /**< How many are at issue. */
     uint64_t modelled_ns; /**< Of a needless copy, or 0 if the model has no time for it. */

@@ -10,7 +10,7 @@ from checking import marked, trace
 from support import TEST_BIN, UMX, run
 
 ONE_STREAM = ("cpu", "memory", "no_xnack", "streams")
-OVERLAPPING = ("overlap", "cpu", "memory", "xnack")
+OVERLAPPING = ("overlap", "cpu", "memory", "xnack", "last")
 
 
 def has_watchpoints():
@@ -78,7 +78,8 @@ class Words(unittest.TestCase):
                          [("cpu", "read", marked("cpu_load"), None),
                           ("kernel", "write", marked("reads_result"), marked("store"))])
         self.assertIn(f"hipStreamSynchronize(0), or hipDeviceSynchronize(), after "
-                      f"{marked('reads_result')} and before {marked('cpu_load')}", finding["fix"])
+                      f"{marked('reads_result')} and before {marked('reads_too_early')}",
+                      finding["fix"])
         for part in (marked("store"), marked("cpu_load"), '"reads_result"'):
             self.assertIn(part, finding["evidence"])
 
@@ -104,7 +105,7 @@ class Words(unittest.TestCase):
     def test_false_sharing_says_which_bytes(self):
         found = traced(*OVERLAPPING, xnack=1)[1]["shares_falsely"]
         evidence = next(each["evidence"] for each in found if each["id"] == "false-sharing")
-        self.assertRegex(evidence, "bytes from 0 to 4095.* bytes from 4120 to 4124")
+        self.assertRegex(evidence, "bytes from 0 to 4095.* bytes from 4120 to 4127")
 
     def test_evidence_is_of_one_block(self):
         finding, = (each for each in traced(*ONE_STREAM, xnack=0)[2]["findings"]

@@ -1,5 +1,6 @@
 /* The checker's maps, sets and clocks, against plain arrays. */
 #include "checker/bits.h"
+#include "checker/x86.h"
 #include "order/order.h"
 #include "support/suite.h"
 
@@ -72,6 +73,18 @@ START_TEST(extents_follow_an_array)
 }
 END_TEST
 
+START_TEST(extents_that_do_not_meet_have_no_pages)
+{
+    unsigned pages = 0;
+    EXTENT_PAGES (page, extent_common(extent_of(8192, 10), extent_of(16384, 10)))
+        pages++;
+    ck_assert_uint_eq(pages, 0);
+    EXTENT_PAGES (page, extent_of(4095, 2))
+        pages++;
+    ck_assert_uint_eq(pages, 2);
+}
+END_TEST
+
 START_TEST(a_full_set_says_what_it_has_lost)
 {
     static struct extent_set set;
@@ -83,12 +96,38 @@ START_TEST(a_full_set_says_what_it_has_lost)
 }
 END_TEST
 
+START_TEST(instructions_have_their_widths)
+{
+    static const struct {
+        const char *code;
+        unsigned bytes;
+        bool is_atomic;
+    } known[] = {
+        {"\x89\x07", 4, false},             /* mov %eax, (%rdi) */
+        {"\x48\x8b\x07", 8, false},         /* mov (%rdi), %rax */
+        {"\x66\x89\x07", 2, false},         /* mov %ax, (%rdi) */
+        {"\x0f\x11\x07", 16, false},        /* movups %xmm0, (%rdi) */
+        {"\x0f\x10\x07", 1, false},         /* movups (%rdi), %xmm0 */
+        {"\xf3\x0f\x11\x07", 4, false},     /* movss %xmm0, (%rdi) */
+        {"\xf2\x44\x0f\x10\x07", 8, false}, /* movsd (%rdi), %xmm8 */
+        {"\xc5\xfe\x7f\x07", 32, false},    /* vmovdqu %ymm0, (%rdi) */
+        {"\xf0\x0f\xc1\x07", 1, true},      /* lock xadd %eax, (%rdi) */
+        {"\x48\x87\x07", 1, true},          /* xchg %rax, (%rdi) */
+    };
+    for (size_t i = 0; i < UMX_COUNT(known); i++) {
+        ck_assert_uint_eq(x86_access_bytes((const unsigned char *)known[i].code), known[i].bytes);
+        ck_assert_int_eq(x86_is_atomic((const unsigned char *)known[i].code), known[i].is_atomic);
+    }
+}
+END_TEST
+
 static struct order order;
 
 static struct record in_stream(enum record_type type, uint64_t handle)
 {
     return (struct record){
-        .type = type, .stream = {.kind = STREAM_CREATED, .is_non_blocking = true, .handle = handle}};
+        .type = type,
+        .stream = {.kind = STREAM_CREATED, .is_non_blocking = true, .handle = handle}};
 }
 
 static struct order_work launch_in(uint64_t handle)
@@ -140,9 +179,10 @@ END_TEST
 
 Suite *test_suite(void)
 {
-    return suite_of("checks-parts",
-                    (const TTest *const[]){bits_follow_an_array, extents_follow_an_array,
-                                           a_full_set_says_what_it_has_lost, slots_are_used_again,
-                                           too_many_streams_end_the_oldest,
-                                           work_behind_a_value_may_follow_anything, NULL});
+    return suite_of(
+        "checks-parts",
+        (const TTest *const[]){
+            bits_follow_an_array, extents_follow_an_array, extents_that_do_not_meet_have_no_pages,
+            a_full_set_says_what_it_has_lost, instructions_have_their_widths, slots_are_used_again,
+            too_many_streams_end_the_oldest, work_behind_a_value_may_follow_anything, NULL});
 }

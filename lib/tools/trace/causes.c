@@ -201,11 +201,11 @@ static void overrun(struct words *words)
     const struct hazard *hazard = words->hazard;
     uint64_t end = hazard->base + hazard->bytes;
     words->summary = umx_text("The GPU faulted just past the end of an allocation.");
-    words->evidence =
-        fault_at(hazard, umx_text(ADDRESS ", " COUNT " bytes past the end of %s", hazard->address,
-                                  hazard->address > end ? hazard->address - end : 0,
-                                  words_block(hazard).text)
-                             .text);
+    struct umx_text distance =
+        hazard->address > end ? umx_text_count(hazard->address - end, "byte") : umx_text("just");
+    words->evidence = fault_at(hazard, umx_text(ADDRESS ", %s past the end of %s", hazard->address,
+                                                distance.text, words_block(hazard).text)
+                                           .text);
     words->fix =
         umx_text("Check the kernel's bounds, and that the size is in bytes: n * sizeof *p.");
 }
@@ -365,7 +365,7 @@ const struct finding_kind finding_kinds[] = {
         CONFIRMS(CAUSE_EVICTIONS, thrashing))},
     {"false-sharing", UMX_SEVERITY_WARNING, BY_MEMORY, .causes = CAUSED_BY(
         CONFIRMS(CAUSE_FALSE_SHARING, words_false_sharing))},
-    {"redundant-copy", UMX_SEVERITY_WARNING, BY_CALL, .causes = CAUSED_BY(
+    {"redundant-copy", UMX_SEVERITY_WARNING, BY_MEMORY, .causes = CAUSED_BY(
         CONFIRMS(CAUSE_REPEATED_COPY, words_redundant_copy),
         CONFIRMS(CAUSE_UNREAD_COPY, words_redundant_copy))},
     {"managed-never-migrates", UMX_SEVERITY_WARNING, BY_CALL, .causes = CAUSED_BY(

@@ -139,8 +139,10 @@ static json_t *describe_side(const struct party *party)
                                         [PARTY_COPY] = "copy",
                                         [PARTY_FILL] = "fill",
                                         [PARTY_FREE] = "free"};
-    static const char *const ways[] = {
-        [PARTY_READS] = "read", [PARTY_WRITES] = "write", [PARTY_UPDATES] = "atomic", [PARTY_USES] = "read-or-write"};
+    static const char *const ways[] = {[PARTY_READS] = "read",
+                                       [PARTY_WRITES] = "write",
+                                       [PARTY_UPDATES] = "atomic",
+                                       [PARTY_USES] = "read-or-write"};
     json_t *side = json_object();
     umx_json_set_text(side, "by", kinds[party->kind]);
     if (party->line || (party->kind != PARTY_KERNEL && party->address))
@@ -201,7 +203,8 @@ static void merge_hazards(struct map *merged, const struct process *process, str
 {
     MAP_FOREACH (struct hazard, hazard, &process->hazards) {
         const struct cause_rule *rule = rule_of(kind, hazard->cause);
-        if (rule && rule->certainty == certainty && applies(process, code, hazard, rule->needs))
+        if (rule && hazard->count && rule->certainty == certainty &&
+            applies(process, code, hazard, rule->needs))
             hazards_merge(merged, key_of(hazard, kind->grouping), hazard);
     }
 }

@@ -63,7 +63,13 @@ void words_cpu_race(struct words *words)
         stream_of(gpu, "stream"),
         gpu->stream.kind == STREAM_CREATED ? umx_text(" on the %s's stream", work_of(gpu)).text
                                            : "",
-        site_text(gpu->site), site_text(cpu->site));
+        site_text_beside(gpu->site, cpu->site), site_text_beside(cpu->site, gpu->site));
+    if (words_is_kokkos(gpu))
+        umx_text_add(&words->fix, " In Kokkos, that call is Kokkos::fence().");
+    if (site_is_under(cpu->site, "libamdhip64"))
+        words->fix = umx_text("The CPU's access is in a callback. Add that callback to the stream "
+                              "of the %s at %s, after it.",
+                              work_of(gpu), site_text(gpu->site));
 }
 
 static void order_by_event(struct words *words)
@@ -72,8 +78,8 @@ static void order_by_event(struct words *words)
     words->fix =
         umx_text("Give both the same stream. Or call hipEventRecord(done, %s) after %s, and "
                  "hipStreamWaitEvent(%s, done, 0) before %s.",
-                 stream_of(earlier, "its_stream"), site_text(earlier->site),
-                 stream_of(later, "other_stream"), site_text(later->site));
+                 stream_of(earlier, "its_stream"), site_text_beside(earlier->site, later->site),
+                 stream_of(later, "other_stream"), site_text_beside(later->site, earlier->site));
 }
 
 static void tell_of_nodes(struct words *words)
@@ -140,12 +146,15 @@ void words_out_of_bounds(struct words *words)
         umx_text_add(&words->evidence,
                      "The block has " COUNT " bytes, and the first outside is byte " COUNT ".",
                      hazard->bytes, hazard->bytes + distance);
-    words->fix =
-        umx_text("Test the index%s, as with `if (%s)`. Or check the size at %s, which is in "
-                 "bytes: n * sizeof *p.",
-                 *words_where(kernel).text ? words_where(kernel).text : " in the kernel",
-                 is_before ? "i > 0" : "i < n",
-                 site_text(hazard->allocation ? hazard->allocation->site : NULL));
+    if (words_is_kokkos(kernel))
+        umx_text_add(&words->evidence, " Those numbers include the header before a View's data.");
+    words->fix = umx_text("Test the index%s, as with `if (%s)`.",
+                          *words_where(kernel).text ? words_where(kernel).text : " in the kernel",
+                          is_before ? "i > 0" : "i < n");
+    if (!is_before && hazard->allocation)
+        umx_text_add(&words->fix, " Or check the size at %s%s.",
+                     site_text(hazard->allocation->site),
+                     words_is_kokkos(kernel) ? "" : ", which is in bytes: n * sizeof *p");
     words->names_sides = true;
 }
 
@@ -181,6 +190,10 @@ void words_unset_read(struct words *words)
     words->fix = umx_text("Device memory is not cleared when it is allocated. Call hipMemset(p, 0, "
                           "bytes), or copy all of the data in, before %s.",
                           kernel->site ? site_text(kernel->site) : "the launch");
+    if (words_is_kokkos(kernel))
+        umx_text_add(
+            &words->fix,
+            " In Kokkos, make the View without WithoutInitializing, or call Kokkos::deep_copy.");
     words->names_sides = true;
 }
 
@@ -230,13 +243,13 @@ void words_false_sharing(struct words *words)
     const struct party *cpu = &hazard->sides[0], *gpu = &hazard->sides[1];
     words->summary = umx_text("Pages move back and forth, although the CPU and the GPU use "
                               "different bytes of them.");
-    words->evidence = umx_text(
-        "In %s, %s uses %s%s. The CPU's accesses start at %s%s. No byte is used by both, but the "
-        "driver moves the %s around them as one piece.",
-        words_block(hazard).text, words_who(gpu, false).text, bytes_used(hazard, gpu).text,
-        words_where(gpu).text, bytes_used(hazard, cpu).text,
-        cpu->site ? umx_text(", first at %s", site_text(cpu->site)).text : "",
-        words_size(hazard->part).text);
+    words->evidence =
+        umx_text("In %s, %s uses %s%s. The CPU uses %s%s. No byte is used by both, but the "
+                 "driver moves the %s around them as one piece.",
+                 words_block(hazard).text, words_who(gpu, false).text, bytes_used(hazard, gpu).text,
+                 words_where(gpu).text, bytes_used(hazard, cpu).text,
+                 cpu->site ? umx_text(", first at %s", site_text(cpu->site)).text : "",
+                 words_size(hazard->part).text);
     words->fix = umx_text("Give the CPU's bytes an allocation of their own, as with malloc or "
                           "hipHostMalloc, beside the one at %s.",
                           site_text(hazard->allocation ? hazard->allocation->site : NULL));

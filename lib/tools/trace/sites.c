@@ -221,6 +221,39 @@ const char *site_text(const struct name *site)
     return site ? umx_json_get_text(site->json, "text") : "(unknown)";
 }
 
+/** @param depth  From the outermost frame. */
+static const json_t *frame_at(const struct name *site, size_t depth)
+{
+    const json_t *stack = json_object_get(site_json(site), "stack");
+    return depth < json_array_size(stack)
+               ? json_array_get(stack, json_array_size(stack) - 1 - depth)
+               : NULL;
+}
+
+static bool have_same(const json_t *a, const json_t *b, const char *key)
+{
+    return json_equal(json_object_get(a, key), json_object_get(b, key));
+}
+
+const char *site_text_beside(const struct name *site, const struct name *other)
+{
+    size_t depth = 0;
+    while (have_same(frame_at(site, depth), frame_at(other, depth), "text"))
+        depth++;
+    const json_t *own = frame_at(site, depth);
+    bool is_common = have_same(own, frame_at(other, depth), "function") &&
+                     json_object_get(own, "line") && !is_wrapper(own);
+    return is_common ? umx_json_get_text(own, "text") : site_text(site);
+}
+
+bool site_is_under(const struct name *site, const char *library)
+{
+    for (struct frame frame = {0}; site && frames_next(site, &frame);)
+        if (strncmp(basename(frame.module), library, strlen(library)) == 0)
+            return true;
+    return false;
+}
+
 uint64_t site_identity(const struct name *site)
 {
     uint64_t identity = 0;

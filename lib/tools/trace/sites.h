@@ -14,6 +14,13 @@ json_t *site_json(const struct name *site);
 /** Such as "app.hip:11". */
 const char *site_text(const struct name *site);
 
+/** The same for the line of @p site in the innermost function that @p other is called from too.
+ *  That is where a call between the two belongs. */
+const char *site_text_beside(const struct name *site, const struct name *other);
+
+/** Whether a frame of the site is in a library whose file name starts with @p library. */
+bool site_is_under(const struct name *site, const char *library);
+
 /** Equal for sites with the same lines in their stacks, as those of an unrolled loop have. */
 uint64_t site_identity(const struct name *site);
 

@@ -35,8 +35,8 @@ static void add_gaps(json_t *document, const struct process *process)
                                       "or API: its grain, use and lifetime."},
         [GAP_STREAM_VALUES] = {unobserved, "The values that the program's streams wrote or waited "
                                            "for, as with hipStreamWriteValue32."},
-        [GAP_GRAPHS] = {unobserved,
-                        "The copies, fills and allocations in the graphs that were launched, and some of the races between their nodes."},
+        [GAP_GRAPHS] = {unobserved, "The copies, fills and allocations in the graphs that were "
+                                    "launched, and some of the races between their nodes."},
         [GAP_GRAPH_ORDER] = {unobserved, "Races with graphs: some have events or host functions "
                                          "inside, so each was taken to end as it was launched."},
         [GAP_MANY_STREAMS] = {coverage_add_reason,
@@ -47,6 +47,8 @@ static void add_gaps(json_t *document, const struct process *process)
         [GAP_SHARED_PAGES] = {unobserved,
                               "Some of the CPU's races on the stack, in static data and "
                               "in the pages that blocks from malloc share."},
+        [GAP_OTHER_THREAD] = {unobserved,
+                              "The CPU's accesses while another thread was in a call of HIP."},
         [GAP_CPU_EFFORT] = {coverage_add_reason,
                             "The CPU worked so much beside unfinished work on "
                             "the GPU that not all of its accesses were checked for races."},
@@ -126,8 +128,10 @@ static void add_check_limits(json_t *document, const struct run *run)
         unobserved(document, "Races, overruns that do not fault and reads of unset memory, beyond "
                              "what calls and arguments suggest. --emulate checks every access.");
     else if (run->checks & CHECK_RACES)
-        unobserved(document,
-                   "Races within one kernel, or between the host's threads.");
+        unobserved(document, "Races within one kernel, or between the host's threads.");
+    if (run->witnessed && run->checks & CHECK_BOUNDS)
+        unobserved(document, "Overruns that jump far past a block, or that leave a block of under "
+                             "4 KiB from malloc.");
 }
 
 void unobserved_in_process(json_t *document, const struct run *run, const struct process *process)

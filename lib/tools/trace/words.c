@@ -59,8 +59,16 @@ static const char *name_of_stream(struct record_stream stream)
     return stream.kind == STREAM_PER_THREAD ? "its thread's own stream" : "the default stream";
 }
 
+bool words_is_kokkos(const struct party *party)
+{
+    return party->kernel &&
+           strncmp(short_name(party->kernel).text, "Kokkos::", strlen("Kokkos::")) == 0;
+}
+
 static struct umx_text name_of(const struct party *party, bool is_graph)
 {
+    if (words_is_kokkos(party) && party->range)
+        return umx_text("the Kokkos kernel \"%s\"", party->range->text);
     if (party->kind == PARTY_KERNEL && party->kernel)
         return umx_text("the kernel %s", short_name(party->kernel).text);
     if (party->kind == PARTY_KERNEL)
@@ -74,7 +82,7 @@ struct umx_text words_who(const struct party *party, bool with_stream)
 {
     bool is_graph = party->call && strstr(party->call->text, "Graph");
     struct umx_text who = name_of(party, is_graph), aside = {""};
-    if (party->range)
+    if (party->range && !words_is_kokkos(party))
         umx_text_list(&aside, ", ", umx_text("in \"%s\"", party->range->text).text);
     if (party->site && party->kind == PARTY_KERNEL)
         umx_text_list(

@@ -36,6 +36,9 @@ struct umx_text words_byte(const struct hazard *hazard, uint64_t address);
 /** "the kernel scale (launched at a.hip:30)", "hipMemcpyAsync at a.hip:31" or "the CPU". */
 struct umx_text words_who(const struct party *party, bool with_stream);
 
+/** Whether it is a kernel that Kokkos has launched. */
+bool words_is_kokkos(const struct party *party);
+
 /** " at a.hip:12", for the instruction of a kernel or of the CPU; or "". */
 struct umx_text words_where(const struct party *party);
 

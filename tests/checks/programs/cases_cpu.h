@@ -44,7 +44,7 @@ CASE(cpu, reads_result, "missing-sync")
 {
     Block a(MANAGED);
     STORE(a, N, 0); // line: reads_result
-    cpu_load(a, N);
+    cpu_load(a, N); // line: reads_too_early
 }
 
 CASE(cpu, sleeps_instead, "missing-sync")
@@ -75,6 +75,32 @@ CASE(cpu, reads_sum, "missing-sync")
     Block sum(MANAGED, 1);
     count<<<1, 64>>>(sum);
     cpu_load(sum, 1);
+}
+
+CASE(cpu, monitors_sum, "missing-sync")
+{
+    Block sum(PINNED, 1);
+    for (int step = 0; step < 2; step++) {
+        count<<<1, 64>>>(sum);
+        cpu_load(sum, 1);
+    }
+}
+
+CASE(cpu, scales_by_sum, "missing-sync")
+{
+    Block sum(PINNED, 1);
+    static volatile int scaled[100];
+    count<<<1, 64>>>(sum);
+    for (int i = 0; i < 100; i++)
+        scaled[i] = i * *(volatile int *)sum.at;
+}
+
+CASE(cpu, stores_a_vector, "missing-sync")
+{
+    Block a(PINNED);
+    LOAD(a + 7, 1, 0);
+    typedef int Four __attribute__((vector_size(16)));
+    *(volatile Four *)(a + 4) = Four{};
 }
 
 CASE(cpu, clears_sum_late, "missing-sync")
@@ -226,6 +252,45 @@ CASE(cpu, acquires_flag, "")
     await_data(VOLATILE);
 }
 
+CASE(cpu, counts_its_turns, "")
+{
+    Block data(PINNED), flag(PINNED, 1);
+    long turns = 0;
+    publish<<<1, 64>>>(data, flag, VOLATILE);
+    while (!*(volatile int *)flag.at && turns < 1000000000000)
+        turns++;
+    REQUIRE(cpu_load(data, 64) == 64 * 5);
+}
+
+CASE(cpu, two_threads_wait, "")
+{
+    Block data(PINNED), flags(PINNED, 2);
+    for (int round = 0; round < 10; round++) {
+        volatile int *flag = flags;
+        flag[0] = flag[1] = 0;
+        publish<<<1, 64>>>(data, flags, VOLATILE);
+        std::thread other([&] {
+            for (int i = 0; i < 50; i++)
+                flag[1] = flag[1] + 1;
+            while (!*flag)
+                continue;
+        });
+        while (!*flag)
+            continue;
+        other.join();
+        SYNC();
+        REQUIRE(flag[0] == 1 && flag[1] == 50);
+    }
+}
+
+CASE(last, dies_of_its_race, "missing-sync")
+{
+    Block sum(PINNED, 1);
+    count<<<1, 64>>>(sum);
+    cpu_load(sum, 1);
+    _exit(0);
+}
+
 CASE(cpu, ignores_flag, "missing-sync")
 {
     Block data(PINNED);
@@ -253,6 +318,11 @@ CASE(cpu, makes_system_calls, "")
     REQUIRE(read(zero, a + 16, 8192) == 8192 && readv(zero, &part, 1) == 64);
     REQUIRE(write(ends[1], a + 16, 64) == 64 && syscall(SYS_write, ends[1], a + 32, 64) == 64);
     REQUIRE(fstat(zero, (struct stat *)(a + 128)) == 0);
+    REQUIRE(access(strcpy((char *)(a + 256), "/"), F_OK) == 0);
+    REQUIRE(nanosleep(new (a + 300) timespec{0, 1}, nullptr) == 0);
+    FILE *buffered = tmpfile();
+    REQUIRE(setvbuf(buffered, (char *)(a + 512), _IOFBF, 512) == 0);
+    REQUIRE(fputc('x', buffered) == 'x' && fclose(buffered) == 0);
     for (int file : {zero, ends[0], ends[1]})
         close(file);
 }

@@ -46,12 +46,25 @@ static uint64_t mix(uint64_t hash, const void *pointer)
     return (hash ^ (uintptr_t)pointer) * UINT64_C(0x9e3779b97f4a7c15);
 }
 
-void hazards_add(struct process *process, struct block *block, struct hazard hazard)
+static struct key key_of(const struct block *block, struct hazard hazard)
 {
     struct key key = {hazard.cause, block ? mix(mix(0, block->site), block->label) : 0,
                       mix(mix(0, hazard.kernel), hazard.site)};
     for (const struct party *side = hazard.sides; side < hazard.sides + 2; side++)
         key.c = mix(mix(mix(key.c + side->argument, side->site), side->line), side->kernel);
+    return key;
+}
+
+void hazards_retract(struct process *process, const struct block *block, struct hazard hazard)
+{
+    struct hazard *sum = map_find(&process->hazards, key_of(block, hazard));
+    if (sum && sum->count)
+        sum->count--;
+}
+
+void hazards_add(struct process *process, struct block *block, struct hazard hazard)
+{
+    struct key key = key_of(block, hazard);
     hazard.count = 1;
     if (block) {
         hazard.allocation = block_allocation(process, block);

@@ -92,6 +92,9 @@ struct hazard {
  *  @param block  Or NULL. Its kernel stands in if the hazard has none. */
 void hazards_add(struct process *process, struct block *block, struct hazard hazard);
 
+/** Takes back one occurrence. A hazard whose count is 0 is none. */
+void hazards_retract(struct process *process, const struct block *block, struct hazard hazard);
+
 /** The kernel's latest launch that has run, or is running, as a side of a hazard.
  *  @param offset  Of its instruction in the code object, or 0. */
 struct party hazards_kernel_side(struct model *model, struct kernel *kernel, uint32_t offset);

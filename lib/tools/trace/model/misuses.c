@@ -62,7 +62,10 @@ void apply_misuse(const struct step *step)
         hazard.call = sides[0].call;
         hazard.site = sides[0].site;
     }
-    hazards_add(step->process, block_at(step->process, misuse->block), hazard);
+    if (misuse->is_retracted)
+        hazards_retract(step->process, block_at(step->process, misuse->block), hazard);
+    else
+        hazards_add(step->process, block_at(step->process, misuse->block), hazard);
 }
 
 static struct hazard of_call(const struct step *step, enum cause cause, enum party_kind kind,

@@ -1,0 +1,18 @@
+/* What little the checker reads from the CPU's instructions. These functions need no lock. */
+#ifndef UMX_CHECKER_X86_H
+#define UMX_CHECKER_X86_H
+
+#include <stdbool.h>
+
+/** Whether an instruction has the lock prefix, or is an xchg. */
+bool x86_is_atomic(const unsigned char *code);
+
+/** The bytes that a plain move reads or writes, or 1 for any other instruction. A load of a vector
+ *  gives 1 too, since compilers and the C library load more than they use. */
+unsigned x86_access_bytes(const unsigned char *code);
+
+/** Whether the instruction before @p next may be atomic, or may be a turn of a loop that waits. A
+ *  byte that only looks like a branch hides a race, and raises no false alarm. */
+bool x86_may_wait_or_be_atomic(const unsigned char *next);
+
+#endif
