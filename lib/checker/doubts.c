@@ -92,11 +92,21 @@ enum doubt_answer doubts_judge(const struct doubtful_read *read,
     return DOUBT_SHOW_OLD;
 }
 
+/* A loop that the compiler has unrolled reads with several instructions in turn. */
+static bool has_read_before(const struct doubtful_read *read)
+{
+    for (const struct doubt *doubt = doubts; doubt < doubts + count; doubt++)
+        if (doubt->read.thread == read->thread && doubt->read.instruction == read->instruction)
+            return true;
+    return false;
+}
+
 bool doubts_move_on(int32_t thread, const struct doubtful_read *read)
 {
+    if (read && has_read_before(read))
+        return false;
     for (struct doubt *doubt = doubts; doubt < doubts + count; doubt++) {
-        if (doubt->has_new_value && doubt->read.thread == thread &&
-            !(read && read->instruction == doubt->read.instruction)) {
+        if (doubt->has_new_value && doubt->read.thread == thread) {
             accept_wait(doubt->read);
             return true;
         }

@@ -59,7 +59,7 @@ class Tree(WithInstalledTree):
         trace = self.folder / "out/trace.json"
         maps = output_of(as_user(self.umx, "trace", "--emulate", "-o", trace, "--",
                                  "cat", "/proc/self/maps"))
-        for name in ("libumx-trace.so", "libumx-emu.so"):
+        for name in ("libumx-trace.so", "libumx-check.so", "libumx-emu.so"):
             self.assertIn(str(self.libraries / name), maps)
         self.assertEqual(json.loads(trace.read_text())["allocations"], [])
 
