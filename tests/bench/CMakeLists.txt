@@ -24,7 +24,6 @@ if(UMX_HAVE_HIP)
   umx_hip_object(${CMAKE_CURRENT_BINARY_DIR}/trace_cost.o SOURCE trace_cost.hip TARGETS gfx90a)
   add_executable(bench-trace-cost trace_cost.c ${CMAKE_CURRENT_BINARY_DIR}/trace_cost.o)
   umx_link_hip(bench-trace-cost)
-  target_link_libraries(bench-trace-cost PRIVATE ${CMAKE_DL_LIBS})
 
   umx_hip_object(${CMAKE_CURRENT_BINARY_DIR}/check_cost.o SOURCE check_cost.hip TARGETS gfx90a)
   add_executable(bench-check-cost ${CMAKE_CURRENT_BINARY_DIR}/check_cost.o)

@@ -1,67 +1,61 @@
 /* What the tracer adds to a launch and to an allocation, and how its memory grows over 10^6 calls.
  *
- *     umx trace --emulate --quiet -- bench-trace-cost
+ *     umx trace --emulate --check none --quiet -- bench-trace-cost
  *
- * Rounds through the hooks alternate with rounds straight into the real runtime. The launches have
- * an empty grid, which the runtime refuses at once and the tracer records like any other: a
- * kernel's own time would hide a microsecond. */
+ * Traced rounds alternate with rounds in a twin process that has no tracer. The launches have an
+ * empty grid, which the runtime refuses at once and the tracer records like any other: a kernel's
+ * own time would hide a microsecond. */
 #include "base/util.h"
 
 #include <hip/hip_runtime_api.h>
 
-#include <dlfcn.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 enum { ROUNDS = 101, CALLS = 4000, DEPTH = 20, MOST_GROWTH_KIB = 512 };
 
 const void *combine_kernel(void);
 
-struct api {
-    hipError_t (*launch)(const void *, dim3, dim3, void **, size_t, hipStream_t);
-    hipError_t (*allocate)(void **, size_t);
-    hipError_t (*release)(void *);
-};
-
 static struct {
     long count;
     void *in[3], *out;
 } views;
 
-static double launch(const struct api *api)
+static double launch(void)
 {
     double scale = 2, start = umx_seconds();
     void *arguments[] = {&views, &views.out, &scale};
     for (int i = 0; i < CALLS; i++)
-        api->launch(combine_kernel(), (dim3){0, 1, 1}, (dim3){64, 1, 1}, arguments, 0, NULL);
+        hipLaunchKernel(combine_kernel(), (dim3){0, 1, 1}, (dim3){64, 1, 1}, arguments, 0, NULL);
     return (umx_seconds() - start) / CALLS;
 }
 
 /* For one call: the mean of a hipMalloc and its hipFree. */
-static double allocate(const struct api *api)
+static double allocate(void)
 {
     double start = umx_seconds();
     for (int i = 0; i < CALLS / 2; i++) {
         void *block;
-        if (api->allocate(&block, 4096) != hipSuccess || api->release(block) != hipSuccess)
+        if (hipMalloc(&block, 4096) != hipSuccess || hipFree(block) != hipSuccess)
             exit(1);
     }
     return (umx_seconds() - start) / CALLS;
 }
 
 /* The same below more frames than the tracer unwinds. */
-__attribute__((noinline)) static double descend(const struct api *api, int depth)
+__attribute__((noinline)) static double descend(int depth)
 {
-    volatile double seconds = depth ? descend(api, depth - 1) : allocate(api);
+    volatile double seconds = depth ? descend(depth - 1) : allocate();
     return seconds;
 }
 
-static double allocate_deep(const struct api *api)
+static double allocate_deep(void)
 {
-    return descend(api, DEPTH);
+    return descend(DEPTH);
 }
 
 static long read_number(const char *path, const char *format)
@@ -95,40 +89,70 @@ static double median(double *values)
     return values[ROUNDS / 2];
 }
 
-/* The tracer's dlsym() would answer with its hooks, so the C library's own is asked. */
-static struct api find_real(void)
-{
-    void *(*find)(void *, const char *), *untraced = dlvsym(RTLD_DEFAULT, "dlsym", "GLIBC_2.2.5");
-    Dl_info library;
-    struct api real;
-    dladdr(dlsym(RTLD_DEFAULT, "hipGetDeviceCount"), &library);
-    void *handle = dlopen(library.dli_fname, RTLD_LAZY);
-    memcpy(&find, &untraced, sizeof find);
-    void *found[] = {find(handle, "hipLaunchKernel"), find(handle, "hipMalloc"),
-                     find(handle, "hipFree")};
-    return memcpy(&real, found, sizeof real), real;
-}
+static const struct {
+    const char *name;
+    double (*run)(void);
+    double target_us;
+} cases[] = {{"launch, 5 pointers", launch, 1},
+             {"hipMalloc or hipFree", allocate, 5},
+             {"the same, deep stack", allocate_deep, 5}};
 
-int main(void)
+static void allocate_views(void)
 {
-    static const struct {
-        const char *name;
-        double (*run)(const struct api *api);
-        double target_us;
-    } cases[] = {{"launch, 5 pointers", launch, 1},
-                 {"hipMalloc or hipFree", allocate, 5},
-                 {"the same, deep stack", allocate_deep, 5}};
-    static double plain[UMX_COUNT(cases)][ROUNDS], added[UMX_COUNT(cases)][ROUNDS];
-    const struct api traced = {hipLaunchKernel, hipMalloc, hipFree}, real = find_real();
-    long early[2] = {0};
-    if (traced.allocate == real.allocate || hipMalloc(&views.out, 4096) != hipSuccess)
-        return fputs("run this under `umx trace --emulate`\n", stderr), 2;
+    hipMalloc(&views.out, 4096);
     for (size_t i = 0; i < UMX_COUNT(views.in); i++)
         hipMalloc(&views.in[i], 4096);
+}
+
+/* The twin runs the case whose number it is sent, and answers with the time. */
+static int serve(void)
+{
+    allocate_views();
+    for (size_t i; read(STDIN_FILENO, &i, sizeof i) == sizeof i;)
+        if (write(STDIN_FILENO, &(double){cases[i].run()}, sizeof(double)) < 0)
+            return 1;
+    return 0;
+}
+
+/* Calling past the hooks would not do: the runtime's own calls of HSA would then be recorded. */
+static int start_twin(char *self, const char *preloads)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        exit(1);
+    if (fork() != 0)
+        return close(ends[1]), ends[0];
+    dup2(ends[1], STDIN_FILENO);
+    setenv("LD_PRELOAD", preloads, 1);
+    unsetenv("UMX_EMU_JOURNAL");
+    execv("/proc/self/exe", (char *[]){self, "--twin", NULL});
+    _exit(1);
+}
+
+static double ask_twin(int twin, size_t which)
+{
+    double seconds;
+    if (write(twin, &which, sizeof which) < 0 || read(twin, &seconds, sizeof seconds) <= 0)
+        exit(1);
+    return seconds;
+}
+
+int main(int argc, char **argv)
+{
+    static double plain[UMX_COUNT(cases)][ROUNDS], added[UMX_COUNT(cases)][ROUNDS];
+    long early[2] = {0};
+    if (argc > 1)
+        return serve();
+    const char *preloads = getenv("LD_PRELOAD");
+    const char *after_tracer = preloads ? strstr(preloads, "libumx-trace.so:") : NULL;
+    if (!after_tracer)
+        return fputs("run this under `umx trace --emulate`\n", stderr), 2;
+    int twin = start_twin(argv[0], strchr(after_tracer, ':') + 1);
+    allocate_views();
     for (int round = 0; round < ROUNDS; round++) {
         for (size_t i = 0; i < UMX_COUNT(cases); i++) {
-            plain[i][round] = cases[i].run(&real);
-            added[i][round] = cases[i].run(&traced) - plain[i][round];
+            plain[i][round] = ask_twin(twin, i);
+            added[i][round] = cases[i].run() - plain[i][round];
         }
         if (round == ROUNDS / 10)
             early[0] = resident_kib(getpid()), early[1] = resident_kib(recorder());
