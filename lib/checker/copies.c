@@ -153,7 +153,8 @@ static struct operation *graph_of(struct extent to, struct extent from)
     TAILQ_FOREACH (operation, &operations, among_all) {
         if (order_has_ended(&state.order, operation->work.stamp))
             continue;
-        if (is_part_of(operation, to, from) || (graph && operation->is_graph && operation->is_waiting))
+        if (is_part_of(operation, to, from) ||
+            (graph && operation->is_graph && operation->is_waiting))
             return NULL;
         graph = operation->is_graph && operation->is_waiting ? operation : graph;
     }

@@ -96,10 +96,11 @@ bool operations_kernel_waits(void)
 
 void operations_link(struct operation *reader, const struct operation *writer)
 {
+    struct order_stamp stamp = reader->work.stamp;
     for (struct operation *later = reader; later; later = TAILQ_NEXT(later, among_all))
-        if (order_precedes(reader->work.stamp, &later->work.after))
+        if (order_precedes(stamp, &later->work.after))
             order_join(&later->work.after, &writer->work.after);
-    order_link(&state.order, reader->work.stamp, &writer->work);
+    order_link(&state.order, stamp, &writer->work);
 }
 
 static struct queue *find_queue(uint64_t address)

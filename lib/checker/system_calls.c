@@ -151,24 +151,25 @@ __attribute__((noinline)) static long call_with(long a, long b, long c, long d, 
     return call(function, (long[]){a, b, c, d, e, f, 0}, NULL);
 }
 
-#define STANDS_IN(name, ...)                                                                \
-    EXPORTED long own_##name(long, long, long, long, long, long) __asm__(#name);            \
-    long own_##name(long a, long b, long c, long d, long e, long f)                         \
+#define STANDS_IN(symbol, its_form, argument, its_kind)                                     \
+    EXPORTED long own_##symbol(long, long, long, long, long, long) __asm__(#symbol);        \
+    long own_##symbol(long a, long b, long c, long d, long e, long f)                       \
     {                                                                                       \
-        static struct function function = {#name, __VA_ARGS__, NULL};                       \
+        static struct function function = {                                                 \
+            .name = #symbol, .form = (its_form), .at = (argument), .kind = (its_kind)};     \
         return call(&function, (long[]){a, b, c, d, e, f, 0}, __builtin_return_address(0)); \
     }
 #define FILLS(name, form, at) STANDS_IN(name, form, at, USE_WRITE)
 #define SENDS(name, form, at) STANDS_IN(name, form, at, USE_READ)
-#define POINTS(name, count)                                                                        \
-    EXPORTED long own_##name(long, long, long, long, long, long) __asm__(#name);                   \
-    long own_##name(long a, long b, long c, long d, long e, long f)                                \
-    {                                                                                              \
-        static struct function function = {#name, SMALL, 0, USE_READ, NULL};                       \
-        if (meets_guard(count, a, b, c, d, e))                                                     \
-            return call_with(a, b, c, d, e, f, &function);                                         \
-        return ((long (*)(long, long, long, long, long, long))loader_next(&function.next, #name))( \
-            a, b, c, d, e, f);                                                                     \
+#define POINTS(symbol, count)                                                                 \
+    EXPORTED long own_##symbol(long, long, long, long, long, long) __asm__(#symbol);          \
+    long own_##symbol(long a, long b, long c, long d, long e, long f)                         \
+    {                                                                                         \
+        static struct function function = {.name = #symbol, .form = SMALL, .kind = USE_READ}; \
+        if (meets_guard(count, a, b, c, d, e))                                                \
+            return call_with(a, b, c, d, e, f, &function);                                    \
+        any_function *next = loader_next(&function.next, #symbol);                            \
+        return ((long (*)(long, long, long, long, long, long))next)(a, b, c, d, e, f);        \
     }
 
 /* clang-format off */
@@ -203,10 +204,11 @@ POINTS(remove, 1)       POINTS(creat, 1)        POINTS(opendir, 1)      POINTS(c
 POINTS(poll, 1)         POINTS(ppoll, 4)        POINTS(select, 5)       POINTS(epoll_wait, 2)
 POINTS(epoll_ctl, 4)    POINTS(accept, 3)       POINTS(bind, 2)         POINTS(connect, 2)
 POINTS(getsockopt, 5)   POINTS(setsockopt, 4)   POINTS(getrlimit, 2)    POINTS(sysinfo, 1)
-POINTS(times, 1)        POINTS(nanosleep, 2)    POINTS(clock_nanosleep, 4)POINTS(clock_gettime, 2)
-    /* clang-format on */
+POINTS(times, 1)        POINTS(nanosleep, 2)    POINTS(clock_nanosleep, 4)
+POINTS(clock_gettime, 2)
 
-    EXPORTED long own_syscall(long, long, long, long, long, long, long) __asm__("syscall");
+EXPORTED long own_syscall(long, long, long, long, long, long, long) __asm__("syscall");
+/* clang-format on */
 
 /* The emulator and the journal make calls of their own, some with locks held that the checker
  * needs. Those are passed straight on. */

@@ -60,7 +60,10 @@ int main(int argc, char **argv)
     OK(hipStreamCreate(&s));
     OK(hipMemset(device, 0, LARGE));
     OK(hipMemcpy(device, pageable, LARGE, any));
-#define CALL(name, behind, call) {#name, behind, [&] { return call; }}
+#define CALL(name, behind, call)            \
+    {                                       \
+#name, behind, [&] { return call; } \
+    }
     const Call calls[] = {
         CALL(fill_device, 0, hipMemset(device, 0, SMALL)),
         CALL(fill_inside_device, 0, hipMemset(device + 16, 0, SMALL)),

@@ -24,8 +24,8 @@ struct Case {
 static std::vector<Case> cases;
 static const char *current;
 
-#define CASE(group, name, findings)                                           \
-    static void name();                                                       \
+#define CASE(group, name, findings)                                                   \
+    static void name();                                                               \
     static int name##_listed = (cases.push_back({#group, #name, findings, name}), 0); \
     static void name()
 

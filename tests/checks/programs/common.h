@@ -72,7 +72,8 @@ __global__ void load(const int *from, int count)
         __builtin_trap();
 }
 
-#define LAUNCH(kernel, count, stream, ...) kernel<<<((count) + 255) / 256, 256, 0, stream>>>(__VA_ARGS__)
+#define LAUNCH(kernel, count, stream, ...) \
+    kernel<<<((count) + 255) / 256, 256, 0, stream>>>(__VA_ARGS__)
 #define STORE(to, count, stream) LAUNCH(store, count, stream, to, count, 7)
 #define LOAD(from, count, stream) LAUNCH(load, count, stream, from, count)
 
