@@ -133,8 +133,13 @@ class Choice(unittest.TestCase):
                 self.assertEqual(sum("--check leaves out" in sentence
                                      for sentence in document["unobserved"]), 4 - len(wanted))
 
+    def test_a_kernel_that_waits_for_the_host_gets_no_all_clear(self):
+        for name, waits in (("releases_flag", True), ("reads_result", False)):
+            unobserved = " ".join(traced(name)[2]["unobserved"])
+            self.assertEqual("a kernel that waited for the host" in unobserved, waits, name)
+
     def test_an_unknown_check_is_refused(self):
-        for checks in ("race", "", "races,"*3 + "x"):
+        for checks in ("race", "", "races," * 3 + "x"):
             done = run(UMX, "trace", "--check", checks, "--", "true")
             self.assertEqual(done.returncode, 2)
             self.assertIn("races, bounds, uninitialised", done.stderr)
