@@ -135,7 +135,7 @@ START_TEST(size_does_not_follow_the_number_of_calls)
     ck_assert_uint_eq(allocations, LISTED_PER_SITE + 1);
     ck_assert_uint_eq(blocks, 3 * FREED_KEPT);
     ck_assert_uint_eq(process->freed_count, FREED_KEPT);
-    ck_assert(wrong->cause == CAUSE_WRONG_CALL && wrong->count == blocks && !wrong->entry.next);
+    ck_assert(wrong->cause == CAUSE_TOLERATED_CALL && wrong->count == blocks && !wrong->entry.next);
 }
 END_TEST
 
