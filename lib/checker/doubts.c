@@ -2,9 +2,12 @@
 
 #include "checker/state.h"
 
-enum { MOST_DOUBTS = 256, MOST_TURNS = 32 };
+/* A loop that ends by itself in the turn that gets the new value is taken for a wait. So the last
+ * turn is not a round number. */
+enum { MOST_DOUBTS = 256, MOST_TURNS = 37, TIMED_TURNS = 7 };
 
-/* A loop that sleeps in each turn may give up after a few. */
+/* A loop that sleeps in each turn may give up after a few. Only the first turns are timed, so that
+ * the answer for a quick loop does not depend on the machine's speed. */
 #define LONGEST_OLD_VALUE 0.002
 
 struct doubt {
@@ -67,8 +70,9 @@ static enum doubt_answer take_turn(struct doubt *doubt, const struct doubtful_re
         return DOUBT_WAITS;
     }
     doubt->read.registers = read->registers;
-    doubt->has_new_value =
-        ++doubt->turns >= MOST_TURNS || umx_seconds() - doubt->began > LONGEST_OLD_VALUE;
+    bool is_slow =
+        ++doubt->turns <= TIMED_TURNS && umx_seconds() - doubt->began > LONGEST_OLD_VALUE;
+    doubt->has_new_value = is_slow || doubt->turns >= MOST_TURNS;
     return doubt->has_new_value ? DOUBT_SHOW_NEW : DOUBT_SHOW_OLD;
 }
 
