@@ -44,16 +44,11 @@ struct operation *copies_begin(const struct record *record, const struct record_
     return copy;
 }
 
-static void follow_unset(const struct operation *copy)
+void copies_follow_unset(const struct operation *copy)
 {
     const struct record_shape *shape = &copy->shape;
     for (uint64_t row = 0; shape->to.first && row < shape->rows * shape->slices; row++)
         unset_copy(row_at(shape->to, shape, row), row_at(shape->from, shape, row), shape->width);
-}
-
-void copies_run(const struct operation *copy)
-{
-    follow_unset(copy);
 }
 
 static void add_row(struct footprint *footprint, enum use_kind kind, const struct block *block,
@@ -127,7 +122,7 @@ void copies_end(struct operation *copy, bool has_failed)
     copy->has_returned = true;
     if (!block_is_device(blocks_holding(shape->from.first)) ||
         !block_is_device(blocks_holding(shape->to.first))) {
-        follow_unset(copy);
+        copies_follow_unset(copy);
         unset_forget_cpu(shape_reach(shape, shape->to));
         unset_forget_cpu(shape_reach(shape, shape->from));
     }

@@ -12,8 +12,9 @@ struct operation *copies_begin(const struct record *record, const struct record_
 /** Its call has returned. The guards have to be held. */
 void copies_end(struct operation *copy, bool has_failed);
 
-/** A kernel of the runtime's is about to carry it out. */
-void copies_run(const struct operation *copy);
+/** Follows the unset bytes that it moves. Call it when a kernel of the runtime's is about to carry
+ *  it out. */
+void copies_follow_unset(const struct operation *copy);
 
 /** A copy engine is about to write these bytes. @p from is 0 for a fill. That is how the copies in
  *  a graph are seen. The guards have to be held. */

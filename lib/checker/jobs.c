@@ -33,7 +33,7 @@ struct checker_job *jobs_begin(const struct checker_dispatch *dispatch)
     if (operation)
         progress_up_to(operation);
     if (operation && operation->party.kind != PARTY_KERNEL) {
-        copies_run(operation);
+        copies_follow_unset(operation);
         operations_drop(operation);
         return NULL;
     }

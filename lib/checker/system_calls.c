@@ -81,9 +81,9 @@ static struct extent hull_of(const struct data *data)
     return hull;
 }
 
-static bool points_at_guard(const long *arguments)
+static bool points_at_guard(const long *arguments, unsigned count)
 {
-    for (int i = 0; i < ARGUMENTS; i++)
+    for (unsigned i = 0; i < count; i++)
         if (guards_on(extent_of((uint64_t)arguments[i], UMX_PAGE_BYTES)))
             return true;
     return false;
@@ -93,8 +93,8 @@ static bool points_at_guard(const long *arguments)
 static bool make_way(struct extent data, const long *arguments, bool has_small_ones)
 {
     state_lock();
-    bool holds =
-        guards_on(data) || (has_small_ones && points_at_guard(arguments)) || !guards_lend(data);
+    bool holds = guards_on(data) || (has_small_ones && points_at_guard(arguments, ARGUMENTS)) ||
+                 !guards_lend(data);
     if (holds)
         guards_hold();
     state_unlock();
@@ -138,11 +138,7 @@ static long call(struct function *function, const long *given, const void *calle
 __attribute__((noinline)) static bool meets_guard(unsigned count, long a, long b, long c, long d,
                                                   long e)
 {
-    const long arguments[] = {a, b, c, d, e};
-    for (unsigned i = 0; state.checks && i < count; i++)
-        if (guards_on(extent_of((uint64_t)arguments[i], UMX_PAGE_BYTES)))
-            return true;
-    return false;
+    return state.checks && points_at_guard((long[]){a, b, c, d, e}, count);
 }
 
 __attribute__((noinline)) static long call_with(long a, long b, long c, long d, long e, long f,
