@@ -1,5 +1,5 @@
-/* One result of a probe. docs/json.md says what the fields mean. To add one, put it here and in the
- * table in row.c. */
+/* One result of a probe. docs/reference/json.md says what the fields mean. To add one, put it here
+ * and in the table in row.c. */
 #ifndef UMX_BASE_ROW_H
 #define UMX_BASE_ROW_H
 

@@ -89,7 +89,7 @@ typedef enum umx_binary_trait {
 
 /** Reads an executable, shared library, object, archive, bundle, offload image or code object. It
  *  reads only headers, except of compressed bundles, which it checks whole in bounded memory. A
- *  file with no device code is no error. The limits are in docs/inspect.md.
+ *  file with no device code is no error. The limits are in docs/reference/inspect.md.
  *  @retval UMX_ERR_IO           It cannot be read, or is not a regular file.
  *  @retval UMX_ERR_UNSUPPORTED  It is none of those kinds, or in a format newer than umx.
  *  @retval UMX_ERR_INVALID      It is truncated or damaged.

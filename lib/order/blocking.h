@@ -1,5 +1,6 @@
 /* In which stream a runtime's copies and fills run, and which of them make the host wait. That
- * depends on the memory and the release more than on the call's name. docs/checks.md has the table.
+ * depends on the memory and the release more than on the call's name. docs/reference/checks.md has
+ * the table.
  */
 #ifndef UMX_ORDER_BLOCKING_H
 #define UMX_ORDER_BLOCKING_H

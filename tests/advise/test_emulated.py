@@ -117,7 +117,7 @@ class Emulated(WithFiles):
             ratios.append(ratio)
             cpu = entry["seconds"] - seconds_off_cpu(entry)
             times[label].append((entry["seconds"], cpu + seconds))
-        assert_says(self, "docs/advise.md", f"is {span(ratios)} times the emulator's")
+        assert_says(self, "docs/reference/advise.md", f"is {span(ratios)} times the emulator's")
         for label, pairs in times.items():
             self.assertLessEqual(min(pairs)[1], 1.01 * min(pair[1] for pair in pairs), label)
 

@@ -1,6 +1,7 @@
 """Predictions against MI250X timings that the adviser's table does not hold.
 
-The errors have to be those that the README and docs/advise.md state. Prints the ratios."""
+The errors have to be those that the README and docs/reference/advise.md state.
+Prints the ratios."""
 
 import unittest
 from collections import defaultdict
@@ -72,15 +73,15 @@ class Timings(unittest.TestCase):
         assert_says(self, "README.md", f"times are {span(ratios)} of those published")
         for name, (off, on) in cells.items():
             note = ", the pick and the fastest" if name == document["best"] else ""
-            assert_says(self, "docs/advise.md", f"| `{name}`{note} | {off} | {on} |")
+            assert_says(self, "docs/reference/advise.md", f"| `{name}`{note} | {off} | {on} |")
 
     def test_single_transfers_on_frontier(self):
         ratios = frontier_ratios()
         self.assertEqual({case: round(ratio, 2) for case, ratio in ratios.items()
                           if abs(ratio - 1) > 0.07}, MISSES)
-        assert_says(self, "docs/advise.md", f"Against {len(ratios)} of Pearson's")
+        assert_says(self, "docs/reference/advise.md", f"Against {len(ratios)} of Pearson's")
         worst = ratios.pop(("copy-pageable", "read", 256))
-        assert_says(self, "docs/advise.md", f"the ratio is {span(ratios.values())}, "
+        assert_says(self, "docs/reference/advise.md", f"the ratio is {span(ratios.values())}, "
                     f"but {worst:.2f} for a pageable copy of 256 B")
 
 

@@ -1,4 +1,4 @@
-# Benchmarks are built with the tests and run by hand; see docs/performance.md.
+# Benchmarks are built with the tests and run by hand; see docs/internals/performance.md.
 
 add_executable(bench-alloc-cost alloc_cost.c)
 target_link_libraries(bench-alloc-cost PRIVATE umx Threads::Threads m)

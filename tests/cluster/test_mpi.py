@@ -1,4 +1,4 @@
-"""The MPI example of docs/clusters.md, by the commands given there, on emulated GPUs."""
+"""The MPI example of docs/guide/clusters.md, by the commands given there, on emulated GPUs."""
 
 import json
 import shutil
@@ -25,7 +25,7 @@ OPEN_MPI = {
 
 def documented(start):
     """The command in the page's section on MPI that starts so."""
-    section = (SOURCE / "docs" / "clusters.md").read_text().split("## MPI on emulated GPUs")[1]
+    section = (SOURCE / "docs/guide/clusters.md").read_text().split("## MPI on emulated GPUs")[1]
     return next(line for line in section.splitlines() if line.startswith("    " + start))
 
 

@@ -47,8 +47,9 @@ def marked_sites(source):
 
 
 def follow_manual(test, section, folder):
-    """Runs the commands of a section of docs/cuda.md, and checks the lines that it shows."""
-    text = (SOURCE / "docs/cuda.md").read_text().split(f"\n## {section}\n")[1].split("\n## ")[0]
+    """Runs the commands of a section of docs/guide/cuda.md, and checks the lines that it shows."""
+    page = (SOURCE / "docs/guide/cuda.md").read_text()
+    text = page.split(f"\n## {section}\n")[1].split("\n## ")[0]
     blocks = "".join(re.findall(r"^```console\n(.*?)^```", text, re.MULTILINE | re.DOTALL))
     sessions = re.split(r"^\$ ", blocks, flags=re.MULTILINE)[1:]
     test.assertTrue(sessions)

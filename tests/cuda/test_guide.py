@@ -1,4 +1,4 @@
-"""The way from CUDA source to an emulated trace works as docs/cuda.md shows it."""
+"""The way from CUDA source to an emulated trace works as docs/guide/cuda.md shows it."""
 
 import shutil
 import unittest

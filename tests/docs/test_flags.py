@@ -79,7 +79,7 @@ class Flags(Workshop):
         self.assert_answer(self.doctor(*device, rebuilt), "runs", "none")
 
     def test_the_manuals_table_of_atomics(self):
-        page = (SOURCE / "docs/rocm.md").read_text()
+        page = (SOURCE / "docs/reference/rocm.md").read_text()
         table = re.search(r"(?ms)^\| Written as .*?\n$", page)[0]
         heading, _, *rows = [[cell.strip(" `*") for cell in line.split("|")[1:-1]]
                              for line in table.splitlines()]

@@ -23,7 +23,7 @@ class Guide(unittest.TestCase):
         (folder / "docs").symlink_to(SOURCE / "docs")
         settings = environment()
         settings["PATH"] = f"{UMX.parent}{os.pathsep}{settings['PATH']}"
-        commands = list(manual.sessions("docs/tutorial.md"))
+        commands = list(manual.sessions("docs/guide/tutorial.md"))
         self.assertGreaterEqual(len(commands), 9)
         for command, shown in commands:
             done = subprocess.run(command, shell=True, cwd=folder, env=settings, text=True,
@@ -33,7 +33,7 @@ class Guide(unittest.TestCase):
 
     def test_the_table_of_allocators(self):
         rows = re.findall(r"(?m)^\|[^|]*\| `(--size[^`]*)` \| (.*) \|$",
-                          (SOURCE / "docs/choosing.md").read_text())
+                          (SOURCE / "docs/guide/choosing.md").read_text())
         self.assertGreaterEqual(len(rows), 7)
         for options, cells in rows:
             picks = [json.loads(run(UMX, "advise", "--json", "--target", gpu, "--xnack", mode,

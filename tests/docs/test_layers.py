@@ -1,4 +1,4 @@
-"""The code has the layers that docs/architecture.md draws."""
+"""The code has the layers that docs/internals/architecture.md draws."""
 
 import re
 import unittest
@@ -8,7 +8,7 @@ import support
 from support import BUILD, SOURCE, run
 
 LAYERS = re.findall(r"^\| `((?:lib|probes)[\w/]*)` \|",
-                    (SOURCE / "docs/architecture.md").read_text(), re.MULTILINE)
+                    (SOURCE / "docs/internals/architecture.md").read_text(), re.MULTILINE)
 EMULATOR = SOURCE / "lib/emu"
 PRESENCE = EMULATOR / "emulator.h"
 # The emulator reads names and sizes as the rest of umx does, and shares no rule of behaviour.

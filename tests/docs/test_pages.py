@@ -30,13 +30,15 @@ class Pages(unittest.TestCase):
                         self.assertIn(anchor, anchors(target))
 
     def test_the_readme_lists_every_page(self):
-        for page in (SOURCE / "docs").glob("*.md"):
-            self.assertIn(f"](docs/{page.name})", README.read_text().split("## Pages")[1])
+        listed = README.read_text().split("## Pages")[1]
+        for part in ("guide", "reference", "internals"):
+            for page in (SOURCE / "docs" / part).iterdir():
+                self.assertIn(f"](docs/{part}/{page.name})", listed)
 
     def test_the_timing_page_shows_the_cost_models_figures(self):
         printed = re.findall(r"(?m)^\|.*", run(TEST_BIN / "test-emu-cost").stdout)
         shown = re.findall(r"(?m)^\|.* [\d.]+ / [\d.]+ \|$",
-                           (SOURCE / "docs/timing.md").read_text())
+                           (SOURCE / "docs/internals/timing.md").read_text())
         self.assertTrue(shown)
         self.assertEqual(printed, shown)
 
@@ -47,7 +49,8 @@ class Pages(unittest.TestCase):
         self.assertIn("trace", commands)
         for command in commands:
             with self.subTest(command):
-                page = SOURCE / re.search(rf"\[{command}\]\((docs/[\w.]+)\)", README.read_text())[1]
+                link = re.search(rf"\[{command}\]\((docs/[\w./]+)\)", README.read_text())
+                page = SOURCE / link[1]
                 options = set(re.findall(r"^ +(?:-\w, )?(--[\w-]+)",
                                          run(UMX, command, "--help").stdout, re.MULTILINE))
                 excused = common | (set() if command == "emulate" else emulator)

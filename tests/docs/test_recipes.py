@@ -8,7 +8,7 @@ import support
 PACKAGE = support.SOURCE / "cmake" / "package"
 PROJECT = (support.SOURCE / "CMakeLists.txt").read_text()
 VERSION = re.search(r"project\(umx VERSION (\S+)", PROJECT)[1]
-MANUAL = (support.SOURCE / "docs" / "install.md").read_text()
+MANUAL = (support.SOURCE / "docs/guide/install.md").read_text()
 SPACK = PACKAGE / "spack_repo/umx/packages/umx/package.py"
 
 

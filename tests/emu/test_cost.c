@@ -1,5 +1,5 @@
 /* The cost model beside the published MI250X figures of lib/gpus/published.c.
- * Prints the comparison as the rows of the table in docs/timing.md. */
+ * Prints the comparison as the rows of the table in docs/internals/timing.md. */
 #include "emu/device/platforms.h"
 #include "emu/timing/cost.h"
 #include "gpus/published.h"

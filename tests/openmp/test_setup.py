@@ -35,7 +35,7 @@ class Setup(unittest.TestCase):
         self.folder = support.scratch(self)
 
     def test_the_commands_of_the_manual(self):
-        page = (SOURCE / "docs/openmp.md").read_text()
+        page = (SOURCE / "docs/guide/openmp.md").read_text()
         (block,) = re.findall(r"(?ms)^```console\n(.*?)^```", page)
         script = "\n".join(line[2:] for line in block.splitlines() if line.startswith("$ "))
         script = script.replace("./run", str(UMX)).replace("build/smooth", f"{self.folder}/smooth")

@@ -97,7 +97,7 @@ ompcc() {
     elif [ -f $llvm/libomptarget.devicertl.a ]; then
         clang-19 "${options[@]}" "$@" -nogpulib -L$llvm -lomptarget.devicertl -Wl,-rpath,$llvm
     else
-        echo "Lab 9 needs amdclang, or Debian's clang-19 with libomp-19-dev. See docs/openmp.md." >&2
+        echo "Lab 9 needs amdclang, or Debian's clang-19 with libomp-19-dev. See docs/guide/openmp.md." >&2
         return 1
     fi
 }

@@ -1,4 +1,4 @@
-/* Advice as JSON (docs/advise.md). */
+/* Advice as JSON (docs/reference/advise.md). */
 #ifndef UMX_ADVISE_ANSWER_H
 #define UMX_ADVISE_ANSWER_H
 

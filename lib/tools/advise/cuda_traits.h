@@ -1,4 +1,4 @@
-/* What only a trace of a CUDA program says of an allocation (docs/cuda.md). */
+/* What only a trace of a CUDA program says of an allocation (docs/guide/cuda.md). */
 #ifndef UMX_ADVISE_CUDA_TRAITS_H
 #define UMX_ADVISE_CUDA_TRAITS_H
 

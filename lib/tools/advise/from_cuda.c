@@ -1,5 +1,5 @@
-/* The rules are those of docs/memory-model.md. What advice does is from kfd_svm.c in Linux 6.1 and
- * 6.12. */
+/* The rules are those of docs/guide/memory-model.md. What advice does is from kfd_svm.c in
+ * Linux 6.1 and 6.12. */
 #include "tools/advise/from_cuda.h"
 
 #include "base/json.h"

@@ -1,4 +1,4 @@
-/* The `openmp` of a umx-advice document (docs/advise.md). */
+/* The `openmp` of a umx-advice document (docs/reference/advise.md). */
 #ifndef UMX_ADVISE_OMP_ANSWER_H
 #define UMX_ADVISE_OMP_ANSWER_H
 

@@ -1,4 +1,4 @@
-/* One call site of a trace, and its entry in `sites` (docs/advise.md). */
+/* One call site of a trace, and its entry in `sites` (docs/reference/advise.md). */
 #ifndef UMX_ADVISE_SITE_H
 #define UMX_ADVISE_SITE_H
 

@@ -1,4 +1,4 @@
-/* The doctor's answer, as the JSON document of docs/doctor.md and as a screen. */
+/* The doctor's answer, as the JSON document of docs/reference/doctor.md and as a screen. */
 #ifndef UMX_DOCTOR_ANSWER_H
 #define UMX_DOCTOR_ANSWER_H
 

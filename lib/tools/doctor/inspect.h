@@ -1,4 +1,5 @@
-/* The listing of `umx inspect`, as the JSON document of docs/inspect.md and as a screen. */
+/* The listing of `umx inspect`, as the JSON document of docs/reference/inspect.md and as a screen.
+ */
 #ifndef UMX_DOCTOR_INSPECT_H
 #define UMX_DOCTOR_INSPECT_H
 

@@ -1,4 +1,5 @@
-/* The releases' abilities are from the sources of clr and ROCr; docs/doctor.md has the table. */
+/* The releases' abilities are from the sources of clr and ROCr; docs/reference/doctor.md has the
+ * table. */
 #include "tools/doctor/judge.h"
 
 #include "base/util.h"

@@ -1,4 +1,5 @@
-/* Surveys and traces, merged into one umx-report document (docs/report.md) and written out.
+/* Surveys and traces, merged into one umx-report document (docs/reference/report.md) and written
+ * out.
  *
  *   files -> check.c -> fleet.c -> jobs.c, behaviour.c, speed.c, merge.c -> the document
  *   the document -> csv.c

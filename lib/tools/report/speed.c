@@ -1,4 +1,4 @@
-/* Which GPUs are slower than their peers. docs/report.md gives the rule. */
+/* Which GPUs are slower than their peers. docs/reference/report.md gives the rule. */
 #include "base/error.h"
 #include "base/text.h"
 #include "base/util.h"

@@ -1,4 +1,5 @@
-/* The `machine` of a survey, a trace or `umx info`, as it is read. docs/json.md has the meanings.
+/* The `machine` of a survey, a trace or `umx info`, as it is read. docs/reference/json.md has the
+ * meanings.
  */
 #ifndef UMX_RESULTS_FACTS_H
 #define UMX_RESULTS_FACTS_H

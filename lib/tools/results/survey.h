@@ -1,4 +1,4 @@
-/* A umx-survey document (docs/json.md), as its tables and conclusions see it. */
+/* A umx-survey document (docs/reference/json.md), as its tables and conclusions see it. */
 #ifndef UMX_RESULTS_SURVEY_H
 #define UMX_RESULTS_SURVEY_H
 

@@ -1,4 +1,4 @@
-/* A trace as the JSON document of docs/trace.md, and as a summary for the screen. */
+/* A trace as the JSON document of docs/reference/trace.md, and as a summary for the screen. */
 #ifndef UMX_TRACE_DOCUMENT_H
 #define UMX_TRACE_DOCUMENT_H
 

@@ -1,4 +1,4 @@
-/* A process's entry in a trace's `openmp` (docs/trace.md). */
+/* A process's entry in a trace's `openmp` (docs/reference/trace.md). */
 #ifndef UMX_TRACE_OFFLOAD_H
 #define UMX_TRACE_OFFLOAD_H
 

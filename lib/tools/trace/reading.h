@@ -1,4 +1,5 @@
-/* A umx-trace document (docs/trace.md) as its readers see it. Each struct borrows from the JSON. */
+/* A umx-trace document (docs/reference/trace.md) as its readers see it. Each struct borrows from
+ * the JSON. */
 #ifndef UMX_TRACE_READING_H
 #define UMX_TRACE_READING_H
 

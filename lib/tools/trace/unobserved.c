@@ -26,7 +26,7 @@ void unobserved_gaps(json_t *document, unsigned bits)
                       "The program loaded CUDA, and no allocation or launch of it was traced. "
                       "That needs an NVIDIA GPU, no --emulate, and no other tool in "
                       "CUDA_INJECTION64_PATH. With no GPU, convert the source with hipify-perl "
-                      "and use --emulate, as umx's docs/cuda.md shows."},
+                      "and use --emulate, as umx's docs/guide/cuda.md shows."},
         [GAP_NO_CUPTI] = {coverage_add_reason,
                           "The program used CUDA, and none of its allocations, copies and launches "
                           "were seen, because CUPTI was not found. It comes with the CUDA toolkit: "

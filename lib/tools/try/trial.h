@@ -1,5 +1,5 @@
 /* `umx try`: a program is run as it is, and then with the blocks of some call sites replaced as
- * each strategy would have them. docs/try.md describes it for users. */
+ * each strategy would have them. docs/reference/try.md describes it for users. */
 #ifndef UMX_TRY_TRIAL_H
 #define UMX_TRY_TRIAL_H
 

@@ -1,4 +1,4 @@
-/* What a trial adds up to, as a umx-try document (docs/try.md) and on the screen. */
+/* What a trial adds up to, as a umx-try document (docs/reference/try.md) and on the screen. */
 #ifndef UMX_TRY_VERDICT_H
 #define UMX_TRY_VERDICT_H
 

@@ -1,6 +1,6 @@
 """The model beside published times, and the manual's account of its errors.
 
-With --print, this writes the rows of the tables in docs/timing.md instead."""
+With --print, this writes the rows of the tables in docs/internals/timing.md instead."""
 
 import collections
 import functools
@@ -96,7 +96,7 @@ def table(names):
 
 
 def manual():
-    return (support.SOURCE / "docs/timing.md").read_text()
+    return (support.SOURCE / "docs/internals/timing.md").read_text()
 
 
 class Accuracy(unittest.TestCase):
