@@ -1,5 +1,6 @@
 #include "tools/advise/omp_words.h"
 
+#include "base/util.h"
 #include "tools/advise/words.h"
 
 #include <math.h>
@@ -209,29 +210,36 @@ json_t *umx_omp_caveats(struct umx_omp_advice advice)
 
 json_t *umx_omp_doubt_words(unsigned doubts)
 {
+    static const struct {
+        enum umx_omp_doubt doubt;
+        const char *sentence;
+    } rows[] = {
+        {UMX_OMP_DOUBT_CPU,
+         "The trace does not show whether the CPU touches some arrays between kernels, or how much "
+         "of them. An emulated MI250X shows that for large arrays under zero-copy: trace with "
+         "HSA_XNACK=1 OMPX_APU_MAPS=1 and --emulate."},
+        {UMX_OMP_DOUBT_TRAFFIC,
+         "The trace does not show the bytes that kernels move. The range is from a tenth of a pass "
+         "to 100 passes in each kernel. Trace a small run with --emulate, and use --scale."},
+        {UMX_OMP_DOUBT_HEAP,
+         "Between 128 KiB and 32 MiB, malloc can put an array in the heap, whose pages stay on the "
+         "host, or give it pages that migrate. A trace at the real size shows which."},
+        {UMX_OMP_DOUBT_GRANULES,
+         "A fault takes up to 2 MiB, whatever lies there, and addresses differ from run to run. "
+         "That matters less with larger arrays; try --scale."},
+        {UMX_OMP_DOUBT_COMPUTE,
+         "A small run may not fill the GPU, so its kernels' arithmetic may take no longer when it "
+         "grows. A larger trace narrows that."},
+        {UMX_OMP_DOUBT_LOCKS,
+         "With XNACK on, some ROCm releases take a fault for each copy of 1 MiB or more. An "
+         "emulated trace of this GPU at the real size shows whether yours does."},
+        {UMX_OMP_DOUBT_ROOM,
+         "The arrays do not fit in the GPU together. The range is from no eviction to one for "
+         "every kernel. Trace with --emulate and a --device-memory that is too small by as much."},
+    };
     json_t *list = json_array();
-    say(list, doubts & UMX_OMP_DOUBT_CPU,
-        "The trace does not show whether the CPU touches some arrays between kernels, or how much "
-        "of them. An emulated MI250X shows that for large arrays under zero-copy: trace with "
-        "HSA_XNACK=1 OMPX_APU_MAPS=1 and --emulate.");
-    say(list, doubts & UMX_OMP_DOUBT_TRAFFIC,
-        "The trace does not show the bytes that kernels move. The range is from a tenth of a pass "
-        "to 100 passes in each kernel. Trace a small run with --emulate, and use --scale.");
-    say(list, doubts & UMX_OMP_DOUBT_HEAP,
-        "Between 128 KiB and 32 MiB, malloc can put an array in the heap, whose pages stay on the "
-        "host, or give it pages that migrate. A trace at the real size shows which.");
-    say(list, doubts & UMX_OMP_DOUBT_GRANULES,
-        "A fault takes up to 2 MiB, whatever lies there, and addresses differ from run to run. "
-        "That matters less with larger arrays; try --scale.");
-    say(list, doubts & UMX_OMP_DOUBT_COMPUTE,
-        "A small run may not fill the GPU, so its kernels' arithmetic may take no longer when it "
-        "grows. A larger trace narrows that.");
-    say(list, doubts & UMX_OMP_DOUBT_LOCKS,
-        "With XNACK on, some ROCm releases take a fault for each copy of 1 MiB or more. An "
-        "emulated trace of this GPU at the real size shows whether yours does.");
-    say(list, doubts & UMX_OMP_DOUBT_ROOM,
-        "The arrays do not fit in the GPU together. The range is from no eviction to one for every "
-        "kernel. Trace with --emulate and a --device-memory that is too small by as much.");
+    for (size_t i = 0; i < UMX_COUNT(rows); i++)
+        say(list, doubts & rows[i].doubt, rows[i].sentence);
     return list;
 }
 
