@@ -98,10 +98,14 @@ void waste_compare(struct operation *copy)
     struct pending pending = {.shape = &copy->shape};
     if (host && (host->is_used || host->kind == UMX_KIND_MANAGED))
         return;
+    /* A copy to the GPU can repeat only a copy that has a note. Without one, skip the walk. */
+    const struct note *same = find_same(&wanted);
+    if (!same && is_on_device(copy->shape.to.first))
+        return;
     uses_visit(extent_of(wanted.other, extent_bytes(wanted.at)), find_pending, &pending);
     if (pending.is_changing || pending.is_being_sent)
         copy->changes_nothing = !pending.is_changing;
-    else if (find_same(&wanted))
+    else if (same)
         copy->changes_nothing = memcmp((const void *)wanted.at.start, (const void *)wanted.other,
                                        copy->shape.width) == 0;
 }
