@@ -141,7 +141,7 @@ class Sharing(Checked):
             _, document = self.check("shared", gpus=1, options=options)
             self.assertEqual(document["coverage"]["extent"], "partial")
             self.assertIn("shared memory between processes", document["coverage"]["reasons"][0])
-            self.assertIn("overruns of a block that was imported",
+            self.assertIn("small overruns of an imported block",
                           document["coverage"]["reasons"][0])
             self.assertTrue(document["allocations"][0]["exported"])
 
@@ -180,7 +180,7 @@ class Mi300(Checked):
             self.assertIn(f"from the block from malloc at {marked('stages_from')} to",
                           inward["evidence"])
             self.assertIn("Use one block", inward["fix"])
-            self.assertIn("staging of pageable memory, which the emulator's Time table leaves out",
+            self.assertIn("staging buffer, which the emulator's Time table leaves out",
                           inward["evidence"])
 
     def test_a_staging_copy_is_told_by_its_directions_and_its_allocators(self):

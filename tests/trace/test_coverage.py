@@ -130,7 +130,8 @@ class Coverage(unittest.TestCase):
         self.check(trace("traced-direct_hsa"), "partial", "used the GPU through HSA", 0)
 
     def test_launches_that_hide_their_arguments(self):
-        self.check(trace("traced-movement", "graph", options=[]), "partial", "hide their arguments")
+        self.check(trace("traced-movement", "graph", options=[]), "partial",
+                   "cannot read their arguments")
 
     def test_a_launch_that_hip_refuses(self):
         traced = trace("traced-calls", "refused_launch", options=STRICT)

@@ -40,10 +40,10 @@ static const char advise[] = "Call hipMemAdvise(p, bytes, hipMemAdviseSetCoarseG
 static const char *const coarse_fixes[UMX_FAMILIES + 1] = {
     [UMX_FAMILY_SYSTEM] = advise,
     [UMX_FAMILY_MANAGED] = advise,
-    [UMX_FAMILY_REGISTERED] = "Add into memory from hipMalloc and copy the result back",
+    [UMX_FAMILY_REGISTERED] = "Do the atomics in memory from hipMalloc and copy the result back",
     [UMX_FAMILY_PINNED] = "Allocate it with hipHostMalloc(&p, bytes, hipHostMallocNonCoherent)",
     [UMX_FAMILY_DEVICE] = "Allocate it with plain hipMalloc(&p, bytes)",
-    [UMX_FAMILIES] = "Add into memory from hipMalloc",
+    [UMX_FAMILIES] = "Do the atomics in memory from hipMalloc",
 };
 
 /* On coarse grain, the atomics of two GPUs would not be atomic with each other. */
@@ -92,8 +92,8 @@ static void given_fine(struct words *words)
 {
     words->summary = umx_text("Hardware FP atomics may be silently lost on fine-grained memory.");
     words->evidence =
-        umx_text("The kernel holds hardware FP atomics, which %s drops on fine grain, "
-                 "and was given %s. Where its atomics go cannot be seen.",
+        umx_text("The kernel contains hardware FP atomics, which %s drops on fine-grained memory. "
+                 "It was given %s. Only --emulate shows which addresses the atomics update.",
                  words->process->platform->name, words_place(words->hazard).text);
     make_coarse(words);
 }
@@ -102,8 +102,9 @@ static void fine_variable(struct words *words)
 {
     words->summary = umx_text("Hardware FP atomics may be silently lost on fine-grained memory.");
     words->evidence =
-        umx_text("The kernel holds hardware FP atomics, which %s drops on fine grain, and was "
-                 "given no memory that they could add to. They may go to %s, or to another one.",
+        umx_text("The kernel contains hardware FP atomics, which %s drops on fine-grained memory. "
+                 "None of its arguments points to memory that they could update. So they may "
+                 "update %s, or another such variable.",
                  words->process->platform->name, words_block(words->hazard).text);
     make_coarse(words);
 }
@@ -131,16 +132,16 @@ static void slow_safe_atomics(struct words *words)
 {
     const struct hazard *hazard = words->hazard;
     if (hazard->arguments)
-        words->evidence =
-            umx_text("The kernel holds such a loop, and was given %s.", words_place(hazard).text);
+        words->evidence = umx_text("The kernel contains such a loop, and was given %s.",
+                                   words_place(hazard).text);
     else
         words->evidence = umx_text("The emulator saw %s, one at %s.",
                                    umx_text_count(hazard->amount, "compare-and-swap").text,
                                    words_place(hazard).text);
     words->fix =
-        umx_text("Call atomicAdd, which on %s is a hardware atomic on any grain. From ROCm "
-                 "7 on, atomicAdd_system is a loop: keep that only where the CPU adds at "
-                 "the same time.",
+        umx_text("Call atomicAdd. On %s it is a hardware atomic, and is safe on both fine-grained "
+                 "and coarse-grained memory. From ROCm 7 on, atomicAdd_system is a CAS loop, so "
+                 "keep it only where the CPU adds to the same value at the same time.",
                  words->process->platform->name);
 }
 
@@ -162,13 +163,13 @@ static void slow_atomics(struct words *words)
         return;
     }
     if (hazard->cause == CAUSE_SWAPS_ON_COARSE)
-        words->evidence = umx_text(
-            "The emulator saw %s on coarse grain, one at %s. No such loop of "
-            "this run reached fine-grained memory.",
-            umx_text_count(hazard->amount, "compare-and-swap").text, words_place(hazard).text);
+        words->evidence = umx_text("The emulator saw %s on coarse-grained memory, one at %s. No "
+                                   "such loop of this run reached fine-grained memory.",
+                                   umx_text_count(hazard->amount, "compare-and-swap").text,
+                                   words_place(hazard).text);
     else
-        words->evidence = umx_text("The kernel holds such a loop, and was given %s. No kernel that "
-                                   "holds one was given fine-grained memory to write to.",
+        words->evidence = umx_text("The kernel contains such a loop, and was given %s. No kernel "
+                                   "with such a loop was given fine-grained memory to write to.",
                                    words_place(hazard).text);
     words->fix = umx_text("%s", fixes[origin_of_loop(hazard)]);
 }
@@ -196,10 +197,9 @@ static void pageable(struct words *words)
                                     ? words_place(hazard).text
                                     : umx_text(ADDRESS ", %s", hazard->address, where).text);
     words->fix = umx_text(
-        "Allocate it with %s, or call "
-        "hipHostRegister(p, bytes, hipHostRegisterDefault) and give the GPU the address from "
-        "hipHostGetDevicePointer. Or run with "
-        "HSA_XNACK=1, on a GPU that has XNACK and a build that is not xnack-.",
+        "Allocate it with %s, or call hipHostRegister(p, bytes, hipHostRegisterDefault) and give "
+        "the GPU the address from hipHostGetDevicePointer. Or run with HSA_XNACK=1. That needs a "
+        "GPU that has XNACK, and a build whose --offload-arch does not say xnack-.",
         process_has_one_memory(words->process) ? "hipMalloc, whose memory the CPU can use too"
                                                : "hipMallocManaged or hipHostMalloc");
 }
@@ -286,8 +286,8 @@ static void wrong_free(struct words *words)
         words->fix = umx_text("Remove one of the two calls.");
     } else {
         words->summary = umx_text("HIP was asked to release a pointer that is not its own.");
-        words->fix = umx_text("Give %s only what its own allocator returned; memory from malloc "
-                              "goes to free.",
+        words->fix = umx_text("Give %s only a pointer from the matching allocator. Release memory "
+                              "from malloc with free.",
                               hazard->call->text);
     }
 }
@@ -301,14 +301,15 @@ static void thrashing(struct words *words)
         "The driver's events show pages of %s going to the GPU and %s up to " COUNT " times.",
         words_block(hazard).text, evicted ? "being evicted" : "back", hazard->most);
     if (evicted)
-        words->fix = umx_text("The GPU's memory is full. Work on a part at a time, or keep some on "
-                              "the host with hipMemAdvise(p, bytes, "
+        words->fix = umx_text("The GPU's memory is full. Work on a part of the data at a time, or "
+                              "keep some data on the host with hipMemAdvise(p, bytes, "
                               "hipMemAdviseSetPreferredLocation, hipCpuDeviceId).");
     else
-        words->fix = umx_text("Move the CPU's work on it into a kernel, or give the CPU's part an "
-                              "allocation of its own. If both need it in each step, keep it on the "
-                              "host with hipMemAdvise(p, bytes, hipMemAdviseSetPreferredLocation, "
-                              "hipCpuDeviceId), or move it each way with hipMemPrefetchAsync.");
+        words->fix = umx_text(
+            "Move the CPU's work on this memory into a kernel, or put the part that the CPU uses "
+            "in a separate allocation. If the CPU and the GPU both need it in each step, keep it "
+            "on the host with hipMemAdvise(p, bytes, hipMemAdviseSetPreferredLocation, "
+            "hipCpuDeviceId), or move it each way with hipMemPrefetchAsync.");
 }
 
 static void over_link(struct words *words)
@@ -324,15 +325,16 @@ static void over_link(struct words *words)
     else
         words->evidence = umx_text(COUNT " launches were given %s, which had not been prefetched.",
                                    hazard->most, words_block(hazard).text);
-    words->fix = umx_text("%s", hazard->is_fixed
-                                    ? "This driver cannot move it. Use hipMalloc and hipMemcpy."
-                                    : "Call hipMemPrefetchAsync(p, bytes, device, stream) before "
-                                      "the kernels, and with hipCpuDeviceId before the CPU uses it "
-                                      "again. Or run with HSA_XNACK=1.");
+    words->fix = umx_text(
+        "%s", hazard->is_fixed
+                  ? "This driver cannot migrate managed memory. Use hipMalloc and hipMemcpy."
+                  : "Call hipMemPrefetchAsync(p, bytes, device, stream) before "
+                    "the kernels, and with hipCpuDeviceId before the CPU uses it "
+                    "again. Or run with HSA_XNACK=1.");
     if (!hazard->is_fixed && hazard_has_several_users(hazard))
-        words->fix = umx_text("Several GPUs use it. Prefetch each one's part to it, with "
-                              "hipMemPrefetchAsync(part, bytes, device, stream); or give each a "
-                              "block of its own from hipMalloc.");
+        words->fix = umx_text("Several GPUs use this memory. Prefetch each part to the GPU that "
+                              "uses it, with hipMemPrefetchAsync(part, bytes, device, stream). Or "
+                              "give each GPU a block of its own from hipMalloc.");
 }
 
 static void leak(struct words *words)

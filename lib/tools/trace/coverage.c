@@ -71,7 +71,7 @@ static const char *why_nothing(const json_t *document)
 {
     if (!holds_any_work(document))
         return "The tracer saw no HIP call that allocates, copies or launches, and none of OpenMP "
-               "or CUDA. It does not follow a static HIP, or processes on other hosts.";
+               "or CUDA. It cannot follow a statically linked HIP, or processes on other hosts.";
     if (found_no_gpu(document))
         return COVERAGE_NO_GPU;
     if (coverage_all_failed(document, "") &&

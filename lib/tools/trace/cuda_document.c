@@ -150,8 +150,8 @@ static bool has_memory_that_moves(const struct process *process)
 static void add_kernel_limits(json_t *document, const struct process *process, unsigned atomics)
 {
     if (process->kernels.first)
-        unobserved(document, "What kernels touch. Only their arguments are seen, and not memory "
-                             "that they reach through another buffer.");
+        unobserved(document, "What kernels touch. umx sees only their arguments, and not memory "
+                             "that they reach through pointers stored in memory.");
     if (process->kernels.first && process->runtime.reaches_pageable)
         unobserved(
             document,
@@ -160,11 +160,13 @@ static void add_kernel_limits(json_t *document, const struct process *process, u
     if (has_memory_that_moves(process))
         unobserved(document, "Page faults and migrations. Nsight Systems shows those.");
     if (atomics & CUDA_HOLDS_UNKNOWN)
-        unobserved(document, "Which kernels hold atomics: nvdisasm could not read their code. It "
-                             "comes with the CUDA toolkit; put it on PATH.");
+        unobserved(document, "Which kernels contain atomics: nvdisasm could not read their code. "
+                             "It comes with the CUDA toolkit; put it on PATH.");
     if (process->opaque_launches)
-        coverage_add_reason(document, "Some launches hide their arguments and were not checked: "
-                                      "those of graphs, and all with a driver before CUDA 12.4.");
+        coverage_add_reason(
+            document,
+            "Some launches were not checked, because umx cannot read their arguments. That applies "
+            "to graphs, and to every launch with a driver before CUDA 12.4.");
 }
 
 static void add_check_limits(json_t *document, const struct run *run)

@@ -104,13 +104,14 @@ static void refused(struct words *words)
         hazard->most, hazard->allocation ? words_block(hazard).text : "ordinary host memory");
     words->names_sides = true;
     if (hazard->cause == CAUSE_REFUSED_HINT)
-        words->fix = umx_text("Such memory does not move, and takes no advice. Remove the call, or "
-                              "allocate with hipMallocManaged.");
+        words->fix = umx_text("This kind of memory cannot be prefetched or advised. Remove the "
+                              "call, or allocate with hipMallocManaged.");
     else if (hazard->sides[0].kind == PARTY_FILL)
         words->fix = umx_text("Call memset instead, or allocate with hipMalloc.");
     else
-        words->fix = umx_text("The call says that this is device memory. Check its direction and "
-                              "the order of its pointers, or allocate with hipMalloc.");
+        words->fix =
+            umx_text("The call's arguments say that this is device memory, and it is not. Check "
+                     "its direction and the order of its pointers, or allocate with hipMalloc.");
 }
 
 /* Many take cudaMemcpy and cudaMemset for calls that always wait. */

@@ -17,15 +17,13 @@ struct umx_text words_map_all(const struct hazard *hazard)
     const char *name = hazard->label ? words_bare_variable(hazard) : "p";
     const char *suffix = strrchr(site_text(hazard->sides[0].site), '.');
     if (suffix && (suffix[1] == 'f' || suffix[1] == 'F'))
-        return umx_text(
-            "Map all that the region uses, as with map(tofrom: %s). An allocatable or a "
-            "pointer inside a derived type needs a map of its own.",
-            name);
-    return umx_text(
-        "Map all that the region uses, as with map(tofrom: %s[0:n]) for n elements. A "
-        "pointer without a section maps no data, and nor does a pointer inside a mapped "
-        "struct.",
-        name);
+        return umx_text("Map all data that the region uses, for example with map(tofrom: %s). An "
+                        "allocatable or a pointer inside a derived type needs a map of its own.",
+                        name);
+    return umx_text("Map all data that the region uses, for example with map(tofrom: %s[0:n]) for "
+                    "n elements. To map a pointer without an array section does not map its data. "
+                    "To map a struct does not map the data behind its pointers.",
+                    name);
 }
 
 /** "At a.c:12, the CPU reads byte 8 of the ..." */
@@ -38,9 +36,10 @@ static struct umx_text first_deed(const struct hazard *hazard)
 static void tell_of_portability(struct words *words)
 {
     if (words->process->runtime.requires_unified)
-        umx_text_add(&words->evidence,
-                     " The program requires unified_shared_memory, so its maps copy nothing here. "
-                     "This matters once it is built without that, or maps with `close`.");
+        umx_text_add(
+            &words->evidence,
+            " The program requires unified_shared_memory, so its maps copy nothing here. The "
+            "mistake shows if you remove that requirement, or add `close` to the map.");
     words->names_sides = true;
 }
 
@@ -80,7 +79,7 @@ void words_not_updated(struct words *words)
         umx_text("A target region reads data that the CPU has changed since they were copied to "
                  "the GPU. It sees the change only under zero-copy.");
     words->evidence =
-        umx_text("%s. That was last copied by %s, and %s has changed it since.",
+        umx_text("%s. That byte was last copied by %s, and %s has changed it since.",
                  first_deed(hazard).text, words_who(&hazard->sides[1], false).text,
                  words->process->gpu_count > 1 ? "the CPU or another GPU" : "the CPU");
     words->fix = umx_text("Add `target update to(%s)` after the CPU's change, and before %s. A "
@@ -101,10 +100,9 @@ void words_not_returned(struct words *words)
         umx_text("%s. %s, and no map or update has copied it back since.", first_deed(hazard).text,
                  words_sentence(words_deed(writer, "it before that", false)).text);
     words->fix = umx_text("Add `target update from(%s)` before %s, while the data are still "
-                          "mapped. Or use map(tofrom: "
-                          "%s) in the outermost map, since only the end of that one copies back. "
-                          "If the old values are "
-                          "the ones that you want, give the region an array of its own to write.",
+                          "mapped. Or use map(tofrom: %s) in the outermost map, since data are "
+                          "copied back only when that map ends. If the old values are the ones "
+                          "that you want, give the region an array of its own to write.",
                           words_variable(hazard), site_text(reader->site), words_variable(hazard));
     tell_of_portability(words);
 }
@@ -115,8 +113,8 @@ void words_overwritten(struct words *words)
     words->summary =
         umx_text("A map copies unset or outdated bytes back from the GPU. The host's own "
                  "values survive only under zero-copy.");
-    words->evidence = umx_text("%s. %s copied it from the GPU, where it had never been set or had "
-                               "missed a change by the CPU.",
+    words->evidence = umx_text("%s. %s copied it from the GPU. There it had never been set, or it "
+                               "lacked a change that the CPU had made.",
                                first_deed(hazard).text, words_who(&hazard->sides[1], false).text);
     words->fix =
         umx_text("Copy back only the section that the GPU writes. Or send the host's values "
@@ -128,7 +126,7 @@ void words_overwritten(struct words *words)
 void words_repeated_map(struct words *words)
 {
     const struct hazard *hazard = words->hazard;
-    words->summary = umx_text("A map copies data again that the GPU has already had.");
+    words->summary = umx_text("A map copies the same data to the GPU again.");
     words->evidence = umx_text(
         "%s made %s of %s in all, from %s. The CPU had not changed it since the copy by %s.",
         words_who(&hazard->sides[0], false).text,

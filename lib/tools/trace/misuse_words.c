@@ -96,10 +96,10 @@ static void tell_of_nodes(struct words *words)
     words->summary = umx_text("Two nodes of a graph use the same memory, and no edge orders them.");
     tell_both(words, false);
     umx_text_add(&words->evidence, ".");
-    words->fix =
-        umx_text("Call hipGraphAddDependencies for the two nodes of the graph at %s. If it "
-                 "is captured, order their streams with hipEventRecord and hipStreamWaitEvent.",
-                 site_text(words->hazard->sides[0].site));
+    words->fix = umx_text(
+        "Call hipGraphAddDependencies for the two nodes of the graph at %s. If the graph was "
+        "captured from streams, order those streams with hipEventRecord and hipStreamWaitEvent.",
+        site_text(words->hazard->sides[0].site));
 }
 
 static bool is_call(const struct party *party, const char *name)
@@ -190,7 +190,7 @@ void words_out_of_bounds(struct words *words)
     struct umx_text what =
         umx_text("%s %s %s", umx_text_count(hazard->part, "byte").text,
                  is_before ? "before the start of" : "past the end of", words_block(hazard).text);
-    words->summary = umx_text("A kernel goes outside a block, where no fault stops it.");
+    words->summary = umx_text("A kernel accesses memory outside a block, and no fault stops it.");
     words->evidence = umx_text("%s. ", words_sentence(words_deed(kernel, what.text, false)).text);
     if (is_before)
         umx_text_add(&words->evidence, "The first is byte -" COUNT ".", distance);
@@ -200,7 +200,7 @@ void words_out_of_bounds(struct words *words)
                      hazard->bytes, hazard->bytes + distance);
     if (words_is_kokkos(kernel))
         umx_text_add(&words->evidence, " Those numbers include the header before a View's data.");
-    words->fix = umx_text("Test the index%s, as with `if (%s)`.",
+    words->fix = umx_text("Test the index%s, for example with `if (%s)`.",
                           *words_where(kernel).text ? words_where(kernel).text : " in the kernel",
                           is_before ? "i > 0" : "i < n");
     if (!is_before && hazard->allocation)
@@ -263,21 +263,20 @@ void words_refused(struct words *words)
     if (hazard->cause == CAUSE_REFUSED_HINT && process_has_one_memory(words->process))
         words->fix = umx_text("Remove the call. The CPU and the GPU have one memory here.");
     else if (hazard->cause == CAUSE_REFUSED_HINT)
-        words->fix = umx_text(
-            "%s", is_system ? "Allocate it with hipMallocManaged, or run with HSA_XNACK=1."
-                            : "Only managed memory moves and takes advice. Remove the call, "
-                              "or allocate it with hipMallocManaged.");
+        words->fix =
+            umx_text("%s", is_system ? "Allocate it with hipMallocManaged, or run with HSA_XNACK=1."
+                                     : "Only managed memory can be prefetched or advised. Remove "
+                                       "the call, or allocate it with hipMallocManaged.");
     else if (call->kind == PARTY_FILL)
-        words->fix =
-            umx_text("It fills only memory that HIP has allocated or registered, even with "
-                     "XNACK on. At %s, call memset or a kernel instead; or allocate with "
-                     "hipMallocManaged.",
-                     site_text(hazard->site));
+        words->fix = umx_text(
+            "This call can fill only memory that HIP has allocated or registered, even with XNACK "
+            "on. At %s, call memset or a kernel instead; or allocate with hipMallocManaged.",
+            site_text(hazard->site));
     else
-        words->fix =
-            umx_text("The call says that this is device memory. At %s, give hipMemcpy the "
-                     "kind hipMemcpyDefault; or allocate with hipMalloc or hipMallocManaged.",
-                     site_text(hazard->site));
+        words->fix = umx_text(
+            "The call's arguments say that this is device memory, and it is not. At %s, give "
+            "hipMemcpy the kind hipMemcpyDefault; or allocate with hipMalloc or hipMallocManaged.",
+            site_text(hazard->site));
 }
 
 static struct umx_text bytes_used(const struct hazard *hazard, const struct party *party)
@@ -304,8 +303,8 @@ void words_false_sharing(struct words *words)
                  words_where(gpu).text, bytes_used(hazard, cpu).text,
                  cpu->site ? umx_text(", first at %s", site_text(cpu->site)).text : "",
                  words_size(hazard->part).text);
-    words->fix = umx_text("Give the CPU's bytes an allocation of their own, as with malloc or "
-                          "hipHostMalloc, beside the one at %s.",
+    words->fix = umx_text("Move the bytes that the CPU uses out of the block from %s. Give them an "
+                          "allocation of their own, for example from malloc or hipHostMalloc.",
                           site_text(hazard->allocation ? hazard->allocation->site : NULL));
     words->names_sides = true;
 }
@@ -324,7 +323,7 @@ void words_redundant_copy(struct words *words)
                  words_size(hazard->amount).text, copy->way == PARTY_WRITES ? "to" : "from",
                  words_block(hazard).text);
     if (repeats)
-        umx_text_add(&words->evidence, "Both ends had been the same since %s.",
+        umx_text_add(&words->evidence, "Its source and its destination had been equal since %s.",
                      words_who(other, false).text);
     else
         umx_text_add(&words->evidence, "%s.",
@@ -332,10 +331,9 @@ void words_redundant_copy(struct words *words)
     if (hazard->nanoseconds)
         umx_text_add(&words->evidence, " That costs %s, modelled at the rate of pinned memory.",
                      umx_text_seconds((double)hazard->nanoseconds / 1e9).text);
-    words->fix =
-        umx_text(repeats ? "Make the copy at %s only when the data have changed, as by moving "
-                           "it out of its loop."
-                         : "Remove the copy at %s.",
-                 site_text(copy->site));
+    words->fix = umx_text(repeats ? "Make the copy at %s only when the data have changed. For "
+                                    "example, move it out of its loop."
+                                  : "Remove the copy at %s.",
+                          site_text(copy->site));
     words->names_sides = true;
 }

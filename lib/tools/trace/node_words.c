@@ -69,9 +69,9 @@ void words_bouncing(struct words *words)
         words_gpus(hazard->allocation->holders).text);
     words->fix = umx_text(
         "Give each GPU a block of its own, and copy what they share with hipMemcpyPeerAsync. Or "
-        "keep the pages in place: call hipMemAdvise(p, bytes, hipMemAdviseSetPreferredLocation, "
-        "owner) on each part, and hipMemAdvise(p, bytes, hipMemAdviseSetAccessedBy, device) for "
-        "each other GPU that uses it.");
+        "keep the pages where they are: call hipMemAdvise(p, bytes, "
+        "hipMemAdviseSetPreferredLocation, owner) on each part, and hipMemAdvise(p, bytes, "
+        "hipMemAdviseSetAccessedBy, device) for each other GPU that uses it.");
 }
 
 static void tell_both_updates(struct words *words)
@@ -88,8 +88,8 @@ static void tell_both_updates(struct words *words)
 void words_shared_atomics(struct words *words)
 {
     static const char *const fine_memory[UMX_FAMILIES + 1] = {
-        [UMX_FAMILY_SYSTEM] = "take back its coarse-grain advice",
-        [UMX_FAMILY_MANAGED] = "take back its coarse-grain advice",
+        [UMX_FAMILY_SYSTEM] = "remove its coarse-grain advice with hipMemAdviseUnsetCoarseGrain",
+        [UMX_FAMILY_MANAGED] = "remove its coarse-grain advice with hipMemAdviseUnsetCoarseGrain",
         [UMX_FAMILY_REGISTERED] =
             "allocate it with hipHostMalloc(&p, bytes, hipHostMallocCoherent)",
         [UMX_FAMILY_PINNED] = "allocate it with hipHostMalloc(&p, bytes, hipHostMallocCoherent)",
@@ -107,10 +107,10 @@ void words_shared_atomics(struct words *words)
     words->fix = umx_text("Give each GPU a sum of its own, and add those up afterwards. Or ");
     if (is_coarse)
         umx_text_add(&words->fix, "%s, and ", fine_memory[words->family]);
-    umx_text_add(&words->fix, "use atomicAdd_system and its like.");
+    umx_text_add(&words->fix, "use atomicAdd_system or the other _system atomics.");
     if (words->process->platform->fine_fp_atomics == UMX_ATOMICS_LOST)
-        umx_text_add(&words->fix, " For FP values, that needs a build without -munsafe-fp-atomics, "
-                                  "and with clang 22 one with -fatomic-fine-grained-memory.");
+        umx_text_add(&words->fix, " For FP values, that needs a build without -munsafe-fp-atomics. "
+                                  "With clang 22, also add -fatomic-fine-grained-memory.");
 }
 
 void words_narrowed_atomics(struct words *words)
@@ -158,8 +158,8 @@ static void price_copies(struct words *words)
     if (words->process->runtime.emulated[0])
         umx_text_add(&words->evidence, " %s",
                      hazard->staging.has_pageable
-                         ? "Those include the CPU's staging of pageable memory, which the "
-                           "emulator's Time table leaves out."
+                         ? "Those rates include the CPU's copy of pageable memory into a staging "
+                           "buffer, which the emulator's Time table leaves out."
                          : "The emulator's Time table has a model of its own, and can differ.");
 }
 

@@ -35,8 +35,8 @@ static void lost_integers(struct words *words)
 
 static void shared_atomics(struct words *words)
 {
-    words->fix = umx_text("Map a variable of its own to each device, and combine those on the host "
-                          "after a `taskwait`.");
+    words->fix = umx_text("Map a separate variable to each device, and combine the variables on "
+                          "the host after a `taskwait`.");
 }
 
 static void slow_atomics(struct words *words)
@@ -63,17 +63,17 @@ static void use_after_free(struct words *words)
 {
     if (is_copy(words->hazard))
         words->fix =
-            umx_text("Keep it mapped until its last use. An address from use_device_ptr or "
-                     "omp_get_mapped_ptr is good only while the map lasts.");
+            umx_text("Keep the data mapped until their last use. An address from use_device_ptr or "
+                     "omp_get_mapped_ptr is valid only until the map ends.");
 }
 
 static void overrun(struct words *words)
 {
     words->fix =
         umx_text("%s", is_copy(words->hazard)
-                           ? "Check the region's indices, and that the map's section holds "
-                             "all that it uses. In C and C++, a[first:count] has a count "
-                             "after the colon, and no last index."
+                           ? "Check the region's indices, and that the map's array section covers "
+                             "all the elements that the region uses. In C and C++, the number "
+                             "after the colon in a[first:count] is a count, not the last index."
                            : "Check the region's indices, and that the size is in bytes.");
 }
 
@@ -93,8 +93,9 @@ static void long_copy(struct words *words)
 
 static void other_fault(struct words *words)
 {
-    words->fix = umx_text("Check the region's pointers and indices, and that each pointer which it "
-                          "follows is mapped with a section, as in map(to: p[0:n]).");
+    words->fix =
+        umx_text("Check the region's pointers and indices, and that each pointer which the region "
+                 "uses is mapped with an array section, as in map(to: p[0:n]).");
 }
 
 static void cpu_race(struct words *words)
@@ -121,8 +122,8 @@ static void directive_race(struct words *words)
     const struct party *later = &words->hazard->sides[0], *earlier = &words->hazard->sides[1];
     if (words_is_openmp(later) && words_is_openmp(earlier)) {
         words->summary = umx_text("%s", later->kind == PARTY_FREE || earlier->kind == PARTY_FREE
-                                            ? "Memory leaves the GPU while a directive with nowait "
-                                              "may still use it."
+                                            ? "Memory on the GPU is unmapped or freed while a "
+                                              "directive with nowait may still use it."
                                             : "Two directives use the same memory, and nothing "
                                               "orders them.");
         words->fix = umx_text("Add `taskwait` after %s and before %s.",
@@ -193,9 +194,10 @@ static void leak(struct words *words)
 
 static void thrashing(struct words *words)
 {
-    words->fix = umx_text("Move the CPU's work on it into a target region. If both need it in each "
-                          "step, %s, and move what has changed with `target update`.",
-                          way_to_device_memory(words).text);
+    words->fix =
+        umx_text("Move the CPU's work on this memory into a target region. If the CPU and the GPU "
+                 "both need it in each step, %s, and move what has changed with `target update`.",
+                 way_to_device_memory(words).text);
 }
 
 static void evictions(struct words *words)
@@ -211,10 +213,9 @@ static void bouncing(struct words *words)
 
 static void false_sharing(struct words *words)
 {
-    words->fix =
-        umx_text("Give the CPU's bytes an allocation of their own, of at least 2 MiB so that "
-                 "they share no pages. Or %s.",
-                 way_to_device_memory(words).text);
+    words->fix = umx_text("Give the bytes that the CPU uses an allocation of their own. Make it at "
+                          "least 2 MiB, so that it shares no pages with the GPU's data. Or %s.",
+                          way_to_device_memory(words).text);
 }
 
 static void repeated_copy(struct words *words)
@@ -253,10 +254,10 @@ static void staging_copy(struct words *words)
 {
     const struct hazard *hazard = words->hazard;
     if (is_copy(hazard) && words->process->runtime.xnack != UMX_XNACK_ON)
-        words->fix =
-            umx_text("Run with HSA_XNACK=1. On this GPU, maps then copy nothing, and target "
-                     "regions use the host's arrays in place. Their first touch can cost more than "
-                     "the copies did: `umx advise --trace` compares the two.");
+        words->fix = umx_text(
+            "Run with HSA_XNACK=1. On this GPU, maps then copy nothing, and target regions use the "
+            "host's arrays in place. The GPU's first touch of those arrays can cost more than the "
+            "copies did: `umx advise --trace` compares the two.");
     else if (is_copy(hazard))
         words->fix = umx_text("Take `close` out of the map at %s, so that it copies nothing.",
                               site_text(hazard->allocation->site));

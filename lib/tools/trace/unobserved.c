@@ -56,8 +56,9 @@ void unobserved_gaps(json_t *document, unsigned bits)
              "More than 65,536 variables were mapped at once. From then on, maps were "
              "not checked for stale data."},
         [GAP_STALE_DATA] =
-            {unobserved, "Some of the CPU's reads of data that were not copied back from the GPU, "
-                         "on the stack, in small arrays and at the ends of large ones."},
+            {unobserved,
+             "Some of the CPU's reads of data that were not copied back from the GPU. This "
+             "concerns the stack, small arrays, and the first and last page of a large array."},
         [GAP_HSA] = {coverage_add_reason,
                      "The program used the GPU through HSA, and not through a shared HIP library. "
                      "Those allocations and launches are not traced."},
@@ -67,24 +68,24 @@ void unobserved_gaps(json_t *document, unsigned bits)
         [GAP_IMPORTED] = {unobserved, "The memory that the program imported from another API: its "
                                       "grain, use and lifetime."},
         [GAP_SHARED] = {coverage_add_reason,
-                        "The program shared memory between processes. What one process does to it "
-                        "is not held against what another does, so races between them, reads of "
-                        "its unset bytes and its use after the owner's free were not checked. Nor "
-                        "were small overruns of a block that was imported."},
+                        "The program shared memory between processes. umx does not compare one "
+                        "process's accesses with another's. So for that memory it did not check "
+                        "races between processes, reads of unset bytes, use after the owner's "
+                        "free, or small overruns of an imported block."},
         [GAP_STREAM_VALUES] = {unobserved, "The values that the program's streams wrote or waited "
                                            "for, as with hipStreamWriteValue32."},
         [GAP_GRAPHS] = {unobserved, "The copies, fills and allocations in the graphs that were "
                                     "launched, and some of the races between their nodes."},
-        [GAP_GRAPH_ORDER] = {unobserved, "Races with graphs: some have events or host functions "
-                                         "inside, so each was taken to end as it was launched."},
+        [GAP_GRAPH_ORDER] = {unobserved,
+                             "Races with graphs. Some graphs contain events or host functions, so "
+                             "umx assumed that every graph ended as soon as it was launched."},
         [GAP_MANY_STREAMS] = {coverage_add_reason,
                               "More than 64 streams or 4096 events had work "
                               "at once, and the oldest was not checked for races."},
         [GAP_WAITING_KERNEL] = {unobserved, "Races with a kernel that waited for the host or for "
                                             "another kernel, and the CPU's accesses while it ran."},
-        [GAP_SHARED_PAGES] = {unobserved,
-                              "Some of the CPU's races on the stack, in static data and "
-                              "in the pages that blocks from malloc share."},
+        [GAP_SHARED_PAGES] = {unobserved, "Some of the CPU's races on the stack, in static data "
+                                          "and in pages that several blocks from malloc share."},
         [GAP_NOT_SERVED] = {coverage_add_reason,
                             "The emulator could not serve something that the program asked for, so "
                             "that part did not run. A line on standard error that starts with "
@@ -94,13 +95,13 @@ void unobserved_gaps(json_t *document, unsigned bits)
              "The CPU's accesses while another thread was in a call of the GPU runtime."},
         [GAP_COARSE_FLAG] =
             {coverage_add_reason,
-             "A kernel seems to raise or poll a flag in another GPU's coarse-grained "
-             "memory, as from hipMalloc. The checks take that as an order, but such "
-             "memory is coherent only between kernels. Use fine-grained memory for "
-             "a flag and its data."},
+             "A kernel seems to set or poll a flag in another GPU's coarse-grained memory, such as "
+             "memory from hipMalloc. The checks assume that the flag orders the two kernels, but "
+             "such memory is coherent only between kernels, and not while they run. Use "
+             "fine-grained memory for a flag and its data."},
         [GAP_CPU_EFFORT] = {coverage_add_reason,
-                            "The CPU worked so much beside unfinished work on "
-                            "the GPU that not all of its accesses were checked for races."},
+                            "The CPU made too many accesses near memory that unfinished GPU work "
+                            "uses, so not all of them were checked for races."},
     };
     for (unsigned gap = 0; gap < GAPS; gap++)
         if (bits >> gap & 1)
@@ -158,13 +159,15 @@ static void add_kernels_not_run(json_t *document, const struct process *process)
 static void add_kernel_limits(json_t *document, const struct process *process)
 {
     if (process->kernels.first)
-        unobserved(document, "What kernels touch. Only their arguments are seen, and not memory "
-                             "that they reach through another buffer; --emulate sees that too.");
+        unobserved(document,
+                   "What kernels touch. umx sees only their arguments, and not memory that they "
+                   "reach through pointers stored in memory. --emulate sees every access.");
     if (process->opaque_launches)
         unobserved(document, "The arguments of some launches, such as those of graphs.");
     if (process->opaque_launches && !process->lacks_code && !process_has_lost_gpu(process))
-        coverage_add_reason(document, "Some launches, such as those of graphs, hide their "
-                                      "arguments and were not checked. --emulate checks them.");
+        coverage_add_reason(document,
+                            "Some launches, such as those of graphs, were not checked, because umx "
+                            "cannot read their arguments. --emulate checks them.");
 }
 
 void unobserved_checks(json_t *document, const struct run *run)
@@ -184,8 +187,8 @@ static void add_check_limits(json_t *document, const struct run *run)
     else if (run->checks & CHECK_RACES)
         unobserved(document, "Races within one kernel, or between the host's threads.");
     if (run->witnessed && run->checks & CHECK_BOUNDS)
-        unobserved(document, "Overruns that jump far past a block, or that leave a block of under "
-                             "4 KiB from malloc.");
+        unobserved(document, "Overruns that land far past the end of a block, and overruns of "
+                             "malloc blocks under 4 KiB.");
 }
 
 static void add_map_limits(json_t *document, const struct run *run)
@@ -196,9 +199,8 @@ static void add_map_limits(json_t *document, const struct run *run)
         unobserved(document,
                    "Some or all wrong maps: --check needs `races` and `uninitialised` for them.");
     else
-        unobserved(document,
-                   "Wrong maps of `declare target` variables, and of data whose address on "
-                   "the GPU the program has taken.");
+        unobserved(document, "Wrong maps of `declare target` variables, and of data whose GPU "
+                             "address the program has asked for, such as with use_device_ptr.");
 }
 
 void unobserved_in_process(json_t *document, const struct run *run, const struct process *process)
@@ -270,7 +272,7 @@ void unobserved_in_run(json_t *document, const struct run *run, const struct mod
     if (!run->was_loaded && !model->first)
         coverage_add_reason(
             document, "The tracer never started in the program. The program ended before that, or "
-                      "it is statically linked or setuid, which keeps LD_PRELOAD out.");
+                      "it is statically linked or setuid, so that LD_PRELOAD has no effect.");
     if (!json_array_size(calls) && trace_uses(document, "openmp"))
         unobserved(document, "Any OpenMP directive on a GPU.");
     else if (!json_array_size(calls))
@@ -282,9 +284,9 @@ void unobserved_in_run(json_t *document, const struct run *run, const struct mod
              !any_site_has_a_line(json_object_get(document, "allocations")))
         unobserved(document, "Files and lines: build with -g or -gline-tables-only for them.");
     if (code->failure)
-        unobserved(
-            document,
-            umx_text("Which kernels hold FP atomics: %s.", json_string_value(code->failure)).text);
+        unobserved(document, umx_text("Which kernels contain FP atomics: %s.",
+                                      json_string_value(code->failure))
+                                 .text);
     if (code->failure && !run->witnessed)
         coverage_add_reason(document, "Some kernels' code could not be read, so their FP atomics "
                                       "were not checked.");

@@ -171,10 +171,12 @@ struct umx_text words_deed(const struct party *party, const char *what, bool wit
 struct umx_text words_fault(const struct hazard *hazard, const char *place)
 {
     struct record_gpu gpu = hazard->sides[0].gpu;
-    return umx_text("%s faulted %s %s.%s",
-                    gpu.is_known ? umx_text("GPU %u", gpu.number).text : "The GPU",
-                    hazard->most ? "at" : "in the page at", place,
-                    hazard->most ? "" : " The driver names no kernel, so this is the likeliest.");
+    return umx_text(
+        "%s faulted %s %s.%s", gpu.is_known ? umx_text("GPU %u", gpu.number).text : "The GPU",
+        hazard->most ? "at" : "in the page at", place,
+        hazard->most
+            ? ""
+            : " The driver does not say which kernel faulted, so umx names the most likely one.");
 }
 
 struct umx_text words_sentence(struct umx_text text)
