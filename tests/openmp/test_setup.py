@@ -36,7 +36,7 @@ class Setup(unittest.TestCase):
 
     def test_the_commands_of_the_manual(self):
         page = (SOURCE / "docs/guide/openmp.md").read_text()
-        (block,) = re.findall(r"(?ms)^```console\n(.*?)^```", page)
+        block = "".join(re.findall(r"(?ms)^```console\n(.*?)^```", page)).replace("...\n", "")
         script = "\n".join(line[2:] for line in block.splitlines() if line.startswith("$ "))
         script = script.replace("./run", str(UMX)).replace("build/smooth", f"{self.folder}/smooth")
         done = subprocess.run(["bash", "-ec", script], cwd=SOURCE, env=support.environment(),
