@@ -13,7 +13,7 @@ enum {
     CHUNK_HEADER_BYTES = 16,
 };
 
-/** In order of address. No two rooms overlap. */
+/** Blocks in order of address. Their rooms never overlap. */
 struct table {
     size_t count, capacity;
     struct block **items;
@@ -194,7 +194,7 @@ struct extent blocks_guardable(const struct block *block)
                         : extent_pages(block->at);
 }
 
-/* The mappings just above a thread's stack are taken for a part of it. */
+/* The stack's size is not known, so the mappings just above it count as a part of it. */
 bool blocks_is_near_stack(uint64_t address, uint64_t stack)
 {
     const struct block *block = blocks_first(extent_of(address, 1));

@@ -1,4 +1,4 @@
-/* The program's live blocks, as the tracer's records tell of them. */
+/* The program's live blocks, as known from the tracer's records. */
 #ifndef UMX_CHECKER_BLOCKS_H
 #define UMX_CHECKER_BLOCKS_H
 
@@ -7,46 +7,56 @@
 #include "order/blocking.h"
 
 struct block {
-    struct extent at;   /**< As it was asked for. */
-    struct extent room; /**< That, and the slack around it that is nobody else's. */
-    uint64_t shift;     /**< In the GPU's own view of a registration: what leads to the CPU's. */
-    uint64_t mirrors;   /**< As in a record_allocate. */
-    uint64_t born;      /**< How many operations had been submitted before. */
-    uint64_t releasing; /**< The latest call, by its number, that has begun to free it. */
+    struct extent at;   /**< The bytes that the program asked for. */
+    struct extent room; /**< Those bytes, and the slack around them that no other block uses. */
+    /** Not 0 only in a view, which is the GPU's own address range for a registration. Add it to an
+     *  address in the view to get the CPU's address. */
+    uint64_t shift;
+    uint64_t mirrors; /**< As in a record_allocate. */
+    /** The number of operations that were submitted before the block was allocated. */
+    uint64_t born;
+    uint64_t releasing; /**< The operation number of the latest call that has begun to free it. */
     umx_kind kind;
-    struct record_gpu gpu; /**< For which it was allocated. */
-    bool is_shared;        /**< It can be used unseen, by another process or at other addresses. */
-    bool can_be_guarded;   /**< The CPU may read and write it, and does not run on it. */
-    bool is_used;          /**< By some kernel. */
-    uint64_t polled_by; /**< The latest kernel, by its number, that has made atomic loads in it. */
-    bit_word *set;      /**< For device memory: which bytes have been written, from its page on. */
+    struct record_gpu gpu; /**< The GPU for which it was allocated. */
+    /** It can be used without the checker seeing: by another process, or at other addresses. */
+    bool is_shared;
+    /** Its pages may be protected: they are readable and writable, and are not a thread's stack. */
+    bool can_be_guarded;
+    bool is_used;       /**< Some kernel has used it. */
+    uint64_t polled_by; /**< The number of the latest job that has made atomic loads in it. */
+    /** For device memory: a bit for each byte that has been written. Bit 0 is the start of the
+     *  block's first page. */
+    bit_word *set;
     unsigned references;
 };
 
-/** Adds the block of a RECORD_ALLOCATE. Nothing may be left where it lies.
- *  @param stack  An address on the calling thread's stack. */
+/** Adds the block of a RECORD_ALLOCATE. The caller must first remove any blocks that it overlaps.
+ *  @param stack An address on the calling thread's stack. */
 struct block *blocks_add(const struct record *record, uint64_t stack);
 
-/** Takes it out of the table, if it is still there. It lasts while it has other references. */
+/** Takes a block out of the table, if it is still there. The struct stays valid while other
+ *  references to it remain. */
 void blocks_remove(struct block *block);
 
+/** These two add and drop a reference. The last drop frees the struct. @p block can be NULL. */
 void blocks_keep(struct block *block);
 void blocks_drop(struct block *block);
 
-/** The lowest block whose room overlaps @p at, or NULL. The first leaves out registrations. */
+/** These give the lowest block whose room overlaps @p at, or NULL. The first function looks at
+ *  everything but registrations, and the second only at registrations. */
 struct block *blocks_first(struct extent at);
 struct block *blocks_first_registered(struct extent at);
 
-/** The registration that holds the address, or else the block, or NULL. */
+/** Gives the registration that contains the address, or else the block, or NULL. */
 struct block *blocks_holding(uint64_t address);
 
-/** The CPU's address for one that the program has given to the GPU. */
+/** Translates an address that the program has given to the GPU into the CPU's address. */
 uint64_t blocks_for_cpu(uint64_t address);
 
-/** The pages that are @p block's alone, if they can be guarded. */
+/** Gives the pages that belong to @p block alone. The result is empty if they cannot be guarded. */
 struct extent blocks_guardable(const struct block *block);
 
-/** Whether @p address may be on the stack that @p stack is on. */
+/** Whether @p address may be on the same stack as the address @p stack. */
 bool blocks_is_near_stack(uint64_t address, uint64_t stack);
 
 static inline bool block_is_device(const struct block *block)

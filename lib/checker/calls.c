@@ -16,8 +16,8 @@
 
 enum { MOST_SUSPECTS = 32, MOST_IN_BATCH = 128 };
 
-/* After this long without a call, the program may be waiting for the GPU in a way that is not seen.
- */
+/* After this many seconds without a call, the program may be waiting for the GPU in a way that the
+ * checker does not see. */
 #define LONGEST_ABSENCE 2.0
 
 /** The call that a thread is in. */
@@ -27,7 +27,7 @@ struct call {
     unsigned count, returned;
     struct operation *operations[MOST_IN_BATCH];
     size_t address_count;
-    uint64_t addresses[MOST_SUSPECTS]; /**< That its kernel was given. */
+    uint64_t addresses[MOST_SUSPECTS]; /**< The addresses that the call's kernel was given. */
 };
 
 static THREAD_LOCAL struct call *own;
@@ -182,7 +182,8 @@ static void stop(const struct record *record)
     state.checks = 0;
 }
 
-/* Its guards go down while this thread's work runs. */
+/* The guards are lifted while this thread's work runs. So the CPU's races with another thread's
+ * unfinished work can be missed, and the summary has to say so. */
 static void note_other_threads(const struct record *record)
 {
     const struct operation *latest = TAILQ_LAST(&operations, operation_list);
@@ -253,8 +254,8 @@ void calls_record(const struct record *record, const void *payload, size_t bytes
 typedef uint64_t reserve_packets(const void *queue, uint64_t count);
 EXPORTED reserve_packets hsa_queue_add_write_index_screlease;
 
-/* HIP reserves a packet in the thread of the call that it is for. The lock is held meanwhile, so
- * that each queue's claims are in order. */
+/* HIP reserves a queue packet in the thread that makes the call, which tells us whose packet it is.
+ * The lock is held during the reservation, so that each queue's claims stay in order. */
 uint64_t hsa_queue_add_write_index_screlease(const void *queue, uint64_t count)
 {
     static any_function *_Atomic known;

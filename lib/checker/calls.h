@@ -5,7 +5,7 @@
 
 #include "journal/checker.h"
 
-/** The members of struct checker with these names. */
+/** These implement the members of `struct checker` that have the matching names. */
 void calls_enter(bool uses_memory);
 void calls_leave(void);
 void calls_proceed(void);

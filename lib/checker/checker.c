@@ -1,4 +1,5 @@
-/* The one table that libumx-check.so shows, and its life in a process. */
+/* The table of functions that libumx-check.so exports, and the checker's start and its handling of
+ * fork(). */
 #include "checker/calls.h"
 #include "checker/copies.h"
 #include "checker/faults.h"

@@ -5,7 +5,7 @@
 #include "checker/unset.h"
 #include "checker/waste.h"
 
-/** Uses in the making, with the latest first. */
+/** The uses of an operation while they are being collected. The latest comes first. */
 struct footprint {
     struct use_list uses;
     const struct operation *operation;
@@ -110,8 +110,9 @@ static void check_races(struct operation *copy, enum blocking blocking)
     races_check(copy, &footprint.uses);
 }
 
-/* A copy within the device is followed when it runs, since its source may be written until then.
- * Any other may have been done by the CPU. */
+/* For a copy within the device, unset bytes are carried over only when the copy runs, since its
+ * source may be written until then. Any other copy is handled here, because the CPU may have done
+ * it already. */
 void copies_end(struct operation *copy, bool has_failed)
 {
     const struct record_shape *shape = &copy->shape;
@@ -139,7 +140,8 @@ static bool is_part_of(const struct operation *copy, struct extent to, struct ex
             extents_meet(shape_reach(&copy->shape, copy->shape.from), from));
 }
 
-/** The graph that a copy has to be in, or NULL if that is in doubt. */
+/** Finds the launched graph that a copy engine's work must belong to. NULL if that is not
+ *  certain. */
 static struct operation *graph_of(struct extent to, struct extent from)
 {
     struct operation *operation, *graph = NULL;
@@ -156,7 +158,7 @@ static struct operation *graph_of(struct extent to, struct extent from)
     return graph;
 }
 
-/* The other end of a copy of pageable memory is a buffer of the runtime's. */
+/* Only known blocks count. The runtime copies pageable memory through a buffer of its own. */
 static void add_known(struct footprint *footprint, enum use_kind kind, struct extent at)
 {
     const struct block *block = blocks_holding(at.start);

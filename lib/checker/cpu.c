@@ -11,27 +11,30 @@
 
 #include <sys/syscall.h>
 
-/* A step takes about 10 microseconds. */
+/* Limits on single steps, each of which takes about 10 microseconds. */
 enum {
     STEPS_PER_CALL = 32768,
     STEPS_IN_ALL = 1 << 16,
     LATE_STEPS_PER_CALL = 64,
 };
 
-/** What an access meets. */
+/** The uses by unfinished work that a CPU access overlaps. */
 struct meeting {
     const struct cpu_access *access;
     int32_t thread;
-    const struct use *clash; /**< At the lowest address, and of those the latest. */
+    /** The use that the access races with. Of several, the latest one at the lowest address. */
+    const struct use *clash;
     struct bits_found found;
-    const struct use *flag;        /**< One that the access acquires. */
-    const struct use *others_flag; /**< Another thread may be waiting for this one, in that page. */
-    bool is_in_use;                /**< Some work that concerns the CPU has used the page. */
+    const struct use *flag; /**< A use that stored a flag, which this access reads. */
+    /** A flag in the same page, for which another thread may be waiting. */
+    const struct use *others_flag;
+    bool is_in_use; /**< Some work that the CPU has not waited for has used the page. */
 };
 
 static uint64_t steps, steps_at_call;
 
-/* The guards are down during a call of HIP, when another thread can read a flag unseen. */
+/* The guards are lifted during a HIP call. Another thread can then read a flag without being
+ * seen. */
 static bool may_have_seen_flag(const struct operation *operation, int32_t thread)
 {
     return operation->work.stamp.number <= state.last_signal &&
@@ -116,7 +119,8 @@ static void report(struct meeting *meeting)
     state_report(race.misuse, race.sides[0], race.sides[1]);
 }
 
-/* A copy or a fill without Async in its name can outlast its call, but HIP keeps its memory. */
+/* A copy or a fill without Async in its name can still be running after its call. But HIP keeps its
+ * memory until it ends, so a free does not race with it. */
 static void meet_free(struct use *use, struct extent at, void *context)
 {
     struct meeting *meeting = context;
@@ -169,7 +173,7 @@ static void acquire(const struct use *flag, struct extent at)
     catch_up();
 }
 
-/* One report stands for the whole block, whose other pages would only repeat it. */
+/* Removes the guards from the whole block. Its other pages would only repeat the same report. */
 static void open_block(uint64_t address)
 {
     struct extent pages = blocks_guardable(blocks_holding(address));
@@ -185,7 +189,8 @@ static bool may_step(void)
     return false;
 }
 
-/* A kernel that has not run may use the bytes, or may hold up the copy that does. */
+/* Whether the waiting kernels must run before the access can be judged. Such a kernel may use the
+ * bytes, or may be ahead of a copy that uses them. */
 static bool has_to_run_kernels(const struct meeting *meeting)
 {
     return operations_kernel_waits() &&
@@ -218,7 +223,8 @@ static struct cpu_answer answer_clash(struct meeting *meeting)
                                .shown_before = answer == DOUBT_SHOW_OLD ? clash : NULL};
 }
 
-/* A lock can lie in the page. Its waiters make a system call that the checker cannot see coming. */
+/* A page with an atomic access is never guarded again, because it may hold a lock. A thread that
+ * waits for a lock makes a system call on it, which the checker cannot intercept. */
 struct cpu_answer cpu_fault(const struct cpu_access *access)
 {
     struct meeting meeting = meet_uses(access);
@@ -240,7 +246,7 @@ struct cpu_answer cpu_fault(const struct cpu_access *access)
     }
     if (meeting.clash)
         return answer_clash(&meeting);
-    if (meeting.others_flag) { /* A step opens the page to that thread too. */
+    if (meeting.others_flag) { /* A single step would open the page for the waiting thread too. */
         acquire(meeting.others_flag, extent_page(access->at.start));
         return (struct cpu_answer){0};
     }

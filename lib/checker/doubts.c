@@ -2,12 +2,13 @@
 
 #include "checker/state.h"
 
-/* A loop that ends by itself in the turn that gets the new value is taken for a wait. So the last
- * turn is not a round number. */
+/* A loop is taken for a wait if it ends in the iteration that gets the new value. A counted loop
+ * could end there by chance, so MOST_TURNS is not a round number. */
 enum { MOST_DOUBTS = 256, MOST_TURNS = 37, TIMED_TURNS = 7 };
 
-/* A loop that sleeps in each turn may give up after a few. Only the first turns are timed, so that
- * the answer for a quick loop does not depend on the machine's speed. */
+/* A loop that sleeps in each iteration may give up after a few. So it gets the new value after this
+ * many seconds. Only the first iterations are timed, so that the answer for a quick loop does not
+ * depend on the machine's speed. */
 #define LONGEST_OLD_VALUE 0.002
 
 struct doubt {
@@ -49,7 +50,8 @@ void doubts_retract(struct extent at)
             drop(doubt, true);
 }
 
-/* The compiler can have peeled the loop's first turn, and the loop can look at many flags. */
+/* Cancels the reports for the same address, since the compiler may have peeled the loop's first
+ * iteration. Also those for the same instruction, since the loop may read many flags. */
 static void accept_wait(struct doubtful_read read)
 {
     order_finish(&state.order, &read.kernel->work);

@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-/** The index of the first that ends at or above @p address, or the count. */
+/** The index of the first extent that ends at or above @p address, or the count if there is
+ *  none. */
 static unsigned search(const struct extent_set *set, uint64_t address)
 {
     unsigned low = 0;

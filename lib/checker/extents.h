@@ -8,7 +8,8 @@
 
 #include <sys/param.h>
 
-/** From @c start up to, but without, @c end. It is empty unless @c start is the lower. */
+/** The addresses from @c start up to, but not including, @c end. It is empty if @c start is not
+ *  below @c end. */
 struct extent {
     uint64_t start, end;
 };
@@ -47,27 +48,28 @@ static inline struct extent extent_pages(struct extent at)
                : (struct extent){0};
 }
 
-/** Goes through the first addresses of those pages. */
+/** Loops over the start addresses of the pages that @p at touches. */
 #define EXTENT_PAGES(page, at)                                                  \
     for (uint64_t page = extent_pages(at).start; (page) < extent_pages(at).end; \
          (page) += UMX_PAGE_BYTES)
 
 enum { MOST_EXTENTS = 4096 };
 
-/** In order of address. No two touch. Zero it to start. */
+/** Extents in order of address. No two overlap or touch. Zero it to start. */
 struct extent_set {
     unsigned count;
     struct extent items[MOST_EXTENTS];
 };
 
-/** @return false if there is no room for it. */
+/** Adds @p at, and merges it with its neighbours. @return false if the set is full. */
 bool extents_add(struct extent_set *set, struct extent at);
 
-/** If there is no room to cut an extent in two, its upper part goes too.
- *  @return all that has gone lies in this. */
+/** Removes @p at. If that would split an extent and the set is full, the extent's upper part is
+ *  removed too.
+ *  @return a range that covers everything that was removed. */
 struct extent extents_remove(struct extent_set *set, struct extent at);
 
-/** The lowest that overlaps @p at, or NULL. */
+/** Gives the lowest extent that overlaps @p at, or NULL. */
 const struct extent *extents_first(const struct extent_set *set, struct extent at);
 
 #endif

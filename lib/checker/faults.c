@@ -27,7 +27,8 @@ static THREAD_LOCAL struct step {
     unsigned page_count;
     bool has_stepped;
     bool is_showing;
-    uint64_t retried_in; /**< One more than the guards' generation at the last fault of no guard. */
+    /** The guards' generation, plus one, at the last fault on a page that had no guard. */
+    uint64_t retried_in;
 } step;
 
 static bool has_room_to_unwind(const ucontext_t *context)
@@ -41,7 +42,8 @@ static uint64_t hash_of_registers(const greg_t *registers)
     return record_hash_bytes(registers, REG_RIP * sizeof *registers);
 }
 
-/* Where an access crosses into a guarded page, the fault names that page's start. */
+/* If an access starts before a guarded page and reaches into it, the fault's address is the page's
+ * start. The size inside the page is then unknown. */
 static struct cpu_access access_of(uint64_t address, const ucontext_t *context)
 {
     const greg_t *registers = context->uc_mcontext.gregs;
@@ -92,8 +94,8 @@ static void end_step(ucontext_t *context)
     state_unlock();
 }
 
-/* The guard may have been lifted since the fault. Then the instruction works if it is tried again.
- */
+/* Another thread may have lifted the guard since the fault. Then the instruction will work when it
+ * is tried again. */
 static bool is_worth_retrying(void)
 {
     uint64_t last = step.retried_in;
@@ -107,7 +109,8 @@ static bool take_fault(uint64_t address, ucontext_t *context)
     bool is_guarded = guards_stand() && guards_on(extent_of(address, 1));
     if (!is_guarded)
         return is_worth_retrying();
-    if (guards_are_showing() && !step.is_showing) /* It is tried again after that thread's step. */
+    /* Try again after the other thread's single step. */
+    if (guards_are_showing() && !step.is_showing)
         return true;
     struct cpu_access access = access_of(address, context);
     struct cpu_answer answer = cpu_fault(&access);
@@ -116,7 +119,8 @@ static bool take_fault(uint64_t address, ucontext_t *context)
     return true;
 }
 
-/* The C library's string functions read whole vectors, and so past the ends of their strings. */
+/* Reads inside the C library are ignored. Its string functions load whole vectors, and so read past
+ * the ends of their strings. */
 static void take_watchpoint(uint64_t address, const ucontext_t *context)
 {
     const unsigned char *next = (const unsigned char *)context->uc_mcontext.gregs[REG_RIP];

@@ -1,4 +1,5 @@
-/* Takes the faults that the guards cause, and steps single instructions past them. */
+/* Handles the faults that the guards cause. It lets an instruction through by opening the page and
+ * single-stepping it. */
 #ifndef UMX_CHECKER_FAULTS_H
 #define UMX_CHECKER_FAULTS_H
 

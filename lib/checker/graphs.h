@@ -1,5 +1,5 @@
-/* Which kernels of a graph can run at the same time, as the tracer has found when it was
- * instantiated. */
+/* Records which kernels of a graph can run at the same time. The tracer works that out when the
+ * graph is instantiated. */
 #ifndef UMX_CHECKER_GRAPHS_H
 #define UMX_CHECKER_GRAPHS_H
 
@@ -7,10 +7,12 @@
 
 struct graph;
 
-/** Takes a RECORD_GRAPH, whose pairs replace any that its handle had. */
+/** Takes a RECORD_GRAPH. Its pairs of unordered kernels replace any earlier pairs for that
+ *  handle. */
 void graphs_describe(const struct record *record, const struct record_pair *pairs, size_t count);
 
-/** A reference to the graph with that handle, or NULL if nothing in it can race. */
+/** Gives a new reference to the graph with that handle, or NULL if nothing in the graph can
+ *  race. */
 struct graph *graphs_find(uint64_t handle);
 
 /** @p graph can be NULL in these two. */

@@ -6,8 +6,8 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
-/* Effort is counted in pages of host memory, each of which takes about 10 ns to guard and to free.
- * The CPU seldom has device memory in its page tables. */
+/* The unit of effort is one page of host memory, which takes about 10 ns to protect and unprotect.
+ * Device pages are not counted, because they are seldom in the CPU's page tables. */
 enum {
     FIRST_ALLOWANCE = 64 << 20,
     EFFORT_PER_EXTENT = 256,
@@ -16,7 +16,7 @@ enum {
     MOST_LOANS = 64,
 };
 
-static struct extent_set sets[GUARDS][2]; /* The second of each is for device memory. */
+static struct extent_set sets[GUARDS][2]; /* For each guard: host memory, then device memory. */
 static struct extent_set spared;
 static struct loan {
     const void *thread;
@@ -60,7 +60,7 @@ bool guards_are_showing(void)
     return showing.at;
 }
 
-/* A byte that another thread has written meanwhile stays. */
+/* If another thread has written a byte meanwhile, that byte keeps its new value. */
 void guards_stop_showing(void)
 {
     if (!showing.at)
@@ -239,7 +239,8 @@ bool guards_are_spared(struct extent at)
     return extents_first(&spared, at);
 }
 
-/* A thread that is cancelled in its call leaves its loan behind, which only hides those pages. */
+/* A thread that is cancelled in its system call never returns its loan. The only effect is that
+ * those pages stay unguarded. */
 bool guards_lend(struct extent at)
 {
     static THREAD_LOCAL struct loan *own;

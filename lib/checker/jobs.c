@@ -11,7 +11,7 @@
 #include "checker/unset.h"
 #include "checker/waste.h"
 
-/* How long a stuck kernel is waited for, by the memory in which it has used atomics. */
+/* How many seconds to wait for a stuck kernel. It depends on where the kernel has used atomics. */
 #define PATIENCE_ON_HOST 0.005
 #define PATIENCE_ON_DEVICE 0.2
 #define PATIENCE_OTHERWISE 10.0
@@ -21,8 +21,9 @@ struct remains {
     struct use_list footprint;
     struct tally tally;
     bool has_failed;
-    bool has_signalled;    /**< It has raised a flag for the host. */
-    bool is_signal_hidden; /**< And that in a page in which the CPU is not seen. */
+    bool has_signalled; /**< The kernel has set a flag for the host. */
+    /** That flag is in a page that is not guarded, so the CPU's wait cannot be seen. */
+    bool is_signal_hidden;
 };
 
 static LIST_HEAD(, checker_job) running;
@@ -50,8 +51,9 @@ struct checker_job *jobs_begin(const struct checker_dispatch *dispatch)
     return job;
 }
 
-/** The bytes after @p block's end that are still its own. The rest of a registration's last page is
- *  the program's, unless the GPU sees it at another address. */
+/** The slack of the visited block: the bytes after its end that nothing else uses. A registration
+ *  usually has none, since the rest of its last page is the program's memory. It does have slack if
+ *  the GPU sees it at another address. */
 static struct extent slack_of(const struct checker_visit *visit)
 {
     const struct block *block = visit->block;
@@ -59,7 +61,8 @@ static struct extent slack_of(const struct checker_visit *visit)
                            visit->shift ? extent_page(block->at.end - 1).end : block->room.end};
 }
 
-/* An index below 0 lands at the far end of the slack of the block before. */
+/* A negative index lands at the far end of the previous block's slack. So an access that is nearer
+ * to the next block is blamed on the next block. */
 static void check_bounds(struct remains *remains, const struct checker_visit *visit,
                          struct use *use)
 {
@@ -77,8 +80,8 @@ static void check_bounds(struct remains *remains, const struct checker_visit *vi
     use->block = own;
 }
 
-/* Where workgroups pass data by flags, they also load what has not been written yet, and discard
- * it. The scans of rocPRIM do. */
+/* A block in which the kernel made atomic loads is not checked. Workgroups that pass data through
+ * flags load values that are not written yet, and discard them. The scans of rocPRIM do that. */
 static void check_unset(struct remains *remains, const struct checker_visit *visit,
                         const struct use *use)
 {
@@ -89,7 +92,8 @@ static void check_unset(struct remains *remains, const struct checker_visit *vis
         tally_add(&remains->tally, MISUSE_UNSET_READ, use, visit->job->operation, NULL, found);
 }
 
-/* Outside the known blocks, a page that a kernel uses wholly can hold nothing else. */
+/* A page outside all known blocks can be guarded only if the kernel uses all of it. Then the page
+ * contains nothing else. */
 static bool can_be_guarded(const struct checker_visit *visit, const struct use *use)
 {
     const struct operation *operation = visit->job->operation;
@@ -101,7 +105,7 @@ static bool can_be_guarded(const struct checker_visit *visit, const struct use *
            !blocks_is_near_stack(visit->page, operation->stack);
 }
 
-/* Neighbours can share a page of the heap. */
+/* Several blocks can share a page of the heap, so look up the block by the first byte used. */
 static uint64_t block_of(const struct checker_visit *visit, const struct use *use)
 {
     const struct block *block = visit->block;
@@ -119,7 +123,8 @@ static void note_signal(struct remains *remains, const struct checker_job *job,
     remains->is_signal_hidden |= !use->can_be_guarded || guards_are_spared(extent_page(use->page));
 }
 
-/* A loop of compare-and-swap can start with an atomic load, and waits for nobody. */
+/* An atomic load does not count as polling if the kernel also updates the page. A compare-and-swap
+ * loop can start with such a load, and waits for nobody. */
 static bool has_coarse_flag(const struct checker_visit *visit)
 {
     return visit->is_device && visit->is_remote && visit->is_coarse &&
@@ -138,7 +143,8 @@ static void name_uses(const struct checker_visit *visit)
     }
 }
 
-/* A loop of compare-and-swap starts with a plain load of its word. */
+/* Plain reads of bytes that the kernel also updates atomically are dropped. A compare-and-swap loop
+ * starts with a plain load of its word. */
 static void close_visit(struct checker_visit *visit, void *context)
 {
     struct remains *remains = context;
@@ -171,7 +177,8 @@ static void close_visit(struct checker_visit *visit, void *context)
     }
 }
 
-/* It may have read the flag of a kernel whose uses are not known yet. */
+/* The job may have read a flag from a kernel that is still running, whose uses are not known yet.
+ * So order the job after such kernels. */
 static void follow_running(const struct checker_job *job)
 {
     const struct checker_job *other;
@@ -219,7 +226,8 @@ void jobs_end(struct checker_job *job, bool has_failed)
     state_wake();
 }
 
-/* The program can learn anything from such a kernel unseen, so it counts as ended. */
+/* Stops waiting for a stuck kernel. The program could read its flags without being seen, so the
+ * kernel counts as ended. */
 static void leave_running(struct checker_job *job)
 {
     job->is_left_running = true;

@@ -40,12 +40,12 @@ void lifetimes_allocate(const struct record *record)
         return;
     if (made->kind != UMX_KIND_REGISTERED)
         remove_blocks(extent_of(made->address, MAX(made->bytes, made->room)));
-    if (made->is_captured) /* The graph decides when it exists. */
+    if (made->is_captured) /* The graph decides when the block exists. */
         return;
     unset_start(blocks_add(record, (uintptr_t)__builtin_frame_address(0)));
 }
 
-/* To give memory back to the C library is to write it. */
+/* A free() or munmap() counts as a write of the whole block by the CPU. */
 static void release_system(const struct record *record)
 {
     const struct record_release *what = &record->release;
@@ -84,7 +84,7 @@ void lifetimes_released(const struct record *record)
     bool is_borrowed = record->release.way == RELEASE_BORROWED;
     struct block *block = block_to_release(record);
     if (block && !is_borrowed && block->releasing != record->operation)
-        block = NULL; /* Another thread has been given the addresses meanwhile. */
+        block = NULL; /* Another thread has allocated these addresses meanwhile. */
     order_release(&state.order, record, block ? block->gpu : (struct record_gpu){0},
                   !block_is_device(block));
     if (is_borrowed) {
@@ -133,7 +133,8 @@ void lifetimes_reset(const struct record *record)
     }
 }
 
-/* A guard that is lifted would undo the program's own protection. */
+/* Pages that the program protects or remaps itself are never guarded. Lifting a guard would undo
+ * the program's own protection. */
 static void leave_to_program(const void *address, size_t bytes)
 {
     struct extent at = extent_of((uintptr_t)address, bytes);

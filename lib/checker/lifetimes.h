@@ -1,10 +1,10 @@
-/* What becomes of the checker's notes when memory is allocated, freed or remapped. */
+/* Updates the checker's data when memory is allocated, freed or remapped. */
 #ifndef UMX_CHECKER_LIFETIMES_H
 #define UMX_CHECKER_LIFETIMES_H
 
 #include "journal/records.h"
 
-/** Each takes the record of its name. */
+/** Each of these takes the record type that has the matching name. */
 void lifetimes_allocate(const struct record *record);
 void lifetimes_release(const struct record *record);
 void lifetimes_released(const struct record *record);

@@ -7,14 +7,15 @@
 
 enum { MAP_BYTES = PAGE_WORDS * sizeof(bit_word), JUDGED_BYTES = 4, ADDRESS_BITS = 47 };
 
-/** The part of a visited page that stands for some of one page of the host's. */
+/** The part of a visited page that corresponds to one page of the host. */
 struct overlap {
     struct mirror *mirror;
     struct extent part; /**< Counted from the start of the host's page. */
-    int64_t shift;      /**< From there to the same byte of the visited page. */
+    /** Add it to an offset in the host's page to get the offset in the visited page. */
+    int64_t shift;
 };
 
-/** A copy on the GPU is not aligned as the host's bytes are, so a page can have two. */
+/** The GPU's copy is aligned differently from the host's data, so a page can have two overlaps. */
 struct overlaps {
     unsigned count;
     struct overlap items[2];
@@ -62,7 +63,8 @@ static uint64_t marked(const struct overlap *overlap, enum mark mark, uint64_t i
            bits_window(overlap->mirror->marks[mark], (int64_t)(index * WORD_BITS) - overlap->shift);
 }
 
-/* A read counts as unset only if a whole word of it is. */
+/* The bytes of a word that the GPU's copy has not received. A read counts as unset only if all 4
+ * bytes of a word are, so stale bytes are widened to that size. */
 static uint64_t lacking(const struct checker_visit *visit, const struct overlap *overlap,
                         uint64_t index)
 {
@@ -97,7 +99,8 @@ static bool has_written(const struct checker_visit *visit)
     return visit->uses[USE_WRITE] || visit->uses[USE_ATOMIC] || visit->uses[USE_RELEASE];
 }
 
-/* Programs attach pointers by hand, so a pointer to the copy of an array is like the host's. */
+/* Programs attach pointers by hand. So a pointer to an array's copy on the GPU counts as equal to
+ * the host's pointer to that array. */
 static bool are_twin_pointers(const unsigned char *on_gpu, const unsigned char *on_host)
 {
     uint64_t copy, original;
@@ -107,8 +110,8 @@ static bool are_twin_pointers(const unsigned char *on_gpu, const unsigned char *
     return block && block->mirrors && original - block->mirrors == copy - block->at.start;
 }
 
-/** Whether the host's bytes at @p at, which are an aligned word or a part of one, are as on the
- * GPU. */
+/** Whether the host's bytes at @p at equal those on the GPU. @p at is an aligned word, or a part of
+ *  one. */
 static bool are_alike(const struct checker_visit *visit, const struct overlap *overlap,
                       struct extent at)
 {
@@ -119,7 +122,8 @@ static bool are_alike(const struct checker_visit *visit, const struct overlap *o
     return memcmp(on_host, on_gpu, sizeof(uint64_t)) == 0 || are_twin_pointers(on_gpu, on_host);
 }
 
-/* To write what the host has anyway leaves nothing stale. */
+/* Marks the bytes that are equal on both sides. If a kernel writes the value that the host already
+ * has, the host's byte is not stale. */
 static void note_harmless(const struct checker_visit *visit, const struct overlap *overlap)
 {
     struct mirror *mirror = overlap->mirror;
@@ -134,7 +138,7 @@ static void note_harmless(const struct checker_visit *visit, const struct overla
     }
 }
 
-/* The CPU and the GPU may each have made the same change. */
+/* A byte is not stale if the CPU and the GPU have both made the same change to it. */
 static void excuse_alike(const struct checker_visit *visit, const struct overlap *overlap)
 {
     struct mirror *mirror = overlap->mirror;
@@ -178,7 +182,7 @@ static void count(struct bits_found *found, uint64_t page, uint64_t index, uint6
     found->count += (uint64_t)__builtin_popcountll(bits);
 }
 
-/* Several arrays can share a page of the heap. */
+/* Several arrays can share a page of the heap, so look up the block by the first byte found. */
 static void report(struct tally *tally, const struct checker_visit *visit, struct use *use,
                    struct blame blame, struct bits_found found)
 {

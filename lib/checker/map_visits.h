@@ -1,18 +1,21 @@
-/* What a kernel's visit to a page means for the mirrors of the mapped memory in it. */
+/* Checks a kernel's use of a page against OpenMP's maps, and updates the page's mirrors (see
+ * mirrors.h). */
 #ifndef UMX_CHECKER_MAP_VISITS_H
 #define UMX_CHECKER_MAP_VISITS_H
 
 #include "checker/tally.h"
 #include "checker/visits.h"
 
-/** Makes the bytes that the GPU's copy lacks count as unset for this new visit. */
+/** Call it for each new visit. Bytes that the GPU's copy has not received then count as unset for
+ *  that visit. */
 void map_visits_open(struct checker_visit *visit);
 
-/** Notes what the kernel has left in the page. */
+/** Call it when the kernel has run. It notes the values that the kernel has left in the page. */
 void map_visits_ran(struct checker_visit *visit);
 
-/** Reports on the visit's uses, and takes the unset reads that it has accounted for out of them.
- *  @param tally  NULL if the kernel has failed. */
+/** Reports the wrong maps that the visit shows. It removes the reads that it reports from the
+ *  visit's unset reads.
+ *  @param tally NULL if the kernel has failed. */
 void map_visits_close(struct checker_visit *visit, struct tally *tally);
 
 #endif

@@ -6,7 +6,7 @@
 #include "checker/state.h"
 #include "checker/store.h"
 
-/* As for any copy, a small one is of a flag or a sum. */
+/* A smaller copy usually holds a flag or a sum, and is never called redundant. */
 enum { LEAST_REPEATED_BYTES = 1024 };
 
 struct event {
@@ -15,7 +15,8 @@ struct event {
     STAILQ_ENTRY(event) link;
 };
 
-/** Those that come after a kernel, which may still be running. */
+/** Copies back and ends of maps. They are applied later, since their kernel may still be
+ *  running. */
 static STAILQ_HEAD(, event) pending = STAILQ_HEAD_INITIALIZER(pending);
 static bool has_gap, is_unified;
 
@@ -44,7 +45,7 @@ static void enter(struct mirror *mirror, struct extent part, const struct event 
     mirror->mapper = event->party;
 }
 
-/* What is stale on the host is so on the GPU too, once it has been copied there. */
+/* Bytes that are stale on the host become stale on the GPU too when they are copied there. */
 static void copy_to(struct mirror *mirror, struct extent part, const struct event *event)
 {
     bool is_trusted = stale_is_guarded(mirror);
@@ -63,7 +64,7 @@ static void copy_to(struct mirror *mirror, struct extent part, const struct even
     stale_watch(mirror, part);
 }
 
-/* Fewer than eight unset bytes in a row can be the padding of a struct. */
+/* Unset bytes count only if they fill an aligned 8-byte word. Fewer can be a struct's padding. */
 static void copy_from(struct mirror *mirror, struct extent part, const struct event *event)
 {
     bool spoils = false;
@@ -118,9 +119,9 @@ static void apply(const struct event *event)
     }
 }
 
-/** Looks at the pages that are about to be copied.
- *  @return whether they have only just been mapped, and are what the GPU had when they last were.
- */
+/** Looks for the CPU's changes in the pages that are about to be copied to the GPU.
+ *  @return whether the copy is a repeat: the bytes have only just been mapped, and equal what the
+ *  GPU had when they were last mapped. */
 static bool look_before_copy(const struct event *event)
 {
     bool is_repeated = true;

@@ -1,4 +1,4 @@
-/* What OpenMP's maps do to the mirrors of the host's pages. */
+/* Applies OpenMP's maps to the mirrors of the host's pages (see mirrors.h). */
 #ifndef UMX_CHECKER_MAPS_H
 #define UMX_CHECKER_MAPS_H
 
@@ -7,19 +7,19 @@
 /** Takes in a RECORD_MAP. */
 void maps_follow(const struct record *record);
 
-/** Takes in a RECORD_COPY, which may be about to overwrite changes of the CPU's. */
+/** Takes in a RECORD_COPY. It notes the CPU's changes before the copy can overwrite them. */
 void maps_before_copy(const struct record *record);
 
-/** The work of a directive has ended, and so its copies to the host have arrived. */
+/** Call it when the work of a directive has ended. Its copies to the host have then arrived. */
 void maps_conclude(void);
 
-/** Takes in a RECORD_RUNTIME or a RECORD_GAP. */
+/** Takes in a RECORD_RUNTIME or a RECORD_GAP, either of which can limit the checks of maps. */
 void maps_note_limit(const struct record *record);
 
-/** Whether all of the program's maps are seen. */
+/** Whether the checks of maps are on, and have seen all of the program's maps. */
 bool maps_are_followed(void);
 
-/** Whether its kernels may use host memory that no map covers. */
+/** Whether kernels may use host memory that no map covers, as with unified shared memory. */
 bool maps_are_optional(void);
 
 #endif

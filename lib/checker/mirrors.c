@@ -8,7 +8,7 @@
 
 static bool any;
 static struct extent_set migrated;
-static bool has_lost_count; /**< More has migrated than that set can hold. */
+static bool has_lost_count; /**< More pages have migrated than `migrated` can hold. */
 
 bool mirrors_exist(void)
 {
@@ -83,7 +83,8 @@ static uint64_t differences(const unsigned char *a, const unsigned char *b)
     return bits;
 }
 
-/* A write to a number changes only some of its bytes, so it is taken to cover its neighbours. */
+/* A write of a number may change only some of its bytes. So the whole 8-byte word stops being stale
+ * on the host. */
 static void note_changes(struct mirror *mirror, struct extent part, const unsigned char *bytes)
 {
     BITS_FOREACH (i, part) {
@@ -128,7 +129,8 @@ void mirror_accept(struct mirror *mirror, struct extent part, const unsigned cha
     memcpy(mirror->seen + part.start, bytes + part.start, extent_bytes(part));
 }
 
-/** Makes those of the checked and set bytes in @p part stale on the GPU that have @p mark. */
+/** Marks bytes of @p part as stale on the GPU: those that have @p mark, are checked, and are
+ *  set. */
 static void outdate(struct mirror *mirror, struct extent part, enum mark mark)
 {
     BITS_FOREACH (i, part) {
@@ -139,7 +141,8 @@ static void outdate(struct mirror *mirror, struct extent part, enum mark mark)
     }
 }
 
-/* Under zero-copy the host has the kernel's results, so a later look sees such a write. */
+/* Under zero-copy this is not needed. The host has the kernel's results there, so a later
+ * comparison sees the write. */
 void mirrors_note_write(struct extent at)
 {
     for (struct mirror *mirror = uses_page(at.start)->mirrors; mirror; mirror = mirror->next)

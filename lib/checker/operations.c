@@ -11,7 +11,7 @@ struct claim {
     TAILQ_ENTRY(claim) link;
 };
 
-/** One is free while it has no claims. */
+/** An entry is free while it has no claims. */
 static struct queue {
     uint64_t address;
     TAILQ_HEAD(, claim) claims;

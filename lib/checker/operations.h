@@ -1,5 +1,5 @@
-/* The launches, copies, fills and stream-ordered frees that still matter. One is kept for as long
- * as something refers to it: its call, its packets, its kernel, or a note of what it has used. */
+/* An operation is a launch, a copy, a fill or a stream-ordered free. It is kept while anything
+ * refers to it: its call, its queue packets, its running kernel, or one of its uses. */
 #ifndef UMX_CHECKER_OPERATIONS_H
 #define UMX_CHECKER_OPERATIONS_H
 
@@ -12,16 +12,18 @@ struct operation {
     struct order_work work;
     struct record_party party; /**< How a report names it. */
     int32_t thread;
-    uint64_t stack; /**< An address on that thread's stack. */
+    uint64_t stack; /**< An address on the stack of the thread that submitted it. */
     bool is_graph, is_openmp;
-    struct graph *graph; /**< Or NULL. */
+    struct graph *graph; /**< The graph's unordered kernels, or NULL. */
     bool has_fenced;
-    uint64_t ended_at; /**< How many had been submitted when the host learnt of its end, or 0. */
+    /** The number of operations that had been submitted when the host learnt of its end, or 0. */
+    uint64_t ended_at;
 
     struct record_copy copy;
     struct record_shape shape; /**< With the CPU's addresses. */
-    bool has_returned;         /**< The copy's call has. */
-    bool changes_nothing;      /**< Its two ends were alike when it was called. */
+    bool has_returned;         /**< The copy's call has returned. */
+    /** The copy's source and destination were equal at the time of the call. */
+    bool changes_nothing;
     struct block *freed;
 
     LIST_HEAD(use_list, use) uses;
@@ -32,7 +34,8 @@ struct operation {
 
 TAILQ_HEAD(operation_list, operation);
 
-/** From the first byte of one end of a copy to its last. */
+/** The range from the first byte to the last byte of one end of a copy, with any gaps between
+ *  rows. */
 static inline struct extent shape_reach(const struct record_shape *shape,
                                         struct record_shape_end end)
 {
@@ -41,42 +44,44 @@ static inline struct extent shape_reach(const struct record_shape *shape,
                      end.first && shape->rows && shape->slices ? last_row + shape->width : 0);
 }
 
-/** All of them, in the order of their calls. */
+/** All the operations that are kept, in the order of their calls. */
 extern struct operation_list operations;
 
-/** Submits the work of a record. The caller has the one reference.
- *  @param ends  Of a copy or a fill, and otherwise NULL. */
+/** Submits the work of a record. The caller owns the only reference to the result.
+ *  @param ends The ends of a copy or a fill, and otherwise NULL. */
 struct operation *operations_add(const struct record *record, enum party_kind kind,
                                  const struct copy_ends *ends);
 
 void operations_keep(struct operation *operation);
 
-/** @p operation can be NULL. */
+/** Drops a reference. The last drop frees the operation. @p operation can be NULL. */
 void operations_drop(struct operation *operation);
 
-/** A kernel waits from its launch until it has run, and a copy until all before it has. */
+/** An operation is "waiting" until it has run. A kernel waits from its launch until its end. A copy
+ *  waits until all the work before it has run. */
 void operations_start_waiting(struct operation *operation);
 void operations_stop_waiting(struct operation *operation);
 
-/** The first that waits in a slot of the order, or NULL. */
+/** Gives the first waiting operation of the stream in this slot of the order, or NULL. */
 struct operation *operations_first_waiting(unsigned slot);
 
-/** The lowest number of those that wait, or UINT64_MAX. */
+/** Gives the lowest number of any waiting operation, or UINT64_MAX if none waits. */
 uint64_t operations_oldest_waiting(void);
 
 bool operations_kernel_waits(void);
 
-/** Whatever follows @p reader now follows @p writer too. */
+/** Orders @p reader, and all work after it, after @p writer. */
 void operations_link(struct operation *reader, const struct operation *writer);
 
-/** The packets of a queue from @p first on are @p operation's. */
+/** Notes that @p count packets of a queue, from @p first on, belong to @p operation. */
 void operations_claim_packets(struct operation *operation, uint64_t queue, uint64_t first,
                               uint64_t count);
 
-/** Whose a packet is, or NULL. The caller has a reference. Earlier packets are forgotten. */
+/** Gives a new reference to the operation that a packet belongs to, or NULL. It forgets the queue's
+ *  earlier packets. */
 struct operation *operations_of_packet(uint64_t queue, uint64_t packet);
 
-/** Forgets the packets of those that have ended. */
+/** Forgets the packets of operations that have ended. */
 void operations_forget_packets(void);
 
 #endif

@@ -21,7 +21,7 @@ static bool waits_behind_another(const struct operation *operation)
     return false;
 }
 
-/** @param ran  Kernels that precede this have run, whether or not they were seen to. Or NULL. */
+/** @param ran A clock, or NULL. The kernels in it count as run, even if their run was not seen. */
 static bool has_had_its_turn(const struct operation *operation, const struct order_clock *ran)
 {
     if (operation->party.kind != PARTY_KERNEL)
@@ -38,7 +38,7 @@ static void pass_turns(const struct order_clock *ran)
             struct operation *first = operations_first_waiting(slot);
             if (!first || !has_had_its_turn(first, ran))
                 continue;
-            if (first->is_graph) /* Its copies are not seen. */
+            if (first->is_graph) /* A graph's copies are not seen. */
                 waste_forget((struct extent){0, UINT64_MAX});
             else if (first->party.kind != PARTY_KERNEL)
                 waste_follow_copy(first);

@@ -5,7 +5,7 @@
 #define AT_ONCE 0.02
 #define LONGEST_PRETENCE 1.0
 
-/** The latest in each slot of the order. */
+/** The latest launch in each slot of the order. */
 static struct launch {
     struct order_stamp stamp;
     double returned, busy_until;

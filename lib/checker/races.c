@@ -18,7 +18,7 @@ static bool is_update(const struct use *use)
 }
 
 /** Whether @p reader may have waited for @p writer through a flag. Two kernels that only add to one
- *  counter have not, and they run no fence. */
+ *  counter do not wait for each other. They can be told apart because they run no fence. */
 static bool acquires(const struct use *reader, const struct use *writer, bool has_fenced)
 {
     bool could = reader->kind == USE_ATOMIC_READ
@@ -27,7 +27,7 @@ static bool acquires(const struct use *reader, const struct use *writer, bool ha
     return could && bits_in_both(reader->bytes, writer->bytes, WHOLE_PAGE).count;
 }
 
-/* Its kernels order themselves. */
+/* The graph's kernels order themselves with flags, so stop looking for races between them. */
 static void forget_graph(struct operation *operation)
 {
     graphs_drop(operation->graph);
@@ -52,7 +52,8 @@ static void follow_flags(struct operation *operation, const struct use *use)
     }
 }
 
-/* Where both have the page in their own memory, the driver has moved it from one to the other. */
+/* Finds why two atomic updates are not atomic with each other, or gives MISUSE_KINDS. If each GPU
+ * had the page in its own memory, the driver moved it between the updates, and they are safe. */
 static enum misuse_kind clash_of_updates(const struct use *use, const struct use *other)
 {
     unsigned traits = use->updates | other->updates;
@@ -87,7 +88,8 @@ static void find_races(struct tally *tally, const struct operation *operation,
 
 bool races_concern_cpu(const struct operation *operation)
 {
-    /* What a copy will use is known from its call, and it may be waiting for the CPU. */
+    /* A gated copy may be waiting for the CPU. Its uses come from its call, so it need not have
+     * run. */
     bool may_await_cpu = operation->work.is_gated && operation->party.kind != PARTY_KERNEL;
     bool is_waited_for =
         operation->is_openmp && operation->party.stream.handle == OPENMP_WAITING_STREAM;
@@ -129,7 +131,7 @@ void races_check(struct operation *operation, struct use_list *footprint)
         LIST_REMOVE(use, in_operation);
         uses_add(use, operation, replaces);
     }
-    /* They are now at the head of the operation's own list. */
+    /* The new uses are now at the head of the operation's own list. */
     for (use = LIST_FIRST(&operation->uses); use && added--; use = LIST_NEXT(use, in_operation)) {
         guard(use);
         guards_earn(1);
@@ -151,8 +153,8 @@ static void renew_guards(void)
     guards_release();
 }
 
-/* Work that was submitted before the host learnt of an end can still race with what has ended, and
- * is checked only when it runs. */
+/* The uses of an ended operation stay while older work is still waiting. That work was submitted
+ * before the host learnt of the end, so it can still race, and it is checked only when it runs. */
 void races_retire(void)
 {
     static uint64_t seen_changes, seen_waiting;

@@ -1,15 +1,15 @@
-/* Races between operations, and how long the notes of what each has used are kept. */
+/* Finds races between operations, and decides how long each operation's uses are kept. */
 #ifndef UMX_CHECKER_RACES_H
 #define UMX_CHECKER_RACES_H
 
 #include "checker/uses.h"
 
-/** Holds what an operation has used against that of the others, reports the races, and keeps it.
- *  The guards have to be held.
- *  @param footprint  Uses, linked by @c in_operation, which this takes. */
+/** Compares an operation's uses with those of the other operations, and reports the races. It then
+ *  keeps the uses. The guards must be held.
+ *  @param footprint The uses, linked by @c in_operation. This function takes them over. */
 void races_check(struct operation *operation, struct use_list *footprint);
 
-/** Whether the CPU's accesses are held against those of @p operation. */
+/** Whether an access by the CPU could race with @p operation. */
 bool races_concern_cpu(const struct operation *operation);
 
 /** Forgets the uses that no access can race with any more, and takes their guards away. */

@@ -16,8 +16,8 @@ static bool await_emulator(bool lets_time_pass)
     return is_held;
 }
 
-/* The emulator is asked again at the end, since it may have answered for a stuck kernel that has
- * ended since. */
+/* The emulator is asked twice at the end. Its first answer may have been about a stuck kernel that
+ * has ended since. */
 static void await_kernels(bool lets_time_pass)
 {
     bool is_held = false;
@@ -31,7 +31,7 @@ static void await_kernels(bool lets_time_pass)
             state_nap();
     }
     state.calls--;
-    /* Another thread may be between its record and its packet. */
+    /* Another thread may have recorded an operation, but not yet queued its packet. */
     if (lets_time_pass || (!is_held && !state.calls && submitted == state.order.count))
         progress_to_the_end();
     else

@@ -1,11 +1,11 @@
-/* Waiting for the emulator. Both functions give up the lock meanwhile, and hold the guards. */
+/* Waits for the emulator. Both functions release the lock and hold the guards while they wait. */
 #ifndef UMX_CHECKER_SETTLE_H
 #define UMX_CHECKER_SETTLE_H
 
-/** Returns once the work has run that can without modelled time passing. */
+/** Waits for all the work that can run without modelled time passing. */
 void settle(void);
 
-/** Lets that time pass too. */
+/** Lets modelled time pass, and waits for the rest of the work too. */
 void settle_fully(void);
 
 #endif

@@ -11,7 +11,8 @@ enum {
     LARGEST_GRANULE = 2 << 20,
     FIRST_ARRIVAL = 2,
     TURNS = 2,
-    /* After the first number of accesses, a page that only the CPU uses counts as wholly its. */
+    /* After EXACT_ACCESSES, a page that only the CPU uses counts as used by the CPU up to its
+     * end. */
     EXACT_ACCESSES = 1024,
     MOST_ACCESSES = 8192,
 };
@@ -19,9 +20,9 @@ enum {
 enum side { CPU, GPU, SIDES };
 
 struct study {
-    struct extent at; /**< Empty if this one is free. */
+    struct extent at; /**< Empty if this entry is free. */
     unsigned turns, accesses;
-    bool has_arrived; /**< During the kernel that is running. */
+    bool has_arrived; /**< The granule has migrated during the kernel that is running. */
     bit_word *bytes[SIDES];
     struct record_party sides[SIDES];
 };

@@ -1,17 +1,20 @@
-/* False sharing. Once a granule has come to the GPU for the second time, it is guarded for two
- * turns of the CPU, to learn whether the two sides have any byte in common. */
+/* Finds false sharing. When a granule migrates to the GPU for the second time, a "study" of it
+ * begins. The granule is guarded for two turns of the CPU, to learn whether the CPU and the GPU use
+ * any of the same bytes. */
 #ifndef UMX_CHECKER_SHARING_H
 #define UMX_CHECKER_SHARING_H
 
 #include "checker/uses.h"
 
+/** Notes that a fault has moved this granule to the GPU. */
 void sharing_note_arrival(struct extent granule);
 
-/** Follows what a kernel has used. The guards have to be held. @p operation can be NULL. */
+/** Adds a kernel's uses to the studies. The guards must be held. @p operation can be NULL. */
 void sharing_follow_kernel(const struct operation *operation, const struct use_list *footprint);
 
-/** Follows an access to a page under GUARD_STUDY. @p site is called at most once.
- *  @return whether that page has to stay guarded. */
+/** Adds a CPU access to the study of its page.
+ *  @param site Gives the access's site. It is called at most once, with @p context.
+ *  @return whether the page has to stay guarded. */
 bool sharing_follow_cpu(struct extent at, uint64_t (*site)(void *context), void *context);
 
 /** Ends the studies of @p at. */

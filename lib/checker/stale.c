@@ -13,7 +13,8 @@ enum { TRIPWIRES = 2, WIDEST = 8, NARROWEST = 4, MOST_WISHES = 64, STEPS_IN_ALL 
 struct wish {
     struct extent at;
     struct blame blame;
-    unsigned char value[WIDEST]; /**< On the host. A system call can change it unseen. */
+    /** The word's value on the host. A system call can change it without a trap. */
+    unsigned char value[WIDEST];
 };
 
 /** A debug register cannot tell a read from a write, so a second one counts the writes. */
@@ -40,8 +41,9 @@ static void disarm_in(struct extent at)
             disarm(tripwire);
 }
 
-/** Those of the current directive, the most wanted last. To open a register is slow, and most stale
- *  data are copied back before the directive ends. */
+/** The words that the current directive would like to watch, with the most important last. They are
+ *  collected first, because opening a debug register is slow. Most stale data are copied back
+ *  before the directive ends. */
 static struct wish wishes[MOST_WISHES];
 static unsigned wish_count;
 
@@ -69,7 +71,7 @@ static bool continues_page_before(const struct mirror *mirror)
     return before && mirror_word(before, MARK_CHECKED, PAGE_WORDS - 1) >> (WORD_BITS - 1);
 }
 
-/** @param is_minor  It makes way for all others. */
+/** @param is_minor Watch this word only if no other needs the register. */
 static void wish_for(const struct mirror *mirror, uint64_t offset, bool is_minor)
 {
     struct wish wish = {.at = widest_at(mirror, offset), .blame = mirror->on_cpu};
@@ -85,7 +87,7 @@ static void wish_for(const struct mirror *mirror, uint64_t offset, bool is_minor
     wish_count++;
 }
 
-/* Programs look at the first item of an array, and less often at the last. */
+/* The last element of an array is a minor wish. Programs read the first element more often. */
 static void wish_for_last(const struct mirror *mirror)
 {
     uint64_t end = 0;
@@ -168,7 +170,7 @@ static void report(struct blame blame, uint64_t address, uint64_t site)
                  blame.party);
 }
 
-/* One report stands for the whole array, whose other pages would only repeat it. */
+/* Stops watching the whole array. Its other pages would only repeat the same report. */
 static void open_array(uint64_t address)
 {
     struct extent pages = blocks_guardable(blocks_holding(address));
@@ -217,7 +219,7 @@ bool stale_judge(const struct cpu_access *access)
     return false;
 }
 
-/* The registers would see a plain load. */
+/* This reads with a system call, because a plain load would trigger the debug registers. */
 static bool has_changed(const struct wish *wish)
 {
     unsigned char value[WIDEST];

@@ -1,7 +1,8 @@
-/* What all of libumx-check.so shares.
+/* The state that all files of libumx-check.so share.
  *
- * Locking: one mutex guards all of its data, and each function expects it to be held unless its
- * comment says otherwise. Only a running kernel's own notes are made without it. */
+ * Locking: one mutex protects all of the checker's data. Every function expects it to be held,
+ * unless its comment says otherwise. Only a running kernel notes its own accesses without the
+ * lock. */
 #ifndef UMX_CHECKER_STATE_H
 #define UMX_CHECKER_STATE_H
 
@@ -14,22 +15,23 @@
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
 extern struct state {
-    /** The checks that are being made: none before HIP is there, after exit() or after fork(). */
+    /** The checks that are on. It is 0 before HIP is loaded, after exit(), and in a forked
+     *  child. */
     _Atomic unsigned checks;
     const struct checker_tracer *tracer;
     const struct checker_emulator *_Atomic emulator;
-    unsigned calls;       /**< Of HIP, that have not returned. */
-    int32_t first_caller; /**< The thread that made the first. */
+    unsigned calls;       /**< The number of HIP calls in progress. */
+    int32_t first_caller; /**< The thread that made the first HIP call. */
     bool has_several_callers;
-    /** The CPU is not checked against operations up to this number. It went unwatched for a time,
-     *  in which it may have read a flag. */
+    /** The CPU's accesses are not checked against operations up to this number. The CPU was not
+     *  watched for a time, and may then have read their flags. */
     uint64_t blind_up_to;
-    /** The latest operation that has raised a flag. */
+    /** The number of the latest operation that has set a flag for the host. */
     uint64_t last_signal;
     struct order order;
 } state;
 
-/** Whether what operations touch is kept, and so whether pages are guarded. Needs no lock. */
+/** Whether the checker keeps the uses of operations, and so guards pages. It needs no lock. */
 static inline bool state_keeps_uses(void)
 {
     return state.checks & (CHECK_RACES | CHECK_TRAFFIC);
@@ -41,17 +43,19 @@ void state_unlock(void);
 /** Whether the calling thread has the lock. A signal handler must not take it then. */
 bool state_is_locked_here(void);
 
-/** Gives up the lock until state_wake(), or for a millisecond. */
+/** state_nap() releases the lock and sleeps until state_wake(), or for at most a millisecond. */
 void state_nap(void);
 void state_wake(void);
 
-/** A system call that no library stands in front of. @return its result, or minus the error. */
+/** Makes a system call directly, so that no preloaded library intercepts it.
+ *  @return its result, or minus the error number. */
 long state_system_call(long number, const long arguments[6]);
 
+/** Writes a RECORD_MISUSE with these two sides to the journal. */
 void state_report(struct record_misuse misuse, struct record_party first,
                   struct record_party second);
 
-/** Each gap is reported once. */
+/** Writes a RECORD_GAP to the journal, unless this gap has been reported already. */
 void state_report_gap(enum record_gap gap);
 
 #endif

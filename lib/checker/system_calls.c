@@ -1,8 +1,9 @@
-/* A system call on a guarded page would fail with EFAULT, so the checker stands in for the C
- * library's functions that hand memory to the kernel. The bytes that they read or write are checked
- * as the CPU's own accesses are.
+/* A system call on a guarded page would fail with EFAULT. So the checker wraps the C library's
+ * functions that pass memory to the Linux kernel. The bytes that they read or write are checked
+ * like the CPU's own accesses.
  *
- * On x86-64 all of their arguments are passed as whole registers, so one form serves for all. */
+ * On x86-64, every argument of these functions takes one whole register. So one signature serves
+ * for all of them. */
 #include "checker/cpu.h"
 #include "checker/guards.h"
 #include "checker/state.h"
@@ -17,11 +18,11 @@
 
 enum { ARGUMENTS = 7, MOST_VECTORS = 1024 };
 
-/** Where a function's data are, by the numbers of its arguments. */
+/** How a function's arguments describe its data. */
 enum form {
     BUFFER,        /**< At argument `at`, with the size after it. */
     ITEMS,         /**< As for fread(). */
-    CHECKED_ITEMS, /**< The same, with the size of the buffer after its address. */
+    CHECKED_ITEMS, /**< Like ITEMS, but the size of the buffer follows its address. */
     VECTORS,       /**< An array of iovec at `at`, with its length after it. */
     MESSAGE,       /**< A msghdr at `at`. */
     STRING,
@@ -32,7 +33,7 @@ struct function {
     const char *name;
     enum form form;
     unsigned at;
-    enum use_kind kind; /**< What the kernel does to the data. */
+    enum use_kind kind; /**< What the Linux kernel does to the data. */
     any_function *_Atomic next;
 };
 
@@ -40,7 +41,7 @@ struct data {
     const struct iovec *parts;
     size_t count;
     struct iovec only;
-    uint64_t unit; /**< The bytes that each 1 of the function's result stands for. */
+    uint64_t unit; /**< Multiply the function's result by this to get bytes. */
 };
 
 typedef long system_function(long, long, long, long, long, long, long);
@@ -89,7 +90,8 @@ static bool points_at_guard(const long *arguments, unsigned count)
     return false;
 }
 
-/** @return whether the guards are now held. */
+/** Makes sure that no guard is in the way of a system call.
+ *  @return whether it has held the guards. */
 static bool make_way(struct extent data, const long *arguments, bool has_small_ones)
 {
     state_lock();
@@ -206,8 +208,8 @@ POINTS(clock_gettime, 2)
 EXPORTED long own_syscall(long, long, long, long, long, long, long) __asm__("syscall");
 /* clang-format on */
 
-/* The emulator and the journal make calls of their own, some with locks held that the checker
- * needs. Those are passed straight on. */
+/* The emulator and the journal make system calls of their own, sometimes while holding locks that
+ * the checker needs. Those calls are passed straight on. */
 long own_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
     static const struct {
@@ -231,7 +233,8 @@ long own_syscall(long number, long a, long b, long c, long d, long e, long f)
     return call(&function, (long[]){number, a, b, c, d, e, f}, __builtin_return_address(0));
 }
 
-/* The C library hands these buffers to the kernel later, and by itself. */
+/* These buffers are never guarded. The C library passes them to the Linux kernel later, in calls
+ * that cannot be wrapped. */
 static void spare(const volatile void *buffer, size_t bytes)
 {
     if (!buffer || state_is_locked_here())

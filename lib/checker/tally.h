@@ -1,4 +1,5 @@
-/* The misuses of one kernel or copy, summed for each block and other side before they are told. */
+/* Collects the misuses of one kernel or copy before they are reported. Misuses with the same block
+ * and the same other side become one report. */
 #ifndef UMX_CHECKER_TALLY_H
 #define UMX_CHECKER_TALLY_H
 
@@ -16,13 +17,13 @@ struct tally {
     } items[TALLY_ITEMS];
 };
 
-/** Counts the bytes that were @p found in @p use. The lowest of them stands for all.
- *  @param operation  That of @p use, or NULL.
- *  @param other      The use that it races with, or NULL. */
+/** Adds the bytes that were @p found in @p use. The report names the lowest address among them.
+ *  @param operation The operation of @p use, or NULL.
+ *  @param other The use that it races with, or NULL. */
 void tally_add(struct tally *tally, enum misuse_kind kind, const struct use *use,
                const struct operation *operation, const struct use *other, struct bits_found found);
 
-/** The same with a second side that is no use. */
+/** Like tally_add(), but the second side is given directly. */
 void tally_add_beside(struct tally *tally, enum misuse_kind kind, const struct use *use,
                       const struct operation *operation, struct record_party other,
                       struct bits_found found);

@@ -69,7 +69,8 @@ void traps_install(void)
     are_installed = true;
 }
 
-/* An instruction that has faulted repeats, and any other cause has to be raised again. */
+/* A faulting instruction runs again, and so raises its signal again. Any other signal has to be
+ * raised here. */
 static void take_default(int number, const siginfo_t *info)
 {
     real_sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);

@@ -1,8 +1,8 @@
-/* The handlers of SIGSEGV and SIGTRAP, which stand in front of the program's own.
+/* Puts the checker's handler of SIGSEGV and SIGTRAP in front of the program's own handlers.
  *
- * The program keeps the dispositions and masks that it asks for, as far as it can tell: the checker
- * stands in for sigaction(), signal(), sigprocmask() and pthread_sigmask(). Neither signal is ever
- * really blocked, since a fault would then kill the process. */
+ * The checker wraps sigaction(), signal(), sigprocmask() and pthread_sigmask(). So the program
+ * still sees the dispositions and masks that it has set. Neither signal is ever really blocked,
+ * because a fault on a guard would then kill the process. */
 #ifndef UMX_CHECKER_TRAPS_H
 #define UMX_CHECKER_TRAPS_H
 
@@ -10,13 +10,14 @@
 
 typedef void trap_handler(int number, siginfo_t *info, void *context);
 
-/** Names the handler of both signals. It is installed only with the first guard. */
+/** Sets the checker's handler for both signals. It is not installed until a guard needs it. */
 void traps_choose(trap_handler *handler);
 
-/** Installs it, unless that has been done. */
+/** Installs that handler, unless it is installed already. */
 void traps_install(void);
 
-/** From that handler, without the lock: does with the signal what the program has asked for. */
+/** Does with a signal what the program has asked for. Call it from the checker's handler, without
+ *  the lock. */
 void traps_pass_on(int number, siginfo_t *info, void *context);
 
 #endif

@@ -56,7 +56,7 @@ static bool is_present(struct entries *entries, uint64_t page, uint64_t end)
     return entries->words[(page - entries->pages.start) / UMX_PAGE_BYTES] >> PRESENT_BIT;
 }
 
-/** Empty unless @p at is in device memory. */
+/** The pages that a CPU access in @p at can have mapped. Empty unless @p at is in device memory. */
 static struct extent around(struct extent at)
 {
     if (!(state.checks & (CHECK_UNSET | CHECK_TRAFFIC)) ||
@@ -78,7 +78,7 @@ void unset_note_cpu(struct extent at)
     }
 }
 
-/* The mapping is a shared one, so its data stay. */
+/* The mapping is shared, so MADV_DONTNEED keeps its data. */
 static void drop_page_tables(struct extent at)
 {
     struct extent pages = extent_pages(at);
@@ -103,7 +103,7 @@ void unset_forget_cpu(struct extent at)
     drop_page_tables(run);
 }
 
-/* A pool can cut several blocks from one page. */
+/* Only whole pages are dropped, since a pool can put several blocks in one page. */
 void unset_start(const struct block *block)
 {
     if (block->set)

@@ -6,7 +6,8 @@ enum {
     MAP_BYTES = PAGE_WORDS * sizeof(bit_word),
     BRANCH_LEAVES = 4096,
     BRANCHES = 1 << 14, /* For addresses of 47 bits. */
-    /* A long list is of small uses side by side, and the older ones are seldom written over. */
+    /* Only this many of a page's latest uses are looked at. A longer list comes from many small
+     * uses side by side, and the older ones are seldom overwritten. */
     MOST_REPLACED = 64,
 };
 
@@ -111,8 +112,8 @@ bool use_kinds_clash(enum use_kind a, enum use_kind b)
     return clashes[a] >> b & 1;
 }
 
-/* Of several that fit, the lowest is taken, so that the answer does not depend on which ran first.
- */
+/* Finds the instruction that accessed a byte. If several fit, it takes the lowest offset, so that
+ * the answer does not depend on which ran first. */
 static uint32_t origin_of(const struct use *use, uint64_t byte)
 {
     uint32_t found = 0;
@@ -138,7 +139,8 @@ struct record_party use_party(const struct use *use, const struct operation *ope
     return party;
 }
 
-/* Whatever would clash with the older use in those bytes clashes with the newer too. */
+/* Removes the bytes of a new use from older uses that are ordered before it. Any access that would
+ * race with the older use in those bytes races with the new use too. */
 static void replace_older(const struct use *use, const struct operation *operation)
 {
     struct use *older = LIST_FIRST(&uses_page(use->page)->uses), *next;
@@ -173,7 +175,8 @@ void uses_remove(struct use *use)
     use_free(use);
 }
 
-/** The first page from @p address on whose leaf exists, or @p end. */
+/** The first page from @p address on whose leaf exists. It is at or past @p end if there is
+ *  none. */
 static uint64_t next_page(uint64_t address, uint64_t end)
 {
     while (address < MIN(end, ALL_BYTES) && !uses_find_page(address)) {

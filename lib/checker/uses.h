@@ -1,4 +1,4 @@
-/* Which bytes of each page the operations have used, and how. */
+/* A use records which bytes of one page an operation has accessed, and in which way. */
 #ifndef UMX_CHECKER_USES_H
 #define UMX_CHECKER_USES_H
 
@@ -9,15 +9,17 @@ enum use_kind {
     USE_WRITE,
     USE_ATOMIC,
     USE_ATOMIC_READ,
-    USE_RELEASE, /**< Of a flag, after a fence that reaches the host. */
-    USE_UNSET,   /**< The reads of bytes that nothing had written. These are never kept. */
+    /** A store of a flag, after a fence that makes earlier stores visible to the host. */
+    USE_RELEASE,
+    /** Reads of bytes that nothing had written. Such uses are judged at once, and never kept. */
+    USE_UNSET,
     USE_KINDS,
 };
 
 /** What decides whether atomic updates are atomic with those of another GPU or of the CPU. */
 enum update_trait {
     UPDATE_MADE = 1 << 0,
-    UPDATE_REMOTE = 1 << 1, /**< Outside the memory of its own GPU. */
+    UPDATE_REMOTE = 1 << 1, /**< The update is outside the memory of the kernel's own GPU. */
     UPDATE_COARSE = 1 << 2,
     UPDATE_DEVICE_SCOPE = 1 << 3,
     UPDATE_NARROWED = 1 << 4, /**< It asks for system scope, and PCIe does not carry it. */
@@ -27,11 +29,13 @@ enum { USE_ORIGINS = 4, LEAF_PAGES = 512 };
 
 #define WHOLE_PAGE ((struct extent){0, UMX_PAGE_BYTES})
 
-/** An instruction, and roughly the bytes that it was the first to use. */
+/** An instruction, and roughly which bytes of the use it accessed first. This lets a report name a
+ *  line. */
 struct origin {
-    _Atomic uint32_t offset; /**< In its code object. 0 if this one is free. */
+    /** The instruction's offset in its code object. 0 if this entry is free. */
+    _Atomic uint32_t offset;
     _Atomic uint16_t low, high;
-    bit_word pattern; /**< Those of all the words of the map, taken together. */
+    bit_word pattern; /**< The OR of all the bitmap words that the instruction has set. */
 };
 
 /** What one operation has done in one way to one page. */
@@ -42,8 +46,9 @@ struct use {
     uint64_t page;           /**< The CPU's address. */
     uint64_t block;          /**< The start of the block that it lies in, or 0. */
     uint64_t kernel;
-    bit_word *bytes;       /**< NULL stands for all. */
-    unsigned char *before; /**< The page as it was, if the kernel may have raised a flag in it. */
+    bit_word *bytes; /**< A bit for each byte of the page. NULL means all bytes. */
+    /** The page's old contents, if the kernel may have set a flag in it. Otherwise NULL. */
+    unsigned char *before;
     struct origin origins[USE_ORIGINS];
     struct operation *operation;
     LIST_ENTRY(use) in_page, in_operation;
@@ -55,22 +60,24 @@ struct page {
     struct mirror *mirrors;
 };
 
-/** The page that holds an address. The pages of a leaf lie side by side, and never move. The
- *  second gives NULL if there is nothing in its leaf. */
+/** These give the entry for the page at an address. Entries are allocated in arrays of LEAF_PAGES,
+ *  called leaves, and never move. If the leaf does not exist, uses_page() makes it, and
+ *  uses_find_page() gives NULL. */
 struct page *uses_page(uint64_t address);
 struct page *uses_find_page(uint64_t address);
 
-/** A use of no bytes yet, or of the whole page, that is in no list. */
+/** Makes a use that covers no bytes yet, or the whole page. It is not in any list. */
 struct use *use_new(enum use_kind kind, uint64_t page, bool is_whole);
 void use_free(struct use *use);
 
-/** Drops its map if it has all bytes. @return false if it has none. */
+/** Frees the bitmap of a use that covers the whole page.
+ *  @return false if the use covers no bytes. */
 bool use_tidy(struct use *use);
 
 /** Takes the bytes of @p other out of @p use. */
 void use_subtract(struct use *use, const struct use *other);
 
-/** The bytes of @p use in @p at. Here @c first is an address. */
+/** Finds the bytes of @p use that lie in @p at. In the result, @c first is an address. */
 struct bits_found use_bytes_in(const struct use *use, struct extent at);
 
 static inline bool use_writes(const struct use *use)
@@ -78,28 +85,30 @@ static inline bool use_writes(const struct use *use)
     return use->kind == USE_WRITE || use->kind == USE_ATOMIC || use->kind == USE_RELEASE;
 }
 
-/** Whether the two kinds make a race, if they meet unordered in one byte. */
+/** Whether unordered accesses of these two kinds to one byte are a race. */
 bool use_kinds_clash(enum use_kind a, enum use_kind b);
 
-/** How a report names a use at @p address, with its instruction.
- *  @param operation  Or NULL for a kernel whose launch is not known. */
+/** Describes a use at @p address as a side of a report, with the instruction that made it.
+ *  @param operation NULL for a kernel whose launch is not known. */
 struct record_party use_party(const struct use *use, const struct operation *operation,
                               uint64_t address);
 
-/** Keeps @p use as one of @p operation's.
- *  @param replaces  Earlier uses that it stands for may go. No older work can run any more. */
+/** Adds @p use to the lists of its page and of @p operation.
+ *  @param replaces Earlier uses that this one covers may be removed. Pass true only if no older
+ *  work is still waiting to run. */
 void uses_add(struct use *use, struct operation *operation, bool replaces);
 
 void uses_remove(struct use *use);
 
-/** Calls @p visit for each use of a page of @p at. It may remove that use. */
+/** Calls @p visit for each use in the pages of @p at. @p visit may remove the use that it is
+ *  given. */
 void uses_visit(struct extent at, void (*visit)(struct use *use, struct extent at, void *context),
                 void *context);
 
-/** Calls @p visit for each page of @p at that may have something in it. */
+/** Calls @p visit for each page of @p at that has an entry. */
 void uses_visit_pages(struct extent at, void (*visit)(struct page *page, struct extent at));
 
-/** Forgets what was done to @p at. */
+/** Removes the bytes of @p at from all uses. */
 void uses_forget(struct extent at);
 
 #endif

@@ -14,7 +14,7 @@ struct noting {
     struct checker_visit *visit;
     const struct checker_access *access;
     struct use *use;
-    struct origin *origin; /**< Once it has been looked for. */
+    struct origin *origin; /**< NULL until it is first needed. */
     bool reads;
     bool has_unset;
 };
@@ -25,8 +25,9 @@ static bool holds_code(const struct checker_job *job, uint64_t page)
                         extent_page(page));
 }
 
-/* Any other buffer is the runtime's own, even if it lies in a mapping that the tracer has seen. A
- * block that is younger than the launch has taken the place of the one that the kernel means. */
+/* Whether a page is the program's memory. A driver buffer that is not a known block belongs to the
+ * runtime, even if it lies in a mapping that the tracer has seen. A block that was allocated after
+ * the launch has replaced the block that the kernel was meant to use. */
 static bool is_programs(const struct checker_job *job, const struct checker_page *page,
                         const struct block *block)
 {
@@ -89,7 +90,8 @@ struct checker_visit *visits_open(struct checker_job *job, const struct checker_
     return *first = visit;
 }
 
-/** @param may_be_flag  The CPU may be waiting for this access, and is first shown the old value. */
+/** @param may_be_flag The CPU may be waiting for this access. The page's old contents are then
+ *  saved, so that doubts.c can show them. */
 static struct use *use_of(struct checker_visit *visit, enum use_kind kind, bool may_be_flag)
 {
     struct use *use = atomic_load_explicit(&visit->uses[kind], memory_order_acquire);
@@ -203,8 +205,8 @@ static void note_unset(const struct noting *noting, struct extent at)
     }
 }
 
-/* One load can fetch a struct with its padding, or more fields than are needed. So where some of a
- * lane's bytes are set, a word counts only if the kernel computes with it. */
+/* One load can fetch a struct with its padding, or more fields than the kernel needs. So if only
+ * some of a lane's bytes are unset, a word counts only if the kernel computes with it. */
 static void judge_lane(const struct noting *noting, struct extent lane)
 {
     if (extent_bytes(lane) == noting->access->lane_bytes && is_unset(noting, lane)) {

@@ -7,19 +7,19 @@
 
 enum { MOST_NOTES = 256 };
 
-/* A smaller copy is of a flag or a sum. That it changes nothing is what the program wants to know.
- */
+/* A smaller copy usually holds a flag or a sum. The program needs such a copy even when the value
+ * has not changed. */
 enum { LEAST_BYTES = 1024 };
 
 /** Some device memory, and the copy that last went to or from it. */
 struct note {
     struct extent at;
-    uint64_t other; /**< The copy's other end. */
+    uint64_t other; /**< The address of the copy's host end. */
     struct record_party copy;
     uint64_t nanoseconds;
-    bool is_unchanged;    /**< The GPU has not written it since. */
+    bool is_unchanged;    /**< The GPU has not written the memory since the copy. */
     bool is_unread;       /**< The copy wrote it, and nothing has read it. */
-    uint64_t overwritten; /**< Bytes, by the work that is being followed. */
+    uint64_t overwritten; /**< The number of bytes that the current operation has overwritten. */
     struct record_party overwriter;
 };
 
@@ -37,7 +37,8 @@ static bool is_shared(uint64_t address)
     return block && block->is_shared;
 }
 
-/** Whether it is one row between the device and the host, all of whose uses are seen. */
+/** Whether the copy is one large enough row between the device and the host, in memory whose uses
+ *  are all seen. */
 static bool is_plain(const struct operation *copy)
 {
     const struct record_shape *shape = &copy->shape;
@@ -71,7 +72,8 @@ static struct note *find_same(const struct note *wanted)
 struct pending {
     const struct record_shape *shape;
     bool is_changing;
-    bool is_being_sent; /**< The opposite copy may still read it, so the CPU cannot change it. */
+    /** A copy the other way may still be reading it, so the CPU cannot have changed it. */
+    bool is_being_sent;
 };
 
 static void find_pending(struct use *use, struct extent at, void *found)
@@ -86,8 +88,9 @@ static void find_pending(struct use *use, struct extent at, void *found)
                               earlier->width == shape->width;
 }
 
-/* To read host memory that kernels use would count as a touch by the CPU, and could move it.
- * What is still being sent may not be on the device yet, so there is nothing to compare. */
+/* Host memory that kernels use is not compared. Reading it would count as a touch by the CPU, and
+ * could migrate it. Data that are still being sent are not compared either, since they may not be
+ * on the device yet. */
 void waste_compare(struct operation *copy)
 {
     if (!(state.checks & CHECK_TRAFFIC) || !is_plain(copy) || copy->copy.to.is_unmapped ||

@@ -14,11 +14,11 @@ enum { REGISTERS = 4, WIDEST = 8, RUNS_PER_USE = 2, EVENT_BYTES = 2 * UMX_PAGE_B
 static struct watchpoint watchpoints[REGISTERS];
 static bool are_forbidden;
 
-/* The mapping keeps the event alive, so that the program never meets a descriptor of ours. Its
- * second page takes the samples. */
+/* The file descriptor is closed at once, so that the program never sees it. The mapping keeps the
+ * event alive. The mapping's second page receives the samples. */
 void *watchpoints_open(struct extent at, enum watch_purpose purpose, int32_t thread)
 {
-#ifdef PERF_ATTR_SIZE_VER7 /* From Linux 5.13, which can raise the signal. */
+#ifdef PERF_ATTR_SIZE_VER7 /* Linux 5.13 and later can raise the signal. */
     struct perf_event_attr event = {
         .type = PERF_TYPE_BREAKPOINT,
         .size = PERF_ATTR_SIZE_VER7,
@@ -63,7 +63,8 @@ static void drop(struct watchpoint *watchpoint)
     *watchpoint = (struct watchpoint){0};
 }
 
-/** A free one, or else one that is worth less: what a kernel writes comes before what it reads. */
+/** Finds a register: one that overlaps, a free one, or one that matters less. Bytes that a kernel
+ *  writes matter more than bytes that it only reads. */
 static struct watchpoint *place_for(const struct watchpoint *wanted)
 {
     struct watchpoint *place = NULL;
@@ -111,7 +112,8 @@ static bool continues_page_before(const struct use *use)
     return false;
 }
 
-/* A run that began in the page before is the tail of an array, whose start is the likelier. */
+/* A run of bytes that continues from the page before is the tail of an array. It is skipped,
+ * because the CPU is more likely to access the array's start. */
 void watchpoints_add(const struct use *use)
 {
     struct extent left = extent_page(use->page);

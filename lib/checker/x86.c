@@ -19,7 +19,7 @@ enum {
 /** An instruction, past its prefixes. */
 struct head {
     const unsigned char *opcode;
-    unsigned char prefix; /**< The last of those that choose a size, or 0. */
+    unsigned char prefix; /**< The last prefix that chooses a size, or 0. */
     bool is_wide;
 };
 
@@ -91,7 +91,8 @@ static bool may_be_branch(const unsigned char *at)
            (*at == ESCAPE && (at[1] & 0xf0) == 0x80);
 }
 
-/* A loop that waits tests its flag before it calls anything. */
+/* A loop that waits tests its flag before it calls anything. So look for a branch before the next
+ * call. */
 bool x86_may_wait_or_be_atomic(const unsigned char *next)
 {
     enum { BEHIND = 10, AHEAD = 24, CALL = 0xe8 };

@@ -1,8 +1,9 @@
-/* How the tracer and the emulator talk to libumx-check.so, which `umx trace --emulate` preloads
- * beside them. Neither links it: `umx_checker` is a weak symbol, whose address is NULL without it.
+/* The interface of libumx-check.so, the checker. `umx trace --emulate` preloads it together with
+ * the tracer and the emulator. Neither of them links it: `umx_checker` is a weak symbol, whose
+ * address is NULL if the checker is not loaded.
  *
- * Every function here is thread-safe. The checker takes no lock of the emulator's while it holds
- * its own, so the emulator may call it with any held. */
+ * Every function here is thread-safe. The checker never takes a lock of the emulator while it holds
+ * its own lock. So the emulator may call it with any lock held. */
 #ifndef UMX_JOURNAL_CHECKER_H
 #define UMX_JOURNAL_CHECKER_H
 
@@ -10,7 +11,7 @@
 
 #include <stddef.h>
 
-/** Holds the checks to make, as a decimal number with a bit for each. */
+/** The environment variable that holds the checks to make: a decimal sum of `enum check` bits. */
 #define CHECKER_VARIABLE "UMX_TRACE_CHECKS"
 
 enum check {
@@ -21,60 +22,62 @@ enum check {
     CHECK_ALL = (1 << 4) - 1,
 };
 
-/** What the checker asks of the tracer. */
+/** The tracer's functions that the checker calls. */
 struct checker_tracer {
     void (*write)(struct record *record, const void *payload, size_t bytes);
-    /** The site of a call from the return address @p caller. */
+    /** Gives the site of the call whose return address is @p caller. */
     uint64_t (*site_of_call)(const void *caller);
-    /** In a signal handler: that of the instruction that faulted, with its callers if wanted. */
+    /** Gives the site of an instruction that faulted. It is for use in a signal handler. */
     uint64_t (*site_of_fault)(const void *instruction, bool with_callers);
-    /** The calling thread's innermost range. */
+    /** Gives the hash of the calling thread's innermost roctx or Kokkos range, or 0. */
     uint64_t (*range)(void);
 };
 
-/** What it asks of the emulator. */
+/** The emulator's functions that the checker calls. */
 struct checker_emulator {
-    /** Returns once each queue has run what it can without modelled time passing, or is in a kernel
-     *  that has long been waiting. @return whether some work waits for the time to pass. */
+    /** Waits until each queue has run all the work that needs no modelled time to pass. A queue
+     *  whose kernel has been waiting for a long time is not waited for.
+     *  @return whether some work still waits for modelled time to pass. */
     bool (*settle)(void);
-    /** Lets that time pass. */
+    /** Lets modelled time pass, so that the waiting work runs. */
     void (*drain)(void);
-    /** The modelled time of a copy between pinned or device memory, or 0 if it has none. */
+    /** Gives the modelled time of a copy whose ends are pinned or device memory. It is 0 if the
+     *  model has no time for the copy. */
     uint64_t (*copy_ns)(uint64_t bytes, bool to_device, bool from_device);
-    /** Whether the ordinary memory at @p address is in a GPU, from where a read would bring it
-     * back.
-     *  @param is_fresh  The CPU's latest touches are looked for first, which is slow. */
+    /** Tells whether the pageable memory at @p address has migrated to a GPU. A read by the CPU
+     *  would then bring it back.
+     *  @param is_fresh Look for the CPU's latest touches first, which is slow. */
     bool (*is_on_gpu)(uint64_t address, bool is_fresh);
 };
 
 /** A kernel that is about to run. */
 struct checker_dispatch {
     uint64_t queue, packet; /**< The runtime's hsa_queue_t, and the packet's index in it. */
-    uint64_t kernel;        /**< Its id, or 0. */
+    uint64_t kernel;        /**< The kernel's id, or 0. */
     uint64_t code, code_end;
-    bool is_runtimes; /**< One with which the runtime copies or fills. */
+    bool is_runtimes; /**< The runtime launched it, to do a copy or a fill. */
 };
 
 /** A page that a kernel is about to use. */
 struct checker_page {
     uint64_t address;
-    const unsigned char *bytes; /**< Where the emulator reaches it. */
-    bool is_buffer;             /**< It is the driver's, and not ordinary memory. */
+    const unsigned char *bytes; /**< Where the emulator can read the page's contents. */
+    bool is_buffer;             /**< It is in a driver buffer, and not in ordinary memory. */
     bool is_writable;
     bool is_coarse;
     bool is_remote;    /**< It is not in the memory of the kernel's own GPU. */
-    bool is_over_pcie; /**< It is in the host's, on the other side of PCIe. */
+    bool is_over_pcie; /**< It is in host memory, on the other side of PCIe. */
 };
 
 enum checker_way {
     CHECKER_LOAD,
-    CHECKER_ATOMIC_LOAD, /**< Or a volatile one. */
+    CHECKER_ATOMIC_LOAD, /**< An atomic or a volatile load. */
     CHECKER_STORE,
     CHECKER_EXCHANGE,
     CHECKER_UPDATE, /**< Any other atomic operation. */
 };
 
-/** With whose updates an atomic instruction asks to be atomic. */
+/** The scope of an atomic instruction: with whose updates it asks to be atomic. */
 enum checker_scope {
     CHECKER_SCOPE_UNSAID, /**< The instruction does not say, as on gfx90a. */
     CHECKER_SCOPE_DEVICE,
@@ -86,16 +89,18 @@ struct checker_access {
     enum checker_way way;
     uint64_t instruction;
     unsigned lane_bytes;
-    /** The addresses of the @c lanes. If NULL, the lanes lie side by side in the next two. */
+    /** The address of each lane that has a bit in @c lanes. If this is NULL, the lanes access one
+     *  contiguous range, which @c offset and @c bytes give. */
     const uint64_t *addresses;
     uint64_t lanes;
     unsigned offset, bytes;
-    bool is_uniform;          /**< All lanes of the wave have one address. */
-    bool is_release;          /**< The wave has just written its cache back for the host. */
-    bool has_fenced;          /**< It has at some time run a fence. */
-    enum checker_scope scope; /**< Of an exchange or an update. */
+    bool is_uniform; /**< All lanes of the wave use the same address. */
+    /** The wave has just written back its cache, so that the host sees its stores. */
+    bool is_release;
+    bool has_fenced;          /**< The wave has run a fence at some earlier time. */
+    enum checker_scope scope; /**< Only for an exchange or an update. */
     bool exceeds_pcie;        /**< It is an update other than an integer add or compare-and-swap. */
-    /** A bit for each 32-bit word of a lane's load that the kernel goes on to compute with. */
+    /** Gives a bit for each 32-bit word of a lane's load that the kernel later computes with. */
     unsigned (*used_words)(const struct checker_access *access);
     void *context;
 };
@@ -106,41 +111,48 @@ struct checker_visit;
 struct checker {
     /* For the tracer */
 
-    /** Call it once, when the process is known to have HIP. */
+    /** Gives the checker the tracer's functions. Call it once, when the process is known to use
+     *  HIP. */
     void (*meet_tracer)(const struct checker_tracer *tracer);
-    /** These two go around each traced call of HIP.
-     *  @param uses_memory  The runtime may touch the program's memory in it. */
+    /** Call these two before and after each traced HIP call.
+     *  @param uses_memory The runtime may touch the program's memory during the call. */
     void (*enter)(bool uses_memory);
     void (*leave)(void);
-    /** The call goes on to another piece of work, as an OpenMP directive does. */
+    /** The current call starts its next piece of work. An OpenMP directive has several pieces. */
     void (*proceed)(void);
-    /** The call has reserved these packets of a queue for its piece of work. */
+    /** The current call has reserved these packets of a queue for its piece of work. */
     void (*claim)(uint64_t queue, uint64_t first, uint64_t count);
-    /** Each record, with its thread, before the journal has it. */
+    /** Takes each record before it is written to the journal. The record's thread must be set. */
     void (*record)(const struct record *record, const void *payload, size_t bytes);
-    /** Whether a query that has found its work done is to say that it is not. */
+    /** Tells whether a query that found its work done should answer "not ready" instead. */
     bool (*denies)(const struct record *query);
-    /** How much to ask of ROCr for a block of @p bytes, so that an overrun meets no other block. */
+    /** Gives the size to ask of ROCr for a block of @p bytes, so that an overrun does not land in
+     *  another block. */
     size_t (*padded)(size_t bytes);
 
     /* For the emulator */
 
-    /** Call it once, before any other. */
+    /** Gives the checker the emulator's functions. Call it once, before any function below. */
     void (*meet_emulator)(const struct checker_emulator *emulator);
-    /** Between these two, no page is guarded against the CPU. They nest. */
+    /** Between hold() and release(), no page is protected against the CPU. The calls can nest. */
     void (*hold)(void);
     void (*release)(void);
-    /** Whether modelled time should stand still although the host has been away for a while. */
+    /** Tells whether modelled time should stand still, although the host has made no call for a
+     *  while. */
     bool (*wants_time_to_wait)(void);
 
-    /** @return NULL if the kernel is not to be checked. Otherwise job_end() is due. */
+    /** Call it before a kernel runs.
+     *  @return NULL if the kernel is not to be checked. Otherwise the caller must call job_end()
+     *  later. */
     struct checker_job *(*job_begin)(const struct checker_dispatch *dispatch);
-    /** @return NULL if the accesses to this page are of no interest. */
+    /** Call it before the kernel first uses a page. Pass the result to observe() for each access.
+     *  @return NULL if the accesses to this page need not be observed. */
     struct checker_visit *(*job_page)(struct checker_job *job, const struct checker_page *page);
     void (*observe)(struct checker_visit *visit, const struct checker_access *access);
     /** A kernel's fault has brought these pages to the GPU. */
     void (*migrated)(uint64_t address, uint64_t bytes);
-    /** The kernel has run. This is the last time at which to read its pages is no CPU touch. */
+    /** The kernel has run. After this call, a read of its pages would count as a touch by the
+     *  CPU. */
     void (*job_ran)(struct checker_job *job);
     void (*job_end)(struct checker_job *job, bool has_failed);
     /** A copy engine is about to write these bytes. @p from is 0 for a fill. */

@@ -1,5 +1,5 @@
-/* How libumx tells the tracer of a block's tag. The symbol is weak, and NULL in a process that is
- * not traced. */
+/* libumx calls this function to tell the tracer a block's tag. The symbol is weak, so it is NULL in
+ * a process that is not traced. */
 #ifndef UMX_JOURNAL_LABEL_H
 #define UMX_JOURNAL_LABEL_H
 

@@ -26,7 +26,7 @@ static void start_ring(struct ring *ring)
     pthread_mutex_lock(&ring->reading);
 }
 
-/* The space is taken now: a full disk would later kill the program with SIGBUS. */
+/* The disk space is allocated now, because a full disk would later kill the program with SIGBUS. */
 static struct ring *map_new_file(const char *path)
 {
     int descriptor = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
@@ -90,7 +90,7 @@ bool journal_drain(struct journal *journal, journal_sink *sink, void *context)
     return head != start;
 }
 
-/* opendir() would allocate. */
+/* This avoids opendir(), which allocates memory. */
 static void remove_folder(const char *path)
 {
     _Alignas(struct dirent64) char entries[4096];

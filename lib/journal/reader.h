@@ -1,4 +1,5 @@
-/* Making the journal, in a private folder, and reading it. For one thread. */
+/* Creates the journal in a private folder, and reads it. Only one thread may use these
+ * functions. */
 #ifndef UMX_JOURNAL_READER_H
 #define UMX_JOURNAL_READER_H
 
@@ -13,17 +14,18 @@ struct journal {
     struct ring *ring;
 };
 
-/** Makes an empty journal below $TMPDIR or /tmp. Writers then wait for the calling thread. */
+/** Makes an empty journal below $TMPDIR or /tmp. The calling thread becomes its reader: writers
+ *  wait for that thread whenever the ring is full. */
 umx_status journal_create(struct journal *journal);
 
-/** The payload is aligned for any record's, and a zero byte follows it. */
+/** Takes one record. The payload is aligned for any payload type, and a zero byte follows it. */
 typedef void journal_sink(const struct record *record, const void *payload, void *context);
 
-/** Passes on the records that are waiting. @return whether there were any. */
+/** Passes each unread record to @p sink. @return whether there were any. */
 bool journal_drain(struct journal *journal, journal_sink *sink, void *context);
 
-/** Removes the folder with all that is in it, and allocates nothing. Writers that are left stop
- *  once the ring is full. */
+/** Removes the journal's folder with all its files. It allocates no memory. Processes that are
+ *  still writing stop once the ring is full. */
 void journal_remove(struct journal *journal);
 
 #endif

@@ -1,7 +1,9 @@
-/* The journal's file: one ring of records, which every traced process maps and `umx` empties.
+/* The journal's file is one ring of records. Every traced process maps it and writes to it, and
+ * `umx` reads it.
  *
- * Writers take turns under a robust mutex, and a record counts once @c head has passed it. So the
- * records have one order, and a process that dies at any point leaves none half written. */
+ * Writers take turns under a robust mutex, and a record is visible only once @c head has passed it.
+ * So all records have one order, and a process that dies at any point leaves no half-written
+ * record. */
 #ifndef UMX_JOURNAL_RING_H
 #define UMX_JOURNAL_RING_H
 
@@ -18,7 +20,8 @@ struct ring {
     pthread_mutex_t writing;
     _Atomic uint64_t head;
     _Alignas(64) _Atomic uint64_t tail;
-    pthread_mutex_t reading; /**< Held for as long as the reader reads. */
+    /** The reader holds this lock all the time, so that writers can tell when it has gone. */
+    pthread_mutex_t reading;
     _Alignas(64) unsigned char bytes[RING_BYTES];
 };
 

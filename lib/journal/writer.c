@@ -73,7 +73,8 @@ static bool has_reader(struct ring *ring)
     return error == EBUSY;
 }
 
-/* The raw call, since a thread must not be cancelled while it holds the lock. */
+/* This sleeps with the raw system call, which is not a cancellation point. A thread must not be
+ * cancelled while it holds the lock. */
 static bool await_room(struct ring *ring, uint64_t end)
 {
     while (end - atomic_load_explicit(&ring->tail, memory_order_acquire) > RING_BYTES) {

@@ -1,6 +1,6 @@
-/* HIP's rules are those of ihipMemcpy() and ihipMemset() in its hip_memory.cpp. A test holds them
- * against the installed runtime. CUDA's are from "API synchronization behavior" in its reference.
- */
+/* HIP's rules are those of ihipMemcpy() and ihipMemset() in its hip_memory.cpp. A test compares
+ * them with the installed runtime. CUDA's rules are from "API synchronization behavior" in its
+ * reference manual. */
 #include "order/blocking.h"
 
 enum {
@@ -36,7 +36,7 @@ static bool is_between_gpus(struct copy_ends ends)
     return is_within_devices(ends) && record_gpus_differ(ends.to.gpu, ends.from.gpu);
 }
 
-/** The GPU on which HIP wants a copy to run, if it has a wish. */
+/** The GPU on which HIP runs a copy. It is unknown if HIP uses whichever stream it is given. */
 static struct record_gpu home_of(const struct record_copy *copy, struct copy_ends ends)
 {
     if (copy->is_fill || copy->has_rows || is_between_gpus(ends))
@@ -45,8 +45,8 @@ static struct record_gpu home_of(const struct record_copy *copy, struct copy_end
                                                                             : ends.from.gpu;
 }
 
-/* A copy from pageable memory first waits for its stream. One between peers is ordered with all
- * work on its GPUs, and is taken as a wait for every GPU. */
+/* A synchronous copy from pageable memory first waits for its stream. A synchronous peer copy is
+ * ordered with all work on its two GPUs, and we treat that as a wait for every GPU. */
 static void submit_to_cuda(struct order *order, const struct record *record, struct copy_ends ends,
                            struct order_work *work)
 {
@@ -61,7 +61,7 @@ static void submit_to_cuda(struct order *order, const struct record *record, str
     order_submit(order, record, work);
 }
 
-/* Where the reference says that a call might wait, it is taken to, so that no race is made up. */
+/* Where CUDA's manual says that a call might wait, assume that it does. That avoids false races. */
 static enum blocking blocking_in_cuda(const struct record_copy *copy, struct copy_ends ends)
 {
     if (copy->is_fill)

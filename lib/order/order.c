@@ -1,5 +1,6 @@
-/* A slot is free again once the host knows that its last operation has ended. Old clocks then hold
- * only lower numbers for it than any that its next stream will have, and so do no harm. */
+/* A slot can be reused once the host knows that its last operation has ended. Old clocks still hold
+ * numbers for that slot. They do no harm, because they are lower than any number that the slot's
+ * next stream will get. */
 #include "order/order.h"
 
 #include <sys/param.h>
@@ -33,7 +34,8 @@ static void finish_all(struct order *order)
     order->host_changes++;
 }
 
-/* Any work could have written the value that a stream was waiting for. */
+/* The host learns that the work in @p clock has ended. If that work includes a wait for a value,
+ * any other work could have written the value. So all work then counts as ended. */
 static void learn(struct order *order, const struct order_clock *clock)
 {
     STREAMS_FOREACH (stream, order) {
@@ -213,7 +215,7 @@ void order_link(struct order *order, struct order_stamp reader, const struct ord
         learn(order, &writer->after);
 }
 
-/* From HIP 6 on, a wait for a blocking stream leaves out the default stream's later work. */
+/* From HIP 6 on, a wait for a blocking stream does not wait for the default stream's later work. */
 static bool is_awaited(const struct order *order, const struct order_stream *stream,
                        const struct record *record, enum wait_target target)
 {
@@ -331,16 +333,16 @@ static void reset(struct order *order, const struct record *record)
     finish_gpu(order, record->gpu);
 }
 
-/* After a kernel has failed no work runs, so a wait that says so is over too. */
+/* Whether a record affects the order. After a kernel has failed, no more work runs. So a wait that
+ * reports such a failure counts as a finished wait. */
 static bool counts(const struct record *record)
 {
     return (!record_failed(record) || record->outcome.kind == OUTCOME_KERNEL_FAILED) &&
            !record->stream.is_captured;
 }
 
-/* hipFree, hipHostFree and hipHostUnregister first wait for all streams of that GPU, whichever is
- * the current one. */
-/* The rules are those of ihipFree() and ihipHostUnregister() in HIP's hip_memory.cpp. */
+/* hipFree, hipHostFree and hipHostUnregister first wait for all streams of the block's GPU, even if
+ * another GPU is current. See ihipFree() and ihipHostUnregister() in HIP's hip_memory.cpp. */
 void order_release(struct order *order, const struct record *record, struct record_gpu gpu,
                    bool is_on_host)
 {

@@ -1,5 +1,6 @@
-/* The numbers and layouts of HIP and ROCr that only the tracer relies on, so that it builds without
- * their headers. A test compares them with the installed ones. */
+/* The constants and struct layouts of HIP and ROCr that only the tracer needs. They are repeated
+ * here so that it builds without ROCm's headers. A test compares them with the installed
+ * headers. */
 #ifndef UMX_TRACER_ABI_H
 #define UMX_TRACER_ABI_H
 
@@ -125,7 +126,7 @@ struct hip_copy_3d_peer {
     struct hip_extent extent;
 };
 
-/** One end of a copy of the driver API. Its type says which of the three counts. */
+/** One end of a copy in the driver API. @c type says which of the three pointers is used. */
 struct hip_copy_end {
     int type;
     void *host, *device, *array;
@@ -150,7 +151,7 @@ struct hip_driver_copy_3d {
     struct hip_extent extent;
 };
 
-/** The same in HIP 5. */
+/** HIP_MEMCPY3D in HIP 5. */
 struct hip5_driver_copy_3d {
     struct {
         uint32_t position[4];

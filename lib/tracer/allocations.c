@@ -1,4 +1,4 @@
-/* Hooks of the HIP calls that make, release and steer memory. */
+/* Hooks of the HIP calls that allocate, free, advise and prefetch memory. */
 #include "tracer/allocations.h"
 
 #include "base/util.h"
@@ -23,7 +23,7 @@ void allocations_pad(bool is_wanted)
     pads = is_wanted;
 }
 
-/* ROCr is asked, and not HIP, whose answers would change what hipGetLastError() returns. */
+/* This asks ROCr and not HIP, because a HIP call would change what hipGetLastError() returns. */
 static struct hsa_pointer look_up(const void *pointer)
 {
     typedef int query(const void *, struct hsa_pointer *, void *, void *, void *);
@@ -33,7 +33,8 @@ static struct hsa_pointer look_up(const void *pointer)
     return ask && ask(pointer, &answer, NULL, NULL, NULL) == 0 ? answer : (struct hsa_pointer){0};
 }
 
-/* The flags of a call do not settle the grain: variables and the GPU's pools take part. */
+/* The grain comes from ROCr, because a call's flags do not settle it. Environment variables and the
+ * GPU's memory pools matter too. */
 static umx_grain grain_of(const struct hsa_pointer *known, umx_kind kind)
 {
     if (known->type != HSA_POINTER_POOL)
@@ -44,7 +45,8 @@ static umx_grain grain_of(const struct hsa_pointer *known, umx_kind kind)
     return known->pool_flags & HSA_POOL_COARSE ? UMX_GRAIN_COARSE : UMX_GRAIN_UNKNOWN;
 }
 
-/* A block of ROCr's, and a managed one, have their last page to themselves. */
+/* The size of a block with its slack. A block from ROCr, and a managed block, have their last page
+ * to themselves. */
 static uint64_t room_of(const struct hsa_pointer *known, const void *pointer, size_t bytes,
                         umx_kind kind)
 {
@@ -70,7 +72,7 @@ void allocations_describe(struct record_allocate *block, void *pointer, umx_kind
         kind == UMX_KIND_PINNED && block->grain == UMX_GRAIN_COARSE ? UMX_KIND_PINNED_COARSE : kind;
 }
 
-/* A pool need not be on the GPU of the stream that takes from it. */
+/* A pool need not be on the same GPU as the stream that allocates from it. */
 static struct record_gpu holder_of(const struct record *record, const void *pointer)
 {
     if (!pointer || record->allocate.source != BLOCK_POOLED || !gpus_are_several())
@@ -131,7 +133,8 @@ static umx_kind device_kind(unsigned flags)
     return flags <= HIP_DEVICE_UNCACHED ? kinds[flags] : UMX_KIND_DEVICE_FINE;
 }
 
-/* ROCr knows all of HIP's memory but the managed, which starts at a page. */
+/* Whether HIP cannot have allocated this pointer. ROCr knows all of HIP's memory except managed
+ * memory, and managed memory starts at a page boundary. */
 static bool is_foreign(const void *pointer)
 {
     return (uintptr_t)pointer % UMX_PAGE_BYTES && !look_up(pointer).type;
@@ -167,7 +170,7 @@ static void advised(struct call *call, struct record_span span, int advice,
     call_write(call, RECORD_ADVISE);
 }
 
-/* Here the null stream is that of the GPU to which the pages go. */
+/* For a prefetch, the null stream means the default stream of the GPU that the pages go to. */
 static void prefetched(struct call *call, struct record_span span, struct record_place to)
 {
     if (call->record.stream.kind == STREAM_DEFAULT && !to.is_host && !call->status)
@@ -237,7 +240,7 @@ RELEASES(hipFreeHost, (void *pointer), (pointer), RELEASE_HOST)
 RELEASES(hipHostUnregister, (void *pointer), (pointer), RELEASE_REGISTRATION)
 HIP_HOOK(hipDeviceReset, (void), (), NOTHING, call_write(&call, RECORD_RESET))
 
-/* The device is taken whole, since late releases of HIP 7 pass a pair of numbers there. */
+/* `device` is passed on as 64 bits, since late releases of HIP 7 pass a pair of numbers there. */
 HIP_HOOK(hipMemAdvise, (const void *pointer, size_t bytes, int advice, int64_t device),
          (pointer, bytes, advice, device), NOTHING,
          advised(&call, span_of(pointer, bytes), advice, translate_device((int32_t)device)))
@@ -263,7 +266,7 @@ typedef void register_variable(void *module, void **pointer, void *value, const 
                                size_t bytes, unsigned alignment);
 EXPORTED register_variable __hipRegisterManagedVar;
 
-/* This can come before the program has chosen its GPUs, so it must not start the runtime. */
+/* This can be called before the program has chosen its GPUs, so it must not start the runtime. */
 void __hipRegisterManagedVar(void *module, void **pointer, void *value, const char *name,
                              size_t bytes, unsigned alignment)
 {

@@ -1,4 +1,4 @@
-/* What other hooks need to know and say of HIP's memory. Thread-safe. */
+/* Functions with which other hooks look up and record HIP's memory. Thread-safe. */
 #ifndef UMX_TRACER_ALLOCATIONS_H
 #define UMX_TRACER_ALLOCATIONS_H
 
@@ -7,19 +7,20 @@
 /** Fills in the addresses, the room, the kind and the grain of a block whose size is set. */
 void allocations_describe(struct record_allocate *block, void *pointer, umx_kind kind);
 
-/** Whether the thread is now allocating device memory to which the checker may add slack. */
+/** Call it with true before the thread allocates device memory, and with false afterwards. The
+ *  checker may then add slack to the block. */
 void allocations_pad(bool is_wanted);
 
 /** Records memory that no traced call allocated, since it may lie where a freed block was. */
 void allocations_note_untraced(const void *pointer);
 
-/** Records device memory that @p call has imported or mapped as a block. */
+/** Writes a RECORD_ALLOCATE for device memory that @p call has imported or mapped. */
 void allocations_borrow(struct call *call, void *pointer, size_t bytes, enum block_source source);
 
-/** How much of the driver's buffer lies from @p pointer on, or 0 if it has none there. */
+/** Gives the bytes from @p pointer to the end of its driver buffer, or 0 if it is in none. */
 size_t allocations_bytes_from(const void *pointer);
 
-/** The size of the driver's buffer at @p pointer, or 0 if it has none there. */
+/** Gives the size of the driver buffer at @p pointer, or 0 if it is in none. */
 size_t allocations_size_of(const void *pointer);
 
 #endif

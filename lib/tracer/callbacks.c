@@ -1,5 +1,5 @@
-/* Hooks of the HIP calls that have a stream run a function of the host's. The tracer gives HIP a
- * function of its own, which records the start and the end of the program's. */
+/* Hooks of the HIP calls that make a stream run a host function. The tracer gives HIP a wrapper,
+ * which records the start and the end of the program's function. */
 #include "base/util.h"
 #include "tracer/call.h"
 #include "tracer/graphs.h"
@@ -9,7 +9,7 @@
 typedef void stream_callback(void *stream, int status, void *data);
 typedef void host_function(void *data);
 
-/** A function that HIP has not run yet. It is free while its operation is 0. */
+/** A host function that HIP has not run yet. An entry is free while its operation is 0. */
 static struct pending {
     _Atomic uint64_t operation;
     any_function *function;
@@ -54,8 +54,9 @@ static void run_host_function(void *context)
     finish(pending);
 }
 
-/** Puts @p own in the place of the program's function, unless a graph is to run that many times.
- *  @return what it then gets as its data, or NULL. */
+/** Replaces the program's function with the wrapper @p own. It does not do so during a capture,
+ *  since a graph can run the function many times.
+ *  @return the wrapper's data, or NULL if the function was not replaced. */
 static struct pending *wrap(struct call *call, void *stream, any_function **function, void **data,
                             any_function *own)
 {

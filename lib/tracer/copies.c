@@ -11,10 +11,11 @@ struct copy {
     size_t bytes;
     int kind;
     bool is_fill;
-    struct record_shape shape; /**< It has no rows if the fields above say it all. */
+    struct record_shape shape; /**< Its @c rows is 0 if the fields above describe the copy fully. */
 };
 
-/** Where the part that is copied lies in one end. A pitch or a height of 0 means a tight fit. */
+/** Where the copied part lies in one end of a copy. A pitch or a height of 0 means that there is no
+ *  padding. */
 struct box {
     size_t pitch, height;
     size_t x, y, z;
@@ -51,7 +52,7 @@ static void write_copy(struct call *call, enum record_type type, const struct co
     call_write_with(call, type, &copy->shape, copy->shape.rows ? sizeof copy->shape : 0);
 }
 
-/* Recorded before the call too, which a bad pointer can kill. */
+/* A copy is recorded before the call too, since a bad pointer can kill the process in the call. */
 static void begin(struct call *call, struct copy copy)
 {
     describe(&call->record.copy, copy);
@@ -140,7 +141,8 @@ static struct copy copy_3d(const struct hip_copy_3d *copy)
                  box_of(copy->from.memory, copy->from.position), copy->extent);
 }
 
-/* The types were renumbered in HIP 6, and an end that sets both pointers is left unknown. */
+/* This ignores the end's type, because HIP 6 renumbered the types. So an end that sets both
+ * pointers stays unknown. */
 static const void *only_pointer(const struct hip_copy_end *end)
 {
     return end->array || (end->host && end->device) ? NULL : end->host ? end->host : end->device;
@@ -187,7 +189,7 @@ static struct copy driver_copy_3d(const void *description)
                  DRIVER_BOX(old->from), (struct hip_extent){old->width, old->height, old->depth});
 }
 
-/** The copies of one call: @c boxes, or else the three arrays. */
+/** The copies of one call. They are in @c boxes, or else in the three arrays. */
 struct batch {
     size_t count;
     const struct hip_batch_copy_3d *boxes;
@@ -240,7 +242,7 @@ static void write_batch(struct call *call, enum record_type type, struct batch b
 #define COPIES(function, parameters, arguments, copy) \
     COPIES_IN(NULL, SYNCHRONOUS, function, parameters, arguments, copy)
 
-/* Each of these shapes defines a function and its twin, which takes a stream as well. */
+/* Each macro below defines two hooks: a function, and its Async form, which also takes a stream. */
 #define TWINS(plain, in_stream, parameters, arguments, copy)                    \
     COPIES(plain, parameters, arguments, copy)                                  \
     COPIES_IN(stream, ASYNCHRONOUS, in_stream, (LIST parameters, void *stream), \

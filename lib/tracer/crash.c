@@ -10,8 +10,9 @@
 
 static struct sigaction before;
 
-/* HIP maps nothing so low. A jump to nowhere cannot be unwound, and a signal stack may be too small
- * for that. */
+/* Low addresses are ignored, since HIP maps nothing there. So is a jump to a bad address, which
+ * cannot be unwound. The site is left out on a signal stack, which may be too small for
+ * unwinding. */
 static void record(const void *address, const void *instruction)
 {
     if ((uintptr_t)address <= UINT32_MAX || address == instruction || !hook_enter())
@@ -31,7 +32,7 @@ static void on_fault(int number, siginfo_t *info, void *context)
     if (!was_sent)
         record(info->si_addr, (void *)((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP]);
     if (before.sa_handler == SIG_DFL) {
-        /* A faulting instruction repeats, and a signal that was sent does not. */
+        /* A faulting instruction runs again and raises the signal again. A sent signal does not. */
         signal(number, SIG_DFL);
         if (was_sent)
             raise(number);

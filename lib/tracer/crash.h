@@ -2,8 +2,8 @@
 #ifndef UMX_TRACER_CRASH_H
 #define UMX_TRACER_CRASH_H
 
-/** From the first call on, a SIGSEGV is recorded and then takes the course that it would have. A
- *  handler that the program sets later replaces this. */
+/** Installs a handler that records each SIGSEGV, and then does what the program had asked for.
+ *  Later calls do nothing. If the program sets a handler afterwards, that replaces this one. */
 void crash_watch(void);
 
 #endif

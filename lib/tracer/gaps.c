@@ -13,7 +13,8 @@ static void leaves_gap(struct call *call, enum record_gap gap)
 #define HIDES(gap, function, parameters, arguments) \
     HIP_HOOK(function, parameters, arguments, NOTHING, leaves_gap(&call, gap))
 
-/* What the stream writes may be a signal to the host, and what it waits for may be anyone's. */
+/* A value that the stream writes may be a signal to the host. A value that it waits for may be
+ * written by any other work. */
 static void uses_value(struct call *call, bool writes, bool waits)
 {
     leaves_gap(call, GAP_STREAM_VALUES);

@@ -1,19 +1,21 @@
-/* The GPUs that the process can see. HIP numbers them after HIP_VISIBLE_DEVICES and
- * ROCR_VISIBLE_DEVICES have chosen, so ROCr's and the driver's names for them are matched to HIP's
- * by their PCI addresses. Thread-safe once gpus_describe() has returned. */
+/* The GPUs that the process can see. HIP numbers only the GPUs that HIP_VISIBLE_DEVICES and
+ * ROCR_VISIBLE_DEVICES leave. So ROCr's and the driver's GPUs are matched to HIP's by their PCI
+ * addresses. Thread-safe once gpus_describe() has returned. */
 #ifndef UMX_TRACER_GPUS_H
 #define UMX_TRACER_GPUS_H
 
 #include "core/platform/topology.h"
 #include "journal/records.h"
 
-/** What the driver says of HIP's GPU @p number, or NULL. It calls HIP: see questions.h. */
+/** Gives the driver's description of HIP's GPU @p number, or NULL. It calls HIP: see
+ *  questions.h. */
 const struct umx_gpu *gpus_ask_about(int number);
 
-/** Writes a RECORD_GPU for each. It calls HIP too. Call it once. */
+/** Writes a RECORD_GPU for each GPU. It calls HIP too. Call it once. */
 void gpus_describe(void);
 
-/** The same for a process without HIP, in ROCr's order. @return the first GPU, or NULL. */
+/** Like gpus_describe(), for a process without HIP. It uses ROCr's order.
+ *  @return the first GPU, or NULL. */
 const struct umx_gpu *gpus_describe_agents(void);
 
 bool gpus_are_several(void);

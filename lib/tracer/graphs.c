@@ -39,7 +39,8 @@ void graphs_note_hidden_order(void)
     hook_write(&(struct record){.type = RECORD_GAP, .gap = GAP_GRAPH_ORDER}, NULL, 0);
 }
 
-/* The journal is told of its code, from which a finding takes the kernel's lines. */
+/* Looking the kernel up tells the journal of its code object. A finding needs that for the kernel's
+ * lines. */
 static void note_kernel(const struct hip_kernel_node *node)
 {
     bool has_no_code;

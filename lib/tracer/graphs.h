@@ -8,7 +8,8 @@
  *  capture is under way. */
 bool graphs_is_capturing(const struct record_stream *stream);
 
-/** Some graph has a node through which it can be ordered with other work, or with the host. */
+/** Records that a graph has a node which can order it with other work or with the host, such as an
+ *  event. */
 void graphs_note_hidden_order(void);
 
 #endif

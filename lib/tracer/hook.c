@@ -182,7 +182,8 @@ bool hook_attach_if_hip(void)
     return hook_is_active();
 }
 
-/* This tells a program that made no HIP call from one that the loader kept the tracer out of. */
+/* Creates the JOURNAL_LOADED_FILE. It lets umx tell a program that made no HIP call from one into
+ * which the tracer was never loaded. */
 static void leave_mark(void)
 {
     char path[PATH_MAX];
@@ -195,7 +196,7 @@ static void leave_mark(void)
         close(file);
 }
 
-/* Blocks from malloc are often made before the first HIP call. */
+/* The tracer attaches at once, because programs often call malloc before their first HIP call. */
 __attribute__((constructor)) static void start(void)
 {
     int error = errno;

@@ -1,5 +1,5 @@
-/* What every hook of libumx-trace.so shares. A hook guards against re-entry, calls through and
- * writes records; all that is derived from them is the business of `umx trace`. */
+/* What all the hooks of libumx-trace.so share. A hook guards against re-entry, calls the real
+ * function, and writes records. It draws no conclusions; `umx trace` does that. */
 #ifndef UMX_TRACER_HOOK_H
 #define UMX_TRACER_HOOK_H
 
@@ -10,13 +10,14 @@
 #define EXPORTED __attribute__((visibility("default")))
 #define CALLER __builtin_return_address(0)
 
-/** One for each function that is hooked or used; set only @c name and @c api. */
+/** There is one of these for each function that the tracer hooks or calls. Set only @c name and
+ *  @c api. */
 struct hook {
     const char *name;
     enum record_api api;
     any_function *_Atomic next;
     _Atomic uint64_t id;
-    any_function *own; /**< The tracer's function of that name, in a listed hook. */
+    any_function *own; /**< In a listed hook: the tracer's own function of that name. */
 };
 
 /** Defines `hook` for a function of HIP or ROCr that the tracer exports, and lists it for
@@ -28,36 +29,42 @@ struct hook {
 /** The listed hook of that name, or NULL. It calls no library function. */
 struct hook *hook_named(const char *name);
 
-/** The definition that ours hides, also in a runtime that came through dlopen(), or NULL. */
+/** Gives the real function that the hook hides, or NULL. It also finds a runtime that was loaded
+ *  with dlopen(). */
 any_function *hook_next(struct hook *hook);
 
-/** The name's hash, which the journal has been told of. */
+/** Gives the hash of the hook's name. The first call also writes the name to the journal. */
 uint64_t hook_id(struct hook *hook);
 
-/** As journal_write(), for the records that the checker has to see too. */
+/** Like journal_write(), but the checker sees the record first. */
 void hook_write(struct record *record, const void *payload, size_t bytes);
 
-/** Opens the journal if that has not happened yet, as in the constructor of another library. */
+/** Opens the journal, unless it is open. A hook can run before the tracer's constructor, for
+ *  example in another library's constructor. */
 void hook_open_journal(void);
 
-/** The same for a process that has HIP, whose system memory is recorded from then on. */
+/** Opens the journal for a process that uses a GPU runtime. From then on, the process's system
+ *  memory is recorded too. */
 void hook_attach(void);
 
-/** Calls hook_attach() if HIP is loaded, which a dlopen() can have brought about unnoticed.
+/** Calls hook_attach() if HIP or libomptarget is loaded. A dlopen() can have loaded one since the
+ *  process started.
  *  @return hook_is_active(). */
 bool hook_attach_if_hip(void);
 
-/** @return false if there is no journal, or if this thread is in a hook already. Otherwise call
- *  hook_leave() afterwards. */
+/** Marks the thread as inside a hook.
+ *  @return false if there is no journal, or if the thread is in a hook already. After true, call
+ *  hook_leave(). */
 bool hook_enter(void);
 void hook_leave(void);
 bool hook_is_inside(void);
 
-/** Whether the process has HIP. Others, such as the shell that starts it, are left alone. */
+/** Whether hook_attach() has succeeded. Processes that use no GPU, such as the shell that starts
+ *  the program, are left alone. */
 bool hook_is_active(void);
 
-/** Zeroed memory that stays out of malloc, whose thresholds decide where the program's blocks go.
- *  Only the pages in use count. NULL if there is none. */
+/** Gives zeroed memory from mmap, or NULL. Using malloc would change where the program's own blocks
+ *  go. Only the pages that are used take real memory. */
 void *hook_map(size_t bytes);
 
 /** Whether @p pointer is not NULL, and the process has no mapping there. */

@@ -58,8 +58,9 @@ static void put(struct table *table, uint64_t key, struct kernel *kernel)
     slot->key = key;
 }
 
-/* Modules can each have a kernel of one name, and a launch tells only the name. To read an argument
- * that its kernel does not have would crash, so only those that all of them have are kept. */
+/* Several modules can have a kernel of the same name, and a launch gives only the name. Reading an
+ * argument that the kernel does not have would crash. So only the arguments that all of them have
+ * are kept. */
 static void keep_common(struct kernel *kernel, const struct kernel *namesake)
 {
     size_t count = 0;
@@ -127,7 +128,7 @@ struct loading {
     const char *symbol;
 };
 
-/* HIP loads a code object at its first use, which the question about attributes is. */
+/* HIP loads a code object when it is first used. Asking for a kernel's attributes is such a use. */
 static void load(void *context)
 {
     static struct hook attributes = {.name = "hipFuncGetAttributes"};
@@ -174,7 +175,7 @@ void __hipUnregisterFatBinary(void *module)
         ((unregister_code *)next)(module);
 }
 
-/* Not kept by handle, since one can be given out again once its module is unloaded. */
+/* The result is not cached by handle, since a handle can be reused after its module is unloaded. */
 const struct kernel *kernel_of_handle(void *function)
 {
     static struct hook name = {.name = "hipKernelNameRef"};
@@ -183,7 +184,8 @@ const struct kernel *kernel_of_handle(void *function)
     return kernel_named(((const char *(*)(void *))name.next)(function));
 }
 
-/* HIP cannot be asked whether a pointer is a handle, so those that it gives out are kept. */
+/* HIP cannot tell us whether a pointer is a handle. So the tracer remembers each handle that HIP
+ * returns. */
 static void keep_handles(void *const *handles, size_t count)
 {
     pthread_mutex_lock(&lock);
@@ -221,7 +223,8 @@ static void note_missing_code(const struct call *call)
         journal_write(&(struct record){.type = RECORD_NO_CODE}, NULL, 0);
 }
 
-/* A program that hears this skips its kernel, and then there is no launch to fail. */
+/* These calls can report that there is no code. The program then skips its kernel, so no failed
+ * launch would show the problem. */
 #define FINDS_CODE(function, parameters, arguments) \
     HIP_HOOK(function, parameters, arguments, NOTHING, note_missing_code(&call))
 
@@ -240,8 +243,8 @@ static void add_loaded(const struct kernel_metadata *metadata, void *code)
     add(record_hash_bytes(metadata->name, metadata->name_bytes), *(uint64_t *)code, metadata);
 }
 
-/* Its instructions are read later, if a finding depends on them. Past the file size limit, a write
- * would kill the program. */
+/* The copy's instructions are read later, if a finding depends on them. A file that would exceed
+ * RLIMIT_FSIZE is not written, since that would kill the program. */
 void kernels_save_code(uint64_t code, const void *elf, size_t bytes)
 {
     char path[PATH_MAX];
@@ -274,7 +277,8 @@ typedef int deserialize(const void *elf, size_t bytes, const char *options, void
 EXPORTED create_reader hsa_code_object_reader_create_from_memory;
 EXPORTED deserialize hsa_code_object_deserialize;
 
-/** Every code object passes here, chosen and decompressed, whether built in, loaded or compiled. */
+/** HIP passes every code object to this function, after choosing and decompressing it. That
+ *  includes code that is loaded or compiled at run time. */
 int hsa_code_object_reader_create_from_memory(const void *elf, size_t bytes, void *reader)
 {
     LISTED_HOOK(hsa_code_object_reader_create_from_memory);
@@ -285,7 +289,7 @@ int hsa_code_object_reader_create_from_memory(const void *elf, size_t bytes, voi
     return status;
 }
 
-/** Or here, with the OpenMP runtime of LLVM 19. */
+/** The OpenMP runtime of LLVM 19 passes its code objects to this function instead. */
 int hsa_code_object_deserialize(const void *elf, size_t bytes, const char *options, void *object)
 {
     LISTED_HOOK(hsa_code_object_deserialize);

@@ -1,4 +1,5 @@
-/* The kernels that the runtime has loaded. Thread-safe; a kernel never moves or goes. */
+/* The kernels that the runtime has loaded. Thread-safe. A `struct kernel` is never moved or
+ * freed. */
 #ifndef UMX_TRACER_KERNELS_H
 #define UMX_TRACER_KERNELS_H
 
@@ -17,11 +18,12 @@ struct kernel {
  *  NULL if HIP knows of none, or the tables are full. */
 const struct kernel *kernel_of_handle(void *function);
 
-/** The same for a symbol, which can be NULL. */
+/** Like kernel_of_handle(), for a symbol. @p symbol can be NULL. */
 const struct kernel *kernel_of_symbol(const char *symbol);
 
-/** The same for the host function of a launch, in whose place HIP 7 also takes a hipFunction_t.
- *  @param has_no_code  Set if HIP cannot load the kernel for this GPU. */
+/** Like kernel_of_handle(), for the host stub that a launch is given. HIP 7 also accepts a
+ *  hipFunction_t there.
+ *  @param has_no_code Set if HIP cannot load the kernel for this GPU. */
 const struct kernel *kernel_of_stub(const void *stub, bool *has_no_code);
 
 /** Keeps a copy of a code object beside the journal, under its hash @p code. */

@@ -8,7 +8,8 @@
 
 enum { MOST_DEPTH = 8, LONGEST_NAME = 200 };
 
-/** Deeper ranges are counted, and go by the name of the deepest that is kept. */
+/** Ranges deeper than MOST_DEPTH are only counted. They take the name of the deepest range that is
+ *  kept. */
 static _Thread_local struct {
     unsigned depth;
     uint64_t names[MOST_DEPTH];
@@ -20,7 +21,8 @@ uint64_t labels_range(void)
                         : 0;
 }
 
-/* Names that share a slot are merely told more often. */
+/* Writes a name to the journal, unless it was written recently. Names that share a slot are merely
+ * written more often. */
 static uint64_t note_name(const char *name)
 {
     static _Atomic uint64_t told[1024];
@@ -83,7 +85,7 @@ EXPORTED void kokkosp_pop_profile_region(void);
 EXPORTED void kokkosp_begin_parallel_for(const char *name, uint32_t device, uint64_t *id);
 EXPORTED void kokkosp_end_parallel_for(uint64_t id);
 
-/* Otherwise Kokkos would wait for the GPU around each kernel, which hides races. */
+/* Without this, Kokkos would wait for the GPU around each kernel, which hides races. */
 void kokkosp_request_tool_settings(uint32_t count, bool *requires_global_fencing)
 {
     if (count)

@@ -33,8 +33,9 @@ static void *extra_value(void **extra, uintptr_t key)
     return NULL;
 }
 
-/** The arguments are each behind a pointer of @p values, or else packed in a buffer of @p extra.
- *  Not inlined, so that its list is off the stack again while HIP runs. */
+/** Each entry of @p values points to one argument. If there are no @p values, the arguments are
+ *  packed in a buffer in @p extra. This is not inlined, so that its large list has left the stack
+ *  before HIP runs. */
 __attribute__((noinline)) static void launch(struct call *call, const struct kernel *kernel,
                                              void **values, void **extra)
 {
@@ -66,7 +67,7 @@ static void launch_stub(struct call *call, const void *stub, void **values)
     launch(call, kernel, values, NULL);
 }
 
-/* The item before it may have been for another GPU. */
+/* The GPU is reset, because the previous item may have been for another GPU. */
 static void start_item(struct call *call, bool is_first, void *stream)
 {
     call->record.continues_call = !is_first;
@@ -117,8 +118,8 @@ static void launch_handles(struct call *call, const struct hip_handle_launch *li
     }
 }
 
-/* Its stream went to hipConfigureCall() and its arguments to hipSetupArgument(). Neither is kept.
- */
+/* For hipLaunchByPtr(). Its stream was given to hipConfigureCall(), and its arguments to
+ * hipSetupArgument(). The tracer keeps neither. */
 static void launch_configured(struct call *call, const void *stub)
 {
     call->submits = true;

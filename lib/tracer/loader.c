@@ -63,7 +63,8 @@ static const struct link_map *self_from(const struct link_map *library)
     return library;
 }
 
-/* There is no asking dlsym() where dlsym() is, so this reads the libraries' symbol tables. */
+/* This reads the libraries' symbol tables itself, because dlsym() cannot be used to find
+ * dlsym(). */
 any_function *loader_next(any_function *_Atomic *known, const char *name)
 {
     if (*known)
@@ -88,7 +89,8 @@ any_function *loader_dlvsym(void)
     return loader_next(&known, "dlvsym");
 }
 
-/* The loader judges RTLD_NEXT by the return address, so `volatile` rules out a tail call. */
+/* The loader interprets RTLD_NEXT by the return address. So this must not be a tail call, and
+ * `volatile` prevents that. */
 void *loader_find(void *handle, const char *name, const char *version)
 {
     typedef void *plain(void *, const char *);

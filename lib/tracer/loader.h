@@ -1,4 +1,4 @@
-/* The dynamic loader's own look-ups, which the tracer's dlsym() and dlvsym() stand in front of. */
+/* Access to the dynamic loader's real look-ups. The tracer's own dlsym() and dlvsym() hide them. */
 #ifndef UMX_TRACER_LOADER_H
 #define UMX_TRACER_LOADER_H
 
@@ -6,20 +6,20 @@
 
 typedef void any_function(void);
 
-/** The definition of @p name in the libraries after this one, or NULL. It is kept in @p known.
- *  This calls no library function, and passes over any stand-in for dlsym(). */
+/** Gives the definition of @p name in the libraries after this one, or NULL. The result is cached
+ *  in @p known. This calls no library function, so no wrapper of dlsym() sees it. */
 any_function *loader_next(any_function *_Atomic *known, const char *name);
 
-/** The dlsym() or the dlvsym() that ours hides. These two call no library function, so they are
- *  safe while a sanitizer is still looking up the functions that it wraps. */
+/** These give the real dlsym() and dlvsym(). They call no library function, so they are safe while
+ *  a sanitizer is still looking up the functions that it wraps. */
 any_function *loader_dlsym(void);
 any_function *loader_dlvsym(void);
 
 /** Whether @p text starts with @p prefix. It calls no library function either. */
 bool loader_starts_with(const char *text, const char *prefix);
 
-/** dlsym(), or dlvsym() if @p version is not NULL. RTLD_NEXT means the libraries after the tracer.
- */
+/** dlsym(), or dlvsym() if @p version is not NULL. RTLD_NEXT means the libraries after the
+ *  tracer. */
 void *loader_find(void *handle, const char *name, const char *version);
 
 /** The path of a loaded library whose file name starts with @p prefix, or NULL. */

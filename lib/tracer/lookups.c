@@ -1,11 +1,12 @@
-/* Hooks of dlopen(), dlsym() and dlvsym(). A program that takes a HIP function from a library's
- * handle gets the tracer's hook for it, and a hook is never found where the runtime lacks its
- * function. hipGetProcAddress() and its relatives come this way too, since HIP calls dlsym() for
- * them.
+/* Hooks of dlopen(), dlsym() and dlvsym().
  *
- * The loader judges RTLD_NEXT, RTLD_DEFAULT and where to search by its caller's return address. So
- * each hook only chooses who answers, and then jumps there with the stack and the arguments as they
- * came. */
+ * If a program looks up a HIP function in a library's handle, it gets the tracer's hook. But it
+ * never finds a hook for a function that the runtime lacks. This covers hipGetProcAddress() and
+ * similar functions too, since they call dlsym().
+ *
+ * The loader uses its caller's return address to decide where to search, also for RTLD_NEXT and
+ * RTLD_DEFAULT. So each hook only chooses which function will answer. It then jumps to that
+ * function with the stack and the arguments unchanged. */
 #include "tracer/hook.h"
 #include "tracer/others.h"
 
@@ -52,7 +53,8 @@ static void *find_near(const void *caller, const char *name, const char *version
     return found;
 }
 
-/** What the look-up would find if the tracer were not there. Its last step sets dlerror(). */
+/** Gives what the look-up would find without the tracer. Its last step sets dlerror() as the
+ *  program expects. */
 static void *find_untraced(void *handle, const struct hook *hook, const char *version,
                            const void *caller)
 {
@@ -67,8 +69,9 @@ static void *find_untraced(void *handle, const struct hook *hook, const char *ve
                : loader_find(RTLD_NEXT, hook->name, version);
 }
 
-/* Only the function that the hook calls is replaced. Another tool that stands between the hook and
- * HIP, and asks HIP's handle for the function, would otherwise call the hook for ever. */
+/* The result is replaced by the hook only if it is the function that the hook calls. Another tool
+ * may stand between the hook and HIP, and ask HIP's handle for the real function. If that tool got
+ * the hook, the two would call each other for ever. */
 static void *find_traced(void *handle, const char *name, const char *version, const void *caller)
 {
     struct hook *hook = hook_named(name);
@@ -97,7 +100,8 @@ static bool is_hooked(void *handle, const char *name)
     return hook_named(name);
 }
 
-/* RTLD_NEXT finds a hook by itself, which is wrong only if no function stands behind the hook. */
+/* With RTLD_NEXT, the loader finds the hook without help. That is wrong only if there is no real
+ * function behind the hook. */
 __attribute__((used)) any_function *choose_dlsym(void *handle, const char *name, const void *caller)
 {
     bool is_ours = is_hooked(handle, name) &&
@@ -106,7 +110,7 @@ __attribute__((used)) any_function *choose_dlsym(void *handle, const char *name,
     return is_ours ? (any_function *)traced_dlsym : loader_dlsym();
 }
 
-/* Here RTLD_NEXT would pass over the hook, which has no version. */
+/* dlvsym() with RTLD_NEXT would skip the hook, because the hook has no symbol version. */
 __attribute__((used)) any_function *choose_dlvsym(void *handle, const char *name,
                                                   const void *caller)
 {
@@ -121,8 +125,9 @@ static void *open_loaded_libomp(const char *name, int flags)
     return dlopen(loader_library("libomp.so"), flags);
 }
 
-/* libomptarget reaches OMPT by opening "libomp.so", and is silent if that fails. Debian has that
- * name only in a folder which the loader does not search, so the library in use stands in. */
+/* libomptarget reaches OMPT by opening "libomp.so", and says nothing if that fails. Debian has that
+ * name only in a folder that the loader does not search. So the libomp that is already loaded is
+ * opened instead. */
 __attribute__((used)) any_function *choose_dlopen(const char *name)
 {
     static any_function *_Atomic next;

@@ -7,7 +7,7 @@
 
 enum { NT_AMDGPU_METADATA = 32 };
 
-/** Reading past the end leaves it empty, and gives zeros. */
+/** A read past the end empties the cursor, and gives zeros. */
 struct cursor {
     const unsigned char *at;
     size_t left;
@@ -50,7 +50,8 @@ static uint64_t take_number(struct cursor *cursor, unsigned bytes)
 
 static struct item take_item(struct cursor *cursor)
 {
-    /* A size is in the tag itself, or else in the bytes that follow: twice as many for each tag. */
+    /* An item's size is either in its tag, or in the bytes that follow. In a row of this table,
+     * each tag has twice as many size bytes as the one before. */
     static const struct {
         unsigned char first, last, shape, size_bytes;
     } tags[] = {

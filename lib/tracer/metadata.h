@@ -1,5 +1,5 @@
-/* The kernels' arguments, from the MessagePack note of a code object of version 3 or later. It
- * allocates nothing, and takes any bytes. */
+/* Reads the kernels' arguments from the MessagePack note of a code object of version 3 or later. It
+ * allocates nothing, and damaged input is safe. */
 #ifndef UMX_TRACER_METADATA_H
 #define UMX_TRACER_METADATA_H
 
@@ -9,9 +9,9 @@
 
 enum { METADATA_MOST_ARGUMENTS = 256 };
 
-/** An argument of the program's that is large enough to hold an address. */
+/** A kernel argument that the program passes, and that is large enough to hold an address. */
 struct argument {
-    uint32_t offset; /**< In the packed arguments. */
+    uint32_t offset; /**< Its offset in the packed arguments. */
     uint32_t bytes;
     uint16_t index;
     bool is_pointer;
@@ -20,11 +20,11 @@ struct argument {
 struct kernel_metadata {
     const char *name; /**< Not terminated. */
     size_t name_bytes;
-    size_t count; /**< Later arguments than the array holds are left out. */
+    size_t count; /**< Arguments that do not fit in the array are left out. */
     struct argument arguments[METADATA_MOST_ARGUMENTS];
 };
 
-/** Visits the kernels, up to any damage. */
+/** Calls @p visit for each kernel. It stops at the first damaged part of the note. */
 void metadata_visit(const void *elf, size_t bytes,
                     void (*visit)(const struct kernel_metadata *kernel, void *context),
                     void *context);

@@ -1,7 +1,7 @@
-/* Tells the checker which kernels of a graph no edges order.
+/* Tells the checker which kernels of a graph are not ordered by its edges.
  *
- * The checker knows a running kernel only by its name. So two names are told only if every node of
- * the one is unordered with every node of the other. Copies and fills share the name 0. */
+ * The checker knows a running kernel only by its name. So a pair of names is sent only if no node
+ * of the one is ordered with any node of the other. All copies and fills share the name 0. */
 #include "tracer/call.h"
 #include "tracer/kernels.h"
 #include "tracer/questions.h"
@@ -42,7 +42,8 @@ static bool give_name(struct survey *survey, size_t node, uint64_t name)
     return true;
 }
 
-/** HIP 5.2 numbers the types from 1, and 5.6 from 0. Those between are not known, and give -1. */
+/** The number of the first node type: 1 in HIP 5.2, and 0 from 5.6 on. For the releases in between
+ *  it is not known, and this gives -1. */
 static int first_node_type(void)
 {
     enum { LAST_FROM_ONE = 2, FIRST_FROM_ZERO = 6 };
@@ -73,7 +74,7 @@ static bool name_node(struct survey *survey, size_t node)
     return kernel && give_name(survey, node, kernel->id);
 }
 
-/* HIP is first asked how many there are. */
+/* HIP is first asked how many nodes and edges there are. */
 static void read_graph(void *context)
 {
     static struct hook nodes = {.name = "hipGraphGetNodes"}, edges = {.name = "hipGraphGetEdges"};
@@ -107,7 +108,7 @@ static void follow_edges(struct survey *survey)
                 survey->leads_to[from][to] |= survey->leads_to[via][to];
 }
 
-/* One copy can be several kernels of the runtime's, so copies are not held against each other. */
+/* Copies are not paired with each other, since one copy can be several kernels of the runtime. */
 static void list_pairs(struct survey *survey)
 {
     bool are_ordered[MOST_NAMES][MOST_NAMES] = {0};
@@ -149,7 +150,7 @@ static void instantiated(void *instance, void *graph)
 #define INSTANTIATES(function, parameters, arguments)  \
     HIP_HOOK(function, parameters, arguments, NOTHING, \
              call.status ? NOTHING : instantiated(*to, graph))
-/* These can give a node another kernel. */
+/* These calls can give a node another kernel, so the graph's pairs are forgotten. */
 #define CHANGES(function, parameters, arguments) \
     HIP_HOOK(function, parameters, arguments, NOTHING, tell(instance, NULL, 0))
 

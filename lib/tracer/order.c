@@ -42,9 +42,9 @@ static void starts_waiting(struct call *call, enum wait_target target, void *han
     call_write_without_site(call, RECORD_WAIT);
 }
 
-/** A program can ask the same question millions of times. An answer is news only if the thread has
- *  not had it since work was last submitted. A slot holds a hash of the question and of that count,
- *  and questions that share a slot are merely recorded more often. */
+/** A program can repeat a query millions of times. A success is recorded only if the thread has not
+ *  had it since work was last submitted. Each slot holds a hash of the query and of the count of
+ *  submissions. Queries that share a slot are merely recorded more often. */
 static _Atomic uint64_t answers[1 << 13];
 
 static uint64_t mix(uint64_t hash, uint64_t value)
@@ -86,7 +86,7 @@ static void answered(struct call *call)
     queried(call);
 }
 
-/* There is a time between two events only once both have happened. */
+/* An elapsed time exists only once both events have happened, so it counts as a query of both. */
 static void timed(struct call *call, void *start, void *stop)
 {
     call->record.wait.event = (uintptr_t)start;
@@ -95,8 +95,8 @@ static void timed(struct call *call, void *start, void *stop)
     queried(call);
 }
 
-/** The events that other processes have too. One that is destroyed stays, which at worst hides a
- *  race. Once there are more than fit, every event counts as one. */
+/** The events that are shared with other processes. A destroyed event stays in the list, which at
+ *  worst hides a race. If the list overflows, every event counts as shared. */
 static struct {
     _Atomic size_t count;
     void *_Atomic handles[1024];
@@ -118,13 +118,13 @@ static void share(void *event)
         shared.handles[place] = event;
 }
 
-/* With a flag, the event is one outside the graph that the stream's work goes into. */
+/* During a capture, a flag means that the event is outside the graph. */
 static void uses_event(struct call *call, enum record_type type, void *event, unsigned flags)
 {
     if (flags && call->record.stream.is_captured)
         graphs_note_hidden_order();
     write_event(call, type, event);
-    /* Another process can wait for it, and then tell this one. */
+    /* Another process can wait for the event, and then tell this process. */
     if (type == RECORD_EVENT_RECORDED && is_shared(event))
         call_write_without_site(call, RECORD_SIGNALLED);
 }
@@ -138,7 +138,7 @@ static void uses_event(struct call *call, enum record_type type, void *event, un
 #define QUERIES(target, function)                                                              \
     LIGHT_HIP_HOOK(function, (void *handle), (handle), starts_querying(&call, target, handle), \
                    answered(&call))
-/* On HIP 7, the outcome of a wait also tells how a kernel has failed. */
+/* On HIP 7, a wait's outcome also says whether a kernel has failed. */
 #define WAITS(target, function, parameters, arguments, handle)                       \
     HIP_HOOK(function, parameters, arguments, starts_waiting(&call, target, handle), \
              call_write_without_site(&call, RECORD_WAITED))

@@ -73,7 +73,8 @@ static void note_error(int status, void *queue, void *data)
     first_handler(status, queue, data);
 }
 
-/* HIP gives all of its queues one handler. */
+/* Gives the error handler to use for a queue. Only the first handler is wrapped, which is enough
+ * because HIP uses one for all its queues. */
 static error_handler *watched(error_handler *handler)
 {
     error_handler *first = NULL;

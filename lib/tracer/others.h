@@ -6,8 +6,9 @@
 /** Records the other runtimes whose libraries are loaded now. */
 void others_note_libraries(void);
 
-/** Records a runtime whose first function is taken from a handle, as a static CUDA runtime takes
- *  the driver's. For any other @p name it calls no library function. */
+/** Notices a runtime when the program looks up one of its first functions in a handle. A statically
+ *  linked CUDA runtime finds the driver in that way. For any other @p name, this calls no library
+ *  function. */
 void others_note_lookup(const void *handle, const char *name);
 
 #endif

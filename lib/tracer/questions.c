@@ -1,6 +1,6 @@
-/* HIP keeps a last error for each thread, which can be cleared but not set. Up to HIP 6 every call
- * replaces it, and in HIP 7 every call that fails. So while the program has an error pending, the
- * question is asked on a thread of its own. */
+/* HIP keeps a last error for each thread, which can be cleared but not set. Up to HIP 6, every call
+ * replaces it. In HIP 7, every call that fails does. So if the program has an error pending, the
+ * question runs on a separate thread. */
 #include "tracer/questions.h"
 
 #include "tracer/abi.h"
@@ -20,7 +20,7 @@ static void *run_errand(void *context)
 {
     static struct hook set_device = {.name = "hipSetDevice"};
     const struct errand *errand = context;
-    hook_enter(); /* For as long as this thread lives. */
+    hook_enter(); /* The thread stays inside the hook until it ends. */
     if (errand->device > 0 && hook_next(&set_device))
         ((int (*)(int))set_device.next)(errand->device);
     errand->question(errand->context);

@@ -1,5 +1,5 @@
-/* Hooks of the calls that open memory to other GPUs and other processes, and that map memory which
- * the call does not allocate. */
+/* Hooks of the calls that give other GPUs and other processes access to memory. Also of the calls
+ * that import or map memory without allocating it. */
 #include "base/util.h"
 #include "tracer/abi.h"
 #include "tracer/allocations.h"
@@ -13,7 +13,7 @@ static void set_peer(struct call *call, int holder, bool is_enabled)
     call_write(call, RECORD_PEER);
 }
 
-/* Pools are not told apart, so access to one stands for all, and is never taken back. */
+/* Pools are not told apart. So access to one pool counts for all, and is never withdrawn. */
 static void open_pool(struct call *call, const struct hip_access *list, size_t count)
 {
     call->record.peer = (struct record_peer){.is_enabled = true, .is_for_pool = true};
@@ -93,7 +93,8 @@ ON_SUCCESS(hipMemMap, (void *pointer, size_t bytes, size_t offset, void *handle,
            (pointer, bytes, offset, handle, flags), mapped(&call, pointer, bytes, handle))
 ON_SUCCESS(hipMemUnmap, (void *pointer, size_t bytes), (pointer, bytes),
            gave_back(&call, pointer, bytes))
-/* ROCr can map the addresses anew in this call, which makes no new block of the program's. */
+/* ROCr can map the addresses again in this call. The empty hook keeps that from being recorded as a
+ * new block. */
 HIP_HOOK(hipMemSetAccess, (void *pointer, size_t bytes, const void *list, size_t count),
          (pointer, bytes, list, count), NOTHING, NOTHING)
 ON_SUCCESS(hipMemExportToShareableHandle, (void *to, void *handle, int type, uint64_t flags),
@@ -138,7 +139,8 @@ typedef int allow_access(uint32_t count, const void *agents, const void *flags,
                          const void *pointer);
 EXPORTED allow_access hsa_amd_agents_allow_access;
 
-/* What HIP opens here by itself, the program has no right to. */
+/* Only the program's own calls are recorded. Access that HIP grants for its own needs does not
+ * entitle the program. */
 int hsa_amd_agents_allow_access(uint32_t count, const void *agents, const void *flags,
                                 const void *pointer)
 {

@@ -28,7 +28,8 @@ static uint64_t salt; /**< Two programs can have different code at the same addr
 static char program[PATH_MAX];
 static struct module unwinder, c_library, loader;
 
-/** Where a stack is put into words. The calling thread's own stack may be too small for that. */
+/** Buffers for building a stack's record. The calling thread's own stack may be too small for
+ *  them. */
 static struct {
     pthread_mutex_t lock;
     char payload[2 * PATH_MAX], folder[PATH_MAX];
@@ -178,7 +179,8 @@ uint64_t stack_note_directive(const void *caller, struct source_place source)
     return site ? site : stack_note_alone(caller);
 }
 
-/* Frames are described by the byte before them, which is in the call that they return from. */
+/* Each frame is looked up at the byte before its address, which lies in the call instruction. So
+ * the faulting instruction's address gets 1 added. */
 uint64_t stack_note_fault(const void *instruction, bool with_callers)
 {
     struct frames scratch, frames = {0};

@@ -1,5 +1,5 @@
-/* HIP's answers about a stream would change what hipGetLastError() returns, so the tracer keeps its
- * own table. A stream lies in one of the few slots that follow its hash. */
+/* Asking HIP about a stream would change what hipGetLastError() returns, so the tracer keeps its
+ * own hash table. A stream lies in one of the SLOTS_TRIED slots from its hash on. */
 #include "tracer/streams.h"
 
 #include "tracer/abi.h"
@@ -16,8 +16,8 @@ static struct slot {
     bool is_non_blocking;
 } slots[SLOTS + SLOTS_TRIED];
 
-/* Unlike hipGetDevice(), this leaves the last error alone. It gives -1 in a thread that has not
- * called HIP yet, and such a thread starts on the first GPU. */
+/* Unlike hipGetDevice(), hipGetStreamDeviceId() does not change the last error. It gives -1 in a
+ * thread that has not called HIP yet, and such a thread starts on the first GPU. */
 struct record_gpu streams_current_gpu(void)
 {
     static struct hook device_of = {.name = "hipGetStreamDeviceId"};

@@ -10,15 +10,17 @@ struct record_gpu streams_current_gpu(void);
 /** Remembers a stream that was just created on the current GPU. */
 void streams_add(void *handle, bool is_non_blocking);
 
-/** The same for one of CUDA's, whose handles follow the same rules. */
+/** Like streams_add(), for a stream on a given GPU. CUDA's handles follow the same rules as
+ *  HIP's. */
 void streams_add_on(void *handle, bool is_non_blocking, struct record_gpu gpu);
 
-/** @return false if it was not remembered. */
+/** Forgets a stream. @return false if it was not remembered. */
 bool streams_remove(void *handle);
 
-/** Sets the stream of a record whose GPU is the current one, and for a created stream its GPU. One
- *  that is not remembered counts as blocking, and its GPU as unknown.
- *  @param per_thread  The null stream means the thread's own. */
+/** Sets a record's stream. The record's GPU must be the current GPU, and for a created stream it is
+ *  replaced by the stream's GPU. A stream that is not remembered counts as blocking, on an unknown
+ *  GPU.
+ *  @param per_thread The null stream means the thread's own. */
 void streams_describe(struct record *record, void *handle, bool per_thread);
 
 #endif

@@ -1,5 +1,5 @@
-/* Hooks of malloc and mmap, so that system memory that a GPU touches has a call site too. Smaller
- * blocks than a page are left to small_blocks.h. */
+/* Hooks of malloc and mmap, so that system memory has a call site too if a GPU touches it. Blocks
+ * smaller than a page are left to small_blocks.h. */
 #include "base/util.h"
 #include "tracer/hook.h"
 #include "tracer/small_blocks.h"
@@ -20,7 +20,8 @@
 /* glibc gives smaller blocks no mapping of their own, and so they never migrate. */
 enum { LEAST_MAPPED_BYTES = 128 << 10 };
 
-/** Of the blocks that start at a page, whose own size a free cannot ask for. */
+/** The size of the largest block that starts at a page boundary. A free uses it as an upper limit,
+ *  since it cannot safely ask for the size of such a block. */
 static atomic_size_t largest_aligned;
 
 static struct hook map_hook = {.name = "mmap"}, unmap_hook = {.name = "munmap"};
@@ -46,10 +47,12 @@ static struct hook allocators[ALLOCATORS] = {
     [POSIX_MEMALIGN] = {.name = "posix_memalign"},
 };
 
-/** NULL only while it is being looked up: before glibc 2.34, dlsym() allocates, and can do without.
+/** Gives the real allocator. It is NULL only during the look-up: before glibc 2.34, dlsym()
+ *  allocates, but copes with a failure.
  *
- *  All are looked up at the first call of any. The first realloc() or free() can come from inside
- *  dlerror(), and a dlsym() at that point would free the message that is being worked on. */
+ *  All the allocators are looked up at the first call of any. The first realloc() or free() can
+ *  come from inside dlerror(), and a dlsym() at that point would free the message that dlerror() is
+ *  working on. */
 static any_function *next(struct hook *hook)
 {
     static _Thread_local bool looking __attribute__((tls_model("initial-exec")));
@@ -108,7 +111,7 @@ static void *allocated(struct hook *hook, const void *caller, void *pointer, siz
     return note_block(hook, caller, pointer, bytes, wants_room ? malloc_usable_size(pointer) : 0);
 }
 
-/** @param bytes  At least as many as go. */
+/** @param bytes An upper limit for the size of the memory that is released. */
 static void release(struct hook *hook, const void *caller, struct record_release what, size_t bytes,
                     bool with_site)
 {
@@ -193,7 +196,8 @@ EXPORTED void free(void *pointer)
         real(pointer);
 }
 
-/* Allocators map memory while they start, when dlsym() is not safe. */
+/* These are looked up early, because allocators call mmap while they start, when dlsym() is not
+ * safe. */
 __attribute__((constructor)) static void find_mapping_calls(void)
 {
     hook_next(&map_hook);

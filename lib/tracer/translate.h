@@ -1,4 +1,4 @@
-/* HIP's numbers in the journal's terms. */
+/* Translates HIP's constants into those of the journal. */
 #ifndef UMX_TRACER_TRANSLATE_H
 #define UMX_TRACER_TRANSLATE_H
 

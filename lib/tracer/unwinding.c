@@ -1,6 +1,7 @@
-/* Unwinding takes microseconds, so each stack is kept with the places of its return addresses. A
- * later call from the same address and depth has the same stack if those places still hold them.
- * They are checked from the inside out, so that only frames which exist are read. */
+/* Unwinding takes microseconds, so each stack is cached, with the places where its return addresses
+ * lie. A later call from the same address and depth has the same stack if those places still hold
+ * the same addresses. They are checked from the innermost frame outwards, so that only frames which
+ * exist are read. */
 #include "tracer/unwinding.h"
 
 #include <stdatomic.h>

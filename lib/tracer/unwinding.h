@@ -11,8 +11,9 @@ struct frames {
     const void *returns[MOST_FRAMES];
 };
 
-/** The frames from the return address @p caller up, or none if that is not on the stack.
- *  @return @p scratch, or an equal answer that was kept. */
+/** Finds the frames from the return address @p caller upwards. There are none if @p caller is not
+ *  on the stack.
+ *  @return @p scratch, or a cached result. */
 const struct frames *unwinding_from(const void *caller, struct frames *scratch);
 
 /** An address in the library that does the unwinding. */

@@ -71,8 +71,9 @@ static void on_event(const struct umx_event *event, void *unused)
                NULL, 0);
 }
 
-/* The counters are much slower to read than the events, and matter only if the memory has pages on
- * a GPU. Any thread's free() can come here, and reading the driver's files takes over 16 KiB. */
+/* The driver's counters are much slower to read than its events, so they are read only if the
+ * memory may have pages on a GPU. This uses the spare stack: any thread's free() can get here, and
+ * reading the driver's files takes over 16 KiB of stack. */
 void watch_catch_up(uint64_t address, uint64_t bytes)
 {
     if (!started)
@@ -122,7 +123,7 @@ static enum host_memory what_is_at(uint64_t address)
     return memory;
 }
 
-/* An error tells ROCr to go on as if there were no handler. */
+/* This always returns an error, which tells ROCr to go on as if there were no handler. */
 static int on_system_event(const struct hsa_event *event, void *unused)
 {
     (void)unused;
@@ -141,8 +142,9 @@ typedef int event_handler(const struct hsa_event *event, void *data);
 typedef int add_handler(event_handler *handler, void *data);
 EXPORTED add_handler hsa_amd_register_system_event_handler;
 
-/** Registers the tracer's handler if that is still to do, and then @p handler unless it is NULL.
- *  The tracer's has to run first: HIP 7's lets the program go on, perhaps straight to its exit. */
+/** Registers the tracer's handler, unless it is registered. It then registers @p handler, unless
+ *  that is NULL. The tracer's handler has to run first, because HIP 7's handler lets the program go
+ *  on, perhaps straight to its exit. */
 static int add_after_ours(event_handler *handler, void *data)
 {
     static atomic_bool added;
@@ -165,7 +167,7 @@ static any_function *find(const char *name)
     return hook_next(&(struct hook){.name = name});
 }
 
-/** @param gpu  The first, or NULL. */
+/** @param gpu The first GPU, or NULL. */
 static void tell_of_runtime(enum record_api api, struct record_runtime runtime,
                             const struct umx_gpu *gpu)
 {

@@ -14,7 +14,8 @@ static const char *access_name(bool reads, bool writes)
     return names[reads][writes];
 }
 
-/* The gaps between launches that the emulator watched stand for all of them. */
+/* The emulator may have watched only some of the gaps between launches. Assume that the other gaps
+ * are like those. */
 static uint64_t steps_by_watching(const struct use *use)
 {
     if (!use->watched)
@@ -23,8 +24,9 @@ static uint64_t steps_by_watching(const struct use *use)
     return 1 + (uint64_t)(share * (double)(use->launches - 1) + 0.5);
 }
 
-/* The CPU shows itself by copies, by pages that come back, and to the emulator in place. 0 if it
- * cannot be told. */
+/* Counts how often the block passed from the CPU to the GPU, or gives 0 if that cannot be told.
+ * There are three signs of the CPU: copies, pages that migrate back, and touches that the emulator
+ * saw. */
 static uint64_t steps_of(const struct use *use)
 {
     uint64_t by_copies = use->copies_in || use->copies_out ? use->turns : 0;
@@ -40,7 +42,8 @@ static uint64_t most_steps_of(const struct use *use)
     return 1 + MIN(use->waits, use->cpu_turns + use->launches - 1 - use->watched);
 }
 
-/* NULL if it cannot be told. The driver can drop the event of a return, and the emulator not. */
+/* How the CPU uses the block, or NULL if that cannot be told. The driver can drop the event for a
+ * page's return, but the emulator misses none. */
 static const char *cpu_use_of(const struct use *use, uint64_t steps)
 {
     if (use->returned || use->cpu_turns)
@@ -50,7 +53,7 @@ static const char *cpu_use_of(const struct use *use, uint64_t steps)
     return use->arrivals && use->most_touched ? "write" : NULL;
 }
 
-/* What the CPU touches in one of its turns between two launches, or 0. */
+/* The bytes that the CPU touches in one turn between two launches, or 0. */
 static double cpu_bytes_of(const struct use *use)
 {
     double in_place = use->cpu_turns ? (double)use->cpu_bytes / (double)use->cpu_turns : 0;
@@ -88,7 +91,8 @@ static void describe_copies(json_t *json, const char *key, const struct copies *
     json_object_set_new(json, key, described);
 }
 
-/* Kernels that each work on another tile cover more between them than one does. */
+/* If each kernel works on a different tile, the kernels of a step cover more than any one of
+ * them. */
 static void describe_shares(json_t *json, const struct allocation *allocation)
 {
     const struct use *use = &allocation->use;

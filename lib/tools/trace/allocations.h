@@ -4,7 +4,8 @@
 
 #include "tools/trace/code.h"
 
-/** Appends those of one process to @p list, and numbers them by their place in it. */
+/** Appends the allocations of one process to @p list. Each gets its position in the list as its
+ *  `id`. */
 void allocations_list(json_t *list, const struct process *process, struct code *code);
 
 #endif

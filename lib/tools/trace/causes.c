@@ -9,8 +9,8 @@
 #include "tools/trace/sites.h"
 #include "tools/trace/words.h"
 
-/* Up to here, hardware FP atomics have to be asked for, and -fatomic-fine-grained-memory is an
- * unknown flag. */
+/* Up to this release, clang uses hardware FP atomics only if asked to. It also does not know the
+ * flag -fatomic-fine-grained-memory. */
 enum { LAST_CLANG_WITH_SAFE_DEFAULT = 19 };
 
 static const char *const releases[UMX_FAMILIES] = {[UMX_FAMILY_SYSTEM] = "free",
@@ -46,7 +46,8 @@ static const char *const coarse_fixes[UMX_FAMILIES + 1] = {
     [UMX_FAMILIES] = "Do the atomics in memory from hipMalloc",
 };
 
-/* On coarse grain, the atomics of two GPUs would not be atomic with each other. */
+/* Coarse-grained memory is no cure if several GPUs share the block. Their atomics would then not be
+ * atomic with each other. */
 static const char *coarse_fix(const struct words *words)
 {
     bool is_shared = record_gpus_differ(words->hazard->holder, words->hazard->sides[0].gpu) ||
@@ -111,7 +112,8 @@ static void fine_variable(struct words *words)
 
 enum loop_origin { LOOP_OF_ANYONE, LOOP_OF_COMPILER, LOOP_BY_HAND };
 
-/* The two compile to the same instructions, so only the debug information tells them apart. */
+/* A hand-written CAS loop compiles to the same instructions as the compiler's own. So only the
+ * debug information tells them apart. */
 static enum loop_origin origin_of_loop(const struct hazard *hazard)
 {
     enum loop_origin origin = LOOP_OF_ANYONE;
@@ -127,7 +129,7 @@ static enum loop_origin origin_of_loop(const struct hazard *hazard)
     return origin;
 }
 
-/* Such a GPU needs no flag and no care for the grain. */
+/* For a GPU whose hardware FP atomics need no compiler flag, and are safe on any memory. */
 static void slow_safe_atomics(struct words *words)
 {
     const struct hazard *hazard = words->hazard;

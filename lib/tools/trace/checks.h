@@ -9,13 +9,13 @@
 struct check_name {
     const char *name;
     enum check check;
-    const char *finds; /**< The start of a sentence. */
+    const char *finds; /**< What the check finds, worded as the start of a sentence. */
 };
 
-/** Up to one with no name. */
+/** The array ends with a NULL name. */
 extern const struct check_name check_names[];
 
-/** Reads a list of those names, `all` and `none`. */
+/** Parses a list of those names, or `all` or `none`, into `enum check` bits. */
 umx_status checks_parse(const char *list, unsigned *checks);
 
 /** A new array of the names of @p checks. */

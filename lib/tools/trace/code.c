@@ -13,10 +13,10 @@
 
 struct object {
     struct map_entry entry;
-    json_t *kernels; /**< What each holds, by symbol. */
+    json_t *kernels; /**< The CODE_ bits of each kernel, by symbol. */
 };
 
-/** Keyed by where its code is in memory during the visit. */
+/** A function of a code object. Its key is the address of its code while the file is open. */
 struct function {
     struct map_entry entry;
     unsigned holds;
@@ -36,7 +36,7 @@ static void add_function(const struct umx_function *visited, const struct umx_at
     function->callees = json_incref(held->callees);
 }
 
-/** @return whether any function has gained by those that it calls. */
+/** Gives each function the bits of the functions that it calls. @return whether any changed. */
 static bool inherit(const struct map *functions)
 {
     bool gained = false;
@@ -104,7 +104,8 @@ unsigned code_holds(struct code *code, const struct kernel *kernel)
     return (unsigned)json_integer_value(json_object_get(object->kernels, kernel->symbol->text));
 }
 
-/* The compiler signs the .comment section. Device libraries that an older one built sign it too. */
+/* Each compiler writes its version into the .comment section. The device libraries may have been
+ * built by an older one, so the newest version counts. */
 int code_clang(const struct code *code, const struct kernel *kernel)
 {
     FILE *file = kernel && kernel->code ? fopen(path_of(code, kernel->code).text, "re") : NULL;
@@ -133,7 +134,7 @@ json_t *code_name(struct name *symbol)
     return symbol->json;
 }
 
-/* They are like _QMgridPrelax for relax in the module grid, and _QQmain. */
+/* Examples: _QMgridPrelax is `relax` in the module `grid`, and _QQmain is the main program. */
 const char *code_fortran_name(const char *symbol)
 {
     const char *name = symbol + strlen(symbol);
@@ -161,7 +162,7 @@ static const char *parameters_of(const char *name)
     return NULL;
 }
 
-/** @param never  Patterns of the types that do not count, up to a NULL. */
+/** @param never Patterns of the types that do not count. The array ends with NULL. */
 static bool is_any_but(const char *type, int length, const char *const *never)
 {
     struct umx_text text = umx_text("%.*s", length, type);

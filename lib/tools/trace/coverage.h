@@ -1,5 +1,5 @@
-/* How much of a run its trace saw, and so what it means that the trace found nothing. These
- * functions read only the document, which can be a file of an earlier release. */
+/* How much of a run its trace saw. That decides what it means if the trace found nothing. These
+ * functions read only the JSON document, which can come from an earlier release. */
 #ifndef UMX_TRACE_COVERAGE_H
 #define UMX_TRACE_COVERAGE_H
 
@@ -14,23 +14,24 @@ enum coverage { COVERAGE_NONE, COVERAGE_PART, COVERAGE_WHOLE };
 /** Adds a sentence that says why the trace is incomplete, unless it is there already. */
 void coverage_add_reason(json_t *document, const char *sentence);
 
-/** Completes the document's `coverage` with what its other keys show. Call it once, last. */
+/** Completes the document's `coverage` from its other keys. Call it once, when the rest of the
+ *  document is finished. */
 void coverage_settle(json_t *document);
 
-/** Settles a document that was read from a file, unless its release has done that. */
+/** Calls coverage_settle() for a document that was read from a file, if it has no `coverage`. */
 void coverage_complete(json_t *document);
 
-/** Whether there were calls whose names hold @p part, and every one of them failed. */
+/** Whether there were calls whose names contain @p part, and every one of them failed. */
 bool coverage_all_failed(const json_t *document, const char *part);
 
-/* The next two are for a settled document. */
+/* The next two functions need a document that has its `coverage`. */
 
 enum coverage coverage_of(const json_t *document);
 
 /** The array of sentences, which is empty for a whole trace. */
 const json_t *coverage_reasons(const json_t *document);
 
-/** What to say in place of a count of findings, if there are none. */
+/** Gives the summary's headline for a trace that has no findings. */
 const char *coverage_silence(enum coverage coverage);
 
 #endif

@@ -12,7 +12,7 @@ enum { MOST_SECONDS = 60 };
 
 struct cubin {
     struct map_entry entry;
-    json_t *functions; /**< By symbol, each with `holds` and the keys of its `calls`. */
+    json_t *functions; /**< By symbol. Each has `holds`, and `calls`, whose keys are the callees. */
 };
 
 /** @param word  Such as "REDG.E.ADD.F32.FTZ.RN.STRONG.GPU". ATOMS is for shared memory. */

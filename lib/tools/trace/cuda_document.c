@@ -73,8 +73,9 @@ static void describe_hints(json_t *entry, const struct allocation *allocation)
     json_decref(list);
 }
 
-/* Host memory that the GPU cannot reach was only passed along, or the kernel would have faulted.
- * @return the CUDA_HOLDS_ bits of all. */
+/* If this GPU cannot reach pageable memory, a kernel that got such a pointer did not use it.
+ * Otherwise the kernel would have faulted.
+ * @return the CUDA_HOLDS_ bits of all the allocations together. */
 static unsigned amend_allocations(json_t *list, const struct process *process, struct code *code)
 {
     struct map reaches = {0};

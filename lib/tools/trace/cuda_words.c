@@ -7,7 +7,7 @@
 
 #include <ctype.h>
 
-/** Each word of HIP's that a finding can hold, for CUDA's runtime and for its driver. */
+/** Each HIP name that a finding can contain, with its name in CUDA's runtime API and driver API. */
 static const struct term {
     const char *hip, *runtime, *driver;
 } terms[] = {
@@ -36,7 +36,8 @@ static bool is_in_name(char letter)
     return isalnum((unsigned char)letter) || letter == '_';
 }
 
-/* A word that goes on with an extension or a slash is in the name of a file. */
+/* A word that is followed by a slash or an extension is part of a file name, and is not
+ * translated. */
 static const struct term *term_at(const char *word, size_t length)
 {
     if (word[length] == '/' || (word[length] == '.' && is_in_name(word[length + 1])))
@@ -75,7 +76,8 @@ static bool calls_driver(const struct hazard *hazard)
            isupper((unsigned char)call->text[2]);
 }
 
-/* These two are written with HIP's names too, so that one table chooses between CUDA's two. */
+/* The next two functions also use HIP's names. translate() then picks the runtime's or the driver's
+ * name. */
 
 static void peer_access(struct words *words)
 {
@@ -114,7 +116,7 @@ static void refused(struct words *words)
                      "its direction and the order of its pointers, or allocate with hipMalloc.");
 }
 
-/* Many take cudaMemcpy and cudaMemset for calls that always wait. */
+/* Many programmers think that cudaMemcpy and cudaMemset always wait, so the evidence explains. */
 static void explain_staging(json_t *finding, const struct hazard *hazard)
 {
     const struct party *earlier = &hazard->sides[1];
@@ -130,7 +132,7 @@ static void explain_staging(json_t *finding, const struct hazard *hazard)
     umx_json_set_text(finding, "evidence", text.text);
 }
 
-/** The causes that CUDA has. One with no words of its own keeps those of HIP. */
+/** The causes that apply to CUDA. A cause without a function here keeps the text for HIP. */
 static const struct {
     bool holds;
     void (*write)(struct words *words);

@@ -1,4 +1,4 @@
-/* The findings that hold on an NVIDIA GPU, in CUDA's terms. */
+/* The findings that apply on an NVIDIA GPU, in CUDA's terms. */
 #ifndef UMX_TRACE_CUDA_WORDS_H
 #define UMX_TRACE_CUDA_WORDS_H
 
@@ -7,7 +7,8 @@
 /** False for a cause that only an AMD GPU has, such as a lost atomic. */
 bool cuda_has_cause(enum cause cause);
 
-/** As cause_describe(). A fix names the driver's functions if the program calls those. */
+/** Like cause_describe(). If the program uses the driver API, the fix names the driver's
+ *  functions. */
 void cuda_describe(json_t *finding, const struct cause_rule *rule, const struct hazard *hazard,
                    const struct process *process, const struct code *code);
 

@@ -39,8 +39,8 @@ static size_t trimmed(const char *text, size_t length)
     return length;
 }
 
-/* Only * and ? are special, since brackets are common in C++ names. A line number is matched whole.
- */
+/* Turns a pattern into one for fnmatch(). Only * and ? are special, since brackets are common in
+ * C++ names. A line number at the end must match in full. */
 static json_t *glob_of(const char *pattern, size_t length)
 {
     struct umx_text glob = umx_text("*");

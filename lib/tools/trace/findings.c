@@ -22,8 +22,8 @@ static bool kernel_holds(struct code *code, const struct hazard *hazard, unsigne
            (!hazard->arguments || code_could_add_to(hazard->kernel, hazard->arguments));
 }
 
-/* The flag is for the whole build, so one loop on fine grain anywhere makes it unsafe. RDNA2 has no
- * instruction to gain. */
+/* -munsafe-fp-atomics applies to the whole build. So a single CAS loop on fine-grained memory makes
+ * it unsafe. On RDNA2 it gains nothing, since there is no hardware FP add. */
 static bool flag_would_help(const struct process *process, struct code *code)
 {
     if (process->platform->fine_fp_atomics == UMX_ATOMICS_UNKNOWN ||
@@ -54,7 +54,8 @@ static bool is_needless_copy(const struct hazard *hazard)
            hazard->cause == CAUSE_REPEATED_MAP;
 }
 
-/* A small copy that now and then changes nothing resets a flag, and cannot be left out. */
+/* A small copy that only sometimes changes nothing is probably resetting a flag. The program cannot
+ * leave it out. */
 static bool is_worth_telling(const struct process *process, const struct hazard *hazard)
 {
     enum { LEAST_BYTES = 32 << 10, LEAST_COPIES = 8 };
@@ -80,7 +81,8 @@ static bool could_write(const struct party *party)
                          : party->way != PARTY_READS;
 }
 
-/* Many kernels take their inputs without const, so two that both could write are not suspected. */
+/* Many kernels do not declare their inputs const. So if both kernels could write, that is not
+ * evidence of a race. */
 static bool arguments_suggest_race(const struct party *sides)
 {
     if (sides[0].kernel && sides[1].kernel)
@@ -90,7 +92,8 @@ static bool arguments_suggest_race(const struct party *sides)
 
 static bool is_borne_out(const struct process *process, const struct hazard *hazard)
 {
-    if (is_needless_copy(hazard)) /* With one memory, each is a staging copy too. */
+    /* If the CPU and the GPU share one memory, the copy is reported as a staging copy. */
+    if (is_needless_copy(hazard))
         return !process_has_one_memory(process) && is_worth_telling(process, hazard);
     if (hazard->cause == CAUSE_FALSE_SHARING)
         return thrashes(process);
@@ -99,7 +102,8 @@ static bool is_borne_out(const struct process *process, const struct hazard *haz
     return hazard->cause != CAUSE_MAYBE_UNSET_READ || !could_write(&hazard->sides[0]);
 }
 
-/* A variable is suspected only if no argument can account for the kernel's atomics. */
+/* Whether a hazard becomes a finding. A __managed__ variable is suspected only if the kernel's
+ * atomics cannot go through any of its arguments. */
 static bool applies(const struct process *process, struct code *code, const struct hazard *hazard,
                     unsigned needs)
 {
@@ -109,7 +113,7 @@ static bool applies(const struct process *process, struct code *code, const stru
         return false;
     if (needs & CODE_FP_ATOMICS && process->platform->fine_fp_atomics != UMX_ATOMICS_LOST)
         return false;
-    /* On fine grain, or for several GPUs, a loop can be the only safe way. */
+    /* On fine-grained memory, or with several GPUs, a CAS loop can be the only safe way. */
     if (needs & CODE_FP_LOOPS &&
         ((is_fine && !process_has_one_memory(process)) || hazard_has_several_users(hazard)))
         return false;
@@ -124,7 +128,7 @@ static uint64_t place_of(const struct party *party)
     return record_hash(site_text(party->site)) ^ (uintptr_t)party->kernel;
 }
 
-/** Hazards with one key make one finding. */
+/** Hazards that get the same key are merged into one finding. */
 static struct key key_of(const struct hazard *hazard, enum grouping grouping)
 {
     uint64_t memory =
@@ -227,7 +231,7 @@ static void merge_hazards(struct map *merged, const struct process *process, str
     }
 }
 
-/* What is confirmed goes first, so that it stands for a suspicion with the same key. */
+/* Confirmed hazards go first, so that they absorb possible hazards with the same key. */
 static void add_findings(json_t *findings, const struct process *process, struct code *code,
                          const struct finding_kind *kind)
 {

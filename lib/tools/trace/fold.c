@@ -26,7 +26,8 @@ static const char *line_of(const json_t *leak)
     return umx_json_get_text(json_object_get(leak, "site"), "text");
 }
 
-/** Takes the line that has leaked most out of the count, or gives NULL. */
+/** Finds the line that leaked most, and zeroes its bytes so that the next call finds the next one.
+ *  @return its first leak, or NULL if none is left. */
 static const json_t *take_largest(const struct map *lines, double *bytes)
 {
     struct line *largest = NULL;
@@ -79,7 +80,7 @@ static json_t *fold(json_t *leaks)
     return folded;
 }
 
-/* A process's leaks lie side by side. */
+/* This relies on the leaks of a process being next to each other in the list. */
 void fold_leaks(json_t *document)
 {
     json_t *findings = json_object_get(document, "findings"), *kept = json_array();

@@ -1,4 +1,5 @@
-/* A program that frees nothing has one thing to mend, and not a hundred. */
+/* Joins many leaks into one finding. A program that frees nothing has one problem, not a
+ * hundred. */
 #ifndef UMX_TRACE_FOLD_H
 #define UMX_TRACE_FOLD_H
 
@@ -6,8 +7,8 @@
 
 enum { MOST_SEPARATE_LEAKS = 5 };
 
-/** Where a process has more leaks than that, makes one finding of them, with the originals in
- *  `folded`. Call it after the suppressions, which tell leaks apart by their stacks. */
+/** If a process has more than MOST_SEPARATE_LEAKS leaks, replaces them with one finding that has
+ *  the originals in `folded`. Call it after the suppressions, which need the stack of each leak. */
 void fold_leaks(json_t *document);
 
 #endif

@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-/** Sets @p key to an array of their numbers, unless there are none. */
+/** Sets @p key to an array of the GPUs' numbers. It does nothing if @p gpus is empty. */
 void gpus_set(json_t *object, const char *key, gpu_bits gpus);
 
 /** Reads such an array, which can be NULL. */

@@ -26,7 +26,7 @@ struct umx_text words_map_all(const struct hazard *hazard)
                     name);
 }
 
-/** "At a.c:12, the CPU reads byte 8 of the ..." */
+/** Describes the first side's access, such as "At a.c:12, the CPU reads byte 8 of the ...". */
 static struct umx_text first_deed(const struct hazard *hazard)
 {
     return words_sentence(

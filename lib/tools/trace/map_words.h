@@ -4,11 +4,12 @@
 
 #include "tools/trace/words.h"
 
-/** The hazard's variable as a clause would name it, with and without its section; or "...". */
+/** These give the hazard's variable as a clause would name it, with and without its array section.
+ *  They give "..." if the name is not known. */
 const char *words_variable(const struct hazard *hazard);
 const char *words_bare_variable(const struct hazard *hazard);
 
-/** Sentences on how to map what a region has used unmapped, in its own language. */
+/** Gives sentences that explain how to map the memory that a region used, in C or in Fortran. */
 struct umx_text words_map_all(const struct hazard *hazard);
 
 void words_unmapped(struct words *words);

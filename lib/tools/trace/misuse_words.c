@@ -21,7 +21,8 @@ static const char *stream_of(const struct party *party, const char *created)
     return party->stream.kind == STREAM_DEFAULT ? "0" : created;
 }
 
-/** The two deeds, in the order of their calls. Calls and arguments do not show single bytes. */
+/** Describes both accesses, in the order of their calls. If only a call or an argument is known, it
+ *  names the whole block and not a byte. */
 static void tell_both(struct words *words, bool with_streams)
 {
     const struct hazard *hazard = words->hazard;
@@ -107,7 +108,7 @@ static bool is_call(const struct party *party, const char *name)
     return party->call && strcmp(party->call->text, name) == 0;
 }
 
-/** What the program may have taken to order the two, or "". */
+/** A sentence on what the programmer may wrongly expect to order the two sides, or "". */
 static const char *false_hope(const struct party *sides)
 {
     bool has_default =

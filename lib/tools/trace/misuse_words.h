@@ -1,4 +1,4 @@
-/* What the findings of the checks say. Each function writes those of the causes with its name. */
+/* The text of the checks' findings. Each function writes the text for the causes of that name. */
 #ifndef UMX_TRACE_MISUSE_WORDS_H
 #define UMX_TRACE_MISUSE_WORDS_H
 

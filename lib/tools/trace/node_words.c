@@ -84,7 +84,8 @@ static void tell_both_updates(struct words *words)
     words->names_sides = true;
 }
 
-/* With -munsafe-fp-atomics, a GPU that drops FP atomics would drop those on the new memory. */
+/* The fix also warns about -munsafe-fp-atomics. Some GPUs would drop hardware FP atomics on the
+ * fine-grained memory that it suggests. */
 void words_shared_atomics(struct words *words)
 {
     static const char *const fine_memory[UMX_FAMILIES + 1] = {
@@ -147,7 +148,8 @@ static struct umx_text ends_of_copies(const struct hazard *hazard)
                     host.text, device.text, hazard->count - staging->inward);
 }
 
-/* The published times are of whole calls, and the emulator's clock stands while the CPU works. */
+/* This price can differ from the Time table's. The published times are for whole calls, but the
+ * emulator's clock stands still while the CPU works. */
 static void price_copies(struct words *words)
 {
     const struct hazard *hazard = words->hazard;

@@ -100,7 +100,7 @@ static json_t *describe_kernel(const struct region_kernel *region)
     return json;
 }
 
-/* With XNACK on, kernels that use the host's pointers and no maps have no other mode. */
+/* With XNACK on, a run in which no map copied anything counts as automatic zero-copy. */
 static const char *mode_of(const struct process *process)
 {
     const struct offload *offload = process->offload;

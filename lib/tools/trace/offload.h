@@ -4,7 +4,7 @@
 
 #include "tools/trace/model/model.h"
 
-/** Adds it to @p document, if the process has mapped anything or run a target region. */
+/** Adds the entry to @p document, if the process has mapped anything or run a target region. */
 void offload_describe(json_t *document, const struct process *process);
 
 #endif

@@ -110,7 +110,8 @@ static void cpu_race(struct words *words)
                           words_bare_variable(words->hazard), words_bare_variable(words->hazard));
 }
 
-/* A call without nowait that begins or ends data can be `target data`, which has no such clause. */
+/* Whether a directive can take a depend clause. `target data` cannot, and any call without nowait
+ * that begins or ends a map could be `target data`. */
 static bool takes_depend(const struct party *party)
 {
     return party->stream.handle != OPENMP_WAITING_STREAM ||
@@ -268,7 +269,8 @@ static void staging_copy(struct words *words)
                               site_text(hazard->sides[0].site));
 }
 
-/** Whose interface a cause is told in. */
+/** What decides whether a cause is worded for OpenMP: the work that is at fault, or the call that
+ *  allocated the block. */
 enum speaker { BY_WORK, BY_ALLOCATOR };
 
 static const struct {

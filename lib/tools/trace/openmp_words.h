@@ -4,7 +4,7 @@
 
 #include "tools/trace/words.h"
 
-/** If the finding is about OpenMP's work, replaces those of its words that speak of HIP. */
+/** If the finding is about OpenMP's work, replaces the parts of its text that speak of HIP. */
 void openmp_reword(struct words *words);
 
 #endif

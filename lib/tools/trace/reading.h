@@ -1,5 +1,5 @@
-/* A umx-trace document (docs/reference/trace.md) as its readers see it. Each struct borrows from
- * the JSON. */
+/* Reads a umx-trace document (docs/reference/trace.md). The strings in each struct point into the
+ * JSON, and are valid as long as it is. */
 #ifndef UMX_TRACE_READING_H
 #define UMX_TRACE_READING_H
 
@@ -11,9 +11,9 @@
 #define TRACE_SCHEMA {"umx-trace", 1}
 /* clang-format on */
 
-/** Reads a trace as umx_json_read_packed() does, and gives it a `coverage` if its release wrote
- *  none. The caller releases it, also on failure.
- *  @param keys  What to check first, or NULL. */
+/** Reads a trace with umx_json_read_packed(). If an earlier release wrote it without `coverage`,
+ *  that key is added. The caller must release @p trace, even on failure.
+ *  @param keys The keys to check first, or NULL. */
 umx_status trace_read(const char *path, const struct umx_shape *keys, json_t **trace);
 
 /** Whether the program used "hip", "openmp" or "cuda". A file of an earlier release names none. */

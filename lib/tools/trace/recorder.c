@@ -20,7 +20,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-/* The ring holds 15 ms of records at half a microsecond each. */
+/* At half a microsecond for each record, the ring fills in 15 ms. A nap must be shorter. */
 enum { LONGEST_NAP_MS = 8 };
 
 struct recorder {
@@ -87,7 +87,7 @@ static json_t *make_documents(struct recorder *recorder, struct code *code, bool
     return documents;
 }
 
-/* In one piece, so that the summaries of a job's ranks do not mingle. */
+/* The summary is written in one piece, so that the summaries of a job's ranks do not mix. */
 static void print_summary(const json_t *document)
 {
     char *text;
@@ -155,8 +155,8 @@ static bool close_timeline(struct recorder *recorder)
 
 static struct recorder the_recorder;
 
-/* For when the recorder ends early, as for lack of memory, so this allocates nothing. The program
- * then runs on untraced. */
+/* Cleans up if the recorder ends early. That can be for lack of memory, so this allocates nothing.
+ * The program then runs on without being traced. */
 static void tidy_up(void)
 {
     if (the_recorder.timeline_file.stream)

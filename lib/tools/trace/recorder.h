@@ -15,8 +15,9 @@ struct recording {
     json_t *suppress, *fail_on; /**< Rules, as in filter.h. */
 };
 
-/** @param verdict  EXIT_PROBLEM if a finding is among those to fail on, and EXIT_CANNOT_TELL if
- * there are such rules and the trace saw nothing to apply them to, or a kernel failed. */
+/** Records the program until it ends, and then writes the summary and the files.
+ *  @param verdict Receives the exit status that --fail-on asks for (see verdict.h), or EXIT_USAGE
+ *  if the program did not start or the timeline could not be written. */
 umx_status recorder_run(const struct recording *recording, struct supervisor supervisor,
                         int *verdict);
 

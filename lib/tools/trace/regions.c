@@ -63,7 +63,7 @@ bool regions_is_kernel(const struct kernel *kernel)
     return region_of(kernel).line;
 }
 
-/** That of the innermost frame of a launch, or "". */
+/** The file of the innermost frame of the kernel's launch, or "". */
 static const char *file_of(const struct kernel *kernel)
 {
     for (size_t i = 0; i < kernel->share_count; i++) {

@@ -5,12 +5,14 @@
 #include "base/text.h"
 #include "tools/trace/model/model.h"
 
-/** A new reference to any kernel's name, for use before sites are resolved. */
+/** Gives a new reference to a kernel's name. It works for any kernel, and before sites are
+ *  resolved. */
 json_t *regions_early_name(struct name *symbol);
 
 bool regions_is_kernel(const struct kernel *kernel);
 
-/** "solver.c:40", or without debug information "line 40 of relax". The sites are resolved. */
+/** Gives "solver.c:40", or "line 40 of relax" without debug information. Call sites_resolve()
+ *  first. */
 struct umx_text regions_place(const struct kernel *kernel);
 
 /** Gives each such kernel of the process a name like "solver.c:40 in relax". */

@@ -1,4 +1,4 @@
-/* The summary of a trace: allocations by call site, then the findings, which stay in view. */
+/* Prints the summary of a trace. The findings come last, so that they stay on the screen. */
 #include "tools/trace/document.h"
 
 #include "base/job.h"
@@ -77,7 +77,7 @@ static int by_weight(const void *first, const void *second)
     return lead != 0 ? (lead < 0) - (lead > 0) : (a->order > b->order) - (a->order < b->order);
 }
 
-/* OpenMP's variables have a tag too, and one name can stand in many directives. */
+/* An OpenMP variable is shown with its site, because one name can appear in many directives. */
 static struct umx_text site_of(const struct umx_allocation *allocation)
 {
     if (allocation->variable[0] && allocation->tag[0] && allocation->site.known)

@@ -17,15 +17,16 @@ enum { OFFSETS_PER_COMMAND = 4000, COMMAND_NOT_FOUND = 127 };
 
 #define OFFSET "0x%" PRIx64
 
-/* LLVM's comes with ROCm's compiler. That of binutils 2.40 loses inlined calls in clang's DWARF 5.
- */
+/* Prefer llvm-addr2line, which comes with ROCm's compiler. The addr2line of binutils 2.40 loses
+ * inlined calls in clang's DWARF 5. */
 #define ADDR2LINE                                                        \
     "exec 2>/dev/null </dev/null; unset DEBUGINFOD_URLS; "               \
     "for folder in /usr/lib/llvm-*/bin; do PATH=$PATH:$folder; done; "   \
     "PATH=${ROCM_PATH:-/opt/rocm}/llvm/bin:/usr/lib/llvm-15/bin:$PATH; " \
     "\"$(command -v llvm-addr2line || echo addr2line)\""
 
-/** Notes the frames of a site in @p modules: by path and then by offset, an array of places. */
+/** Adds the frames of a site to @p modules. That object is keyed by path and then by offset, and
+ *  each value is an array of places that addr2line will fill. */
 static void want(json_t *modules, struct name *site)
 {
     if (!site || site->json)
@@ -54,7 +55,8 @@ static void set_line(json_t *place, char *text)
     umx_json_set_count(place, "line", (uint64_t)line);
 }
 
-/* Each offset is followed by a function's line and a file's line for each inlined call. */
+/* addr2line prints each offset. Then, for each inlined call, it prints a line with the function and
+ * a line with the file. */
 static void read_answers(FILE *answers, json_t *offsets)
 {
     json_t *places = NULL, *place = NULL;
@@ -81,7 +83,8 @@ static void read_answers(FILE *answers, json_t *offsets)
     free(line);
 }
 
-/** Asks about a batch of offsets from @p next on, which it moves past them. */
+/** Runs addr2line on a batch of offsets that starts at @p next, and moves @p next past the
+ *  batch. */
 static bool ask(const char *module, json_t *offsets, void **next)
 {
     char *command;
@@ -122,8 +125,10 @@ static json_t *finish_place(const json_t *found, struct frame frame, bool is_gpu
     return place;
 }
 
-/* The compiler's own path for the file can be a relative one. A directive with nowait is called
- * from functions that the compiler has made up, whose names start with a dot. */
+/* Gives the first frame the source position of its OpenMP directive. The compiler's path for the
+ * file can be relative, so addr2line's is kept if the names agree. A directive with nowait is
+ * called from functions that the compiler generates. Their names start with a dot, and they are
+ * left out. */
 static void add_source(json_t *stack, const struct name *site)
 {
     struct frame source = {0};
@@ -187,8 +192,8 @@ static bool is_wrapper(const json_t *place)
     return false;
 }
 
-/* For <<<...>>>, nvcc calls a host function with the kernel's name, which leads to a stub whose
- * name holds the kernel's symbol. */
+/* Whether a frame is nvcc's launcher for <<<...>>>. That is a host function with the kernel's name.
+ * It calls a stub whose name contains the kernel's symbol. */
 static bool is_kernel_launcher(const json_t *stack, size_t index)
 {
     const char *function = umx_json_get_text(json_array_get(stack, index), "function");
@@ -273,7 +278,7 @@ const char *site_text(const struct name *site)
     return site ? umx_json_get_text(site->json, "text") : "(unknown)";
 }
 
-/** @param depth  From the outermost frame. */
+/** @param depth Counts from the outermost frame. */
 static const json_t *frame_at(const struct name *site, size_t depth)
 {
     const json_t *stack = json_object_get(site_json(site), "stack");

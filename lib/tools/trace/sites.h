@@ -1,4 +1,5 @@
-/* Call sites as files and lines, through addr2line. For one thread. */
+/* Resolves call sites to files and lines, with addr2line. Only one thread may use these
+ * functions. */
 #ifndef UMX_TRACE_SITES_H
 #define UMX_TRACE_SITES_H
 
@@ -14,14 +15,15 @@ json_t *site_json(const struct name *site);
 /** Such as "app.hip:11". */
 const char *site_text(const struct name *site);
 
-/** The same for the line of @p site in the innermost function that @p other is called from too.
- *  That is where a call between the two belongs. */
+/** Gives the line of @p site in the innermost function that both sites are called from. A fix that
+ *  adds a call between the two sites belongs in that function. */
 const char *site_text_beside(const struct name *site, const struct name *other);
 
 /** Whether a frame of the site is in a library whose file name starts with @p library. */
 bool site_is_under(const struct name *site, const char *library);
 
-/** Equal for sites with the same lines in their stacks, as those of an unrolled loop have. */
+/** Gives a hash of the lines in the site's stack. The copies of a call in an unrolled loop are
+ *  different sites, but have the same hash. */
 uint64_t site_identity(const struct name *site);
 
 #endif

@@ -6,7 +6,8 @@
 
 #include <stdio.h>
 
-/** Adds `modelled_seconds` and `unpriced` to an entry, unless the emulator ran none of it. */
+/** Adds `modelled_seconds` and `unpriced` to an entry, if the emulator has timed any of its
+ *  work. */
 void times_describe(json_t *entry, const struct spent *spent);
 
 /** Appends the process's entries to the document's transfers[]. */

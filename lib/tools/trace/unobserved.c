@@ -247,7 +247,8 @@ static bool any_site_has_a_line(const json_t *list)
     return false;
 }
 
-/* One that made no HIP call. If the program itself failed, the coverage says that instead. */
+/* For a process that made no HIP call. If the whole program failed, the coverage says that
+ * instead. */
 static void add_idle_process(json_t *document, const struct run *run, const struct process *process)
 {
     unobserved_gaps(document, process->gaps);

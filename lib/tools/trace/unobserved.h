@@ -1,14 +1,15 @@
-/* What a trace could not see, in sentences. A limit of the tracer goes in `unobserved`. Whatever
- * kept a part of this run from being checked at all is a reason in `coverage`. */
+/* Writes the sentences that say what a trace could not see. A general limit of the tracer goes in
+ * `unobserved`. Anything that kept a part of this run from being checked at all is a reason in
+ * `coverage`. */
 #ifndef UMX_TRACE_UNOBSERVED_H
 #define UMX_TRACE_UNOBSERVED_H
 
 #include "tools/trace/document.h"
 
-/** For each process of the document. */
+/** Call it for each process of the document. */
 void unobserved_in_process(json_t *document, const struct run *run, const struct process *process);
 
-/** Once, after the last process. */
+/** Call it once, after the last process. */
 void unobserved_in_run(json_t *document, const struct run *run, const struct model *model,
                        const struct code *code);
 
@@ -18,7 +19,7 @@ void unobserved(json_t *document, const char *sentence);
 /** Names each check that --check leaves out. */
 void unobserved_checks(json_t *document, const struct run *run);
 
-/** Says what each record_gap among the @p bits leaves out. */
+/** Adds the sentence for each record_gap that has a bit in @p bits. */
 void unobserved_gaps(json_t *document, unsigned bits);
 
 #endif

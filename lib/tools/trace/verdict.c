@@ -14,8 +14,8 @@ static bool any_finding_matches(const json_t *rules, const json_t *document)
     return false;
 }
 
-/* HIP 7 lets a program end with 0 after a kernel has failed or had no code for the GPU, where
- * earlier releases aborted it. */
+/* HIP 7 lets a program exit with 0 after a kernel has failed, or had no code for the GPU. Earlier
+ * releases aborted the program. */
 static bool saw_too_little(const struct model *model, const json_t *document)
 {
     for (const struct process *process = model->first; process; process = process->next)

@@ -75,7 +75,7 @@ struct umx_text words_byte(const struct hazard *hazard, uint64_t address)
     return umx_text("byte " COUNT " of %s", address - hazard->base, words_block(hazard).text);
 }
 
-/** Without its return type, its template's arguments and its parameters. */
+/** The kernel's name without its return type, template arguments and parameters. */
 static struct umx_text short_name(const struct kernel *kernel)
 {
     static const char anonymous[] = "(anonymous namespace)::";

@@ -1,4 +1,4 @@
-/* The phrases from which findings are written. */
+/* The phrases from which findings are written. Most comments here show an example of the result. */
 #ifndef UMX_TRACE_WORDS_H
 #define UMX_TRACE_WORDS_H
 
@@ -11,14 +11,15 @@
 #define ADDRESS "0x%" PRIx64
 #define COUNT "%" PRIu64
 
-/** A finding in the making. Its sites have been resolved. */
+/** A finding's text while it is being written. The hazard's sites have been resolved. */
 struct words {
     const struct hazard *hazard;
     const struct process *process;
     enum umx_family family; /**< UMX_FAMILIES if there is no allocation. */
     const struct code *code;
     struct umx_text summary, evidence, fix;
-    bool names_sides; /**< The evidence says where the hazard's sides are. */
+    /** The evidence already says where the hazard's sides are, so their lines are not added. */
+    bool names_sides;
 };
 
 /** "16 KiB" */

@@ -1,5 +1,6 @@
-/* The numbers and layouts of CUPTI and of the CUDA driver that the tracer relies on, so that it
- * builds without their headers. tests/cuda/abi.c holds them against those. */
+/* The constants and struct layouts of CUPTI and the CUDA driver that the tracer needs. They are
+ * repeated here so that it builds without CUDA's headers. tests/cuda/abi.c compares them with those
+ * headers. */
 #ifndef UMX_TRACER_CUDA_ABI_H
 #define UMX_TRACER_CUDA_ABI_H
 
@@ -13,12 +14,14 @@ enum { CUPTI_MODULE_LOADED = 6, CUPTI_MODULE_UNLOADING = 7 };
 struct cupti_call {
     int has_returned;
     const char *name;
-    const void *parameters; /**< A struct of them, in the frame of the function that was called. */
+    /** A struct of the parameters. It lies in the stack frame of the called function. */
+    const void *parameters;
     const int *status;
     const char *kernel; /**< Only in a launch. */
     void *context;
     uint32_t context_number;
-    uint64_t *kept; /**< From the start of the call to its return. */
+    /** A word that CUPTI keeps for the tracer from the start of the call to its return. */
+    uint64_t *kept;
 };
 
 /** CUpti_ResourceData, with a CUpti_ModuleResourceData. */
@@ -31,7 +34,7 @@ struct cupti_resource {
     } * module;
 };
 
-/* The driver and the runtime give the same numbers to these. */
+/* The driver and the runtime use the same numbers for these errors. */
 enum {
     CUDA_STATUS_INVALID_VALUE = 1,
     CUDA_STATUS_NO_BINARY = 209,

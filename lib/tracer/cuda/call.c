@@ -13,7 +13,7 @@
 static _Thread_local struct {
     struct hook *name; /**< NULL between calls. */
     uint64_t operation, site, began;
-    bool has_record; /**< One with its site, so that it has been counted. */
+    bool has_record; /**< A record with its site has been written, so the call has been counted. */
 } outer __attribute__((tls_model("initial-exec")));
 
 /* What is kept from the start of a driver's call to its return. */
@@ -85,8 +85,8 @@ static void act(cuda_action *action, struct cuda_call *call)
     action(call);
 }
 
-/* The thread counts as inside a hook for the whole call-> That leaves out the driver's own use of
- * malloc, and the tracer's questions. */
+/* The thread counts as inside a hook for the whole call. So the driver's own use of malloc, and the
+ * tracer's calls of the driver, are not recorded. */
 static void enter_driver(struct hook *name, struct cuda_call *call)
 {
     *call->cupti->kept = IGNORED;
@@ -122,7 +122,8 @@ void cuda_call_of_driver(const struct cuda_function *function, struct hook *name
         enter_driver(name, &call);
 }
 
-/* The runtime refuses some launches by itself, and they must not pass for a run with no kernel. */
+/* The runtime refuses some launches without calling the driver. They are recorded here, so that the
+ * run does not look like one with no kernel. */
 static void write_unseen_launch(const struct cupti_call *cupti)
 {
     struct record record = header_of(cupti);

@@ -1,8 +1,8 @@
 /* One call of the CUDA driver, as CUPTI reports it.
  *
  * Only the driver's functions are decoded. The runtime does all its work through them, however it
- * is linked, and their parameters never change: a new form gets a new name. A call that the runtime
- * makes for the program takes the name and the site of the program's own call. */
+ * is linked. Their parameters never change, since a new form gets a new name. If the runtime calls
+ * the driver for the program, the record gets the name and the site of the program's own call. */
 #ifndef UMX_TRACER_CUDA_CALL_H
 #define UMX_TRACER_CUDA_CALL_H
 
@@ -15,22 +15,22 @@ enum cuda_role {
     OTHER,
     RESULT,    /**< Where the call puts an address or a handle. */
     BYTES_OUT, /**< Where it puts a size or a pitch. */
-    ADDRESS,   /**< In a copy, the target. In a batch, an array of them, as the next two are. */
+    ADDRESS,   /**< In a copy, the destination. In a batch, this and the next two are arrays. */
     SOURCE,
     BYTES, /**< In a fill, the elements in a row. */
     ROWS,
-    ITEMS, /**< Of a batch. */
+    ITEMS, /**< The number of items in a batch. */
     STREAM,
     EVENT,
     CONTEXT,
-    HANDLE,  /**< Of a kernel or a graph. */
+    HANDLE,  /**< The handle of a kernel or a graph. */
     VALUES,  /**< A pointer to each argument of a kernel. */
-    EXTRA,   /**< Or all of them in a buffer. */
+    EXTRA,   /**< A list that can give all of a kernel's arguments in one buffer. */
     DETAILS, /**< A pointer to a struct or a name. */
     FIRST_NARROW,
     OTHER_INT = FIRST_NARROW,
-    FLAGS,      /**< Or an advice. */
-    PLACE_TYPE, /**< With the next, a struct cuda_location. */
+    FLAGS,      /**< Flags, or an advice. */
+    PLACE_TYPE, /**< This and DEVICE together are a struct cuda_location. */
     DEVICE,
     ROLES,
 };
@@ -40,13 +40,15 @@ enum { MOST_PARAMETERS = 11 };
 struct cuda_call;
 typedef void cuda_action(struct cuda_call *call);
 
-/** A function of the driver. Each table of them ends with one that has no name. */
+/** A function of the driver. Each table of them ends with an entry that has no name. */
 struct cuda_function {
     const char *name; /**< Without the _ptsz or _ptds of the per-thread forms. */
     cuda_action *after;
-    unsigned char parameters[MOST_PARAMETERS]; /**< Their roles, as far as they matter. */
-    int variant;                               /**< For the actions' own use. */
-    cuda_action *before;                       /**< Or NULL. */
+    /** The role of each parameter, up to the last one that matters. */
+    unsigned char parameters[MOST_PARAMETERS];
+    int variant; /**< For the actions' own use. */
+    /** Runs before the driver's function, as @c after runs after it. It can be NULL. */
+    cuda_action *before;
 };
 
 #define TAKES(...) .parameters = {__VA_ARGS__}
@@ -57,20 +59,21 @@ extern const struct cuda_function cuda_memory_functions[], cuda_copy_functions[]
 struct cuda_call {
     const struct cuda_function *function;
     const struct cupti_call *cupti;
-    uint64_t given[ROLES]; /**< 0 for a role that the function lacks. */
+    uint64_t given[ROLES]; /**< The arguments, by role. 0 for a role that the function lacks. */
     bool per_thread;       /**< The null stream means the thread's own. */
-    struct record record;  /**< With its header, and after the call its outcome. */
+    struct record record;  /**< Its header is filled in. After the call, its outcome is too. */
 };
 
 bool cuda_call_has(const struct cuda_call *call, enum cuda_role role);
 
-/** What the call has put where a parameter points, or 0 if it has failed or that is NULL. */
+/** Gives the value that the call stored through the parameter with this role. It is 0 if the call
+ *  failed, or if the parameter is NULL. */
 uint64_t cuda_call_result(const struct cuda_call *call, enum cuda_role role);
 
 /** Gives the record its stream, which is the null stream if the call names none. */
 void cuda_call_name_stream(struct cuda_call *call);
 
-/** The same for a call that adds work to the stream. */
+/** Like cuda_call_name_stream(), for a call that adds work to the stream. */
 void cuda_call_submit(struct cuda_call *call);
 
 /** How many calls have added work to a stream. */
@@ -83,7 +86,7 @@ void cuda_call_count_capture(int change);
 void cuda_call_write(struct cuda_call *call, enum record_type type, const void *payload,
                      size_t bytes);
 
-/** The same without the site, for calls that no finding names. */
+/** Like cuda_call_write(), without the site. It is for calls that no finding names. */
 void cuda_call_write_order(struct cuda_call *call, enum record_type type);
 
 /** Records that the call has done something which the tracer does not follow. */

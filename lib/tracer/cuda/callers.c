@@ -1,7 +1,7 @@
-/* A static runtime is a part of the program, so its frames cannot be told by their module. But the
- * parameters that CUPTI shows lie in the frame of the function that was called. Unwinding finds
- * that frame once for each function, and later calls find the return address at the same distance.
- */
+/* A statically linked runtime is a part of the program, so its frames cannot be recognised by their
+ * module. But the parameters that CUPTI shows lie in the frame of the called function. Unwinding
+ * finds that frame once for each function. Later calls find the return address at the same distance
+ * from the parameters. */
 #include "tracer/cuda/callers.h"
 
 #include "base/util.h"
@@ -16,7 +16,9 @@ enum { BUCKETS = 1024 };
 struct layout {
     const struct layout *next;
     const char *name;
-    uintptr_t inside; /**< The return address into the function. A process can have many copies. */
+    /** The return address into the called function. It tells apart several copies of the runtime in
+     *  one process. */
+    uintptr_t inside;
     ptrdiff_t to_inside, to_caller;
 };
 

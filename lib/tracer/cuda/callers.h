@@ -1,4 +1,4 @@
-/* Where the program has called a function of CUDA, seen from CUPTI's callback. Thread-safe. */
+/* Finds where the program called a CUDA function, from inside CUPTI's callback. Thread-safe. */
 #ifndef UMX_TRACER_CUDA_CALLERS_H
 #define UMX_TRACER_CUDA_CALLERS_H
 

@@ -2,11 +2,11 @@
 #include "tracer/cuda/call.h"
 #include "tracer/cuda/driver.h"
 
-/* A function's variant. The low bits are the bytes in an element of a fill. */
+/* The bits of a function's @c variant. ELEMENT masks the size of a fill's element, in bytes. */
 enum { ELEMENT = 7, TO_DEVICE = 1 << 3, FROM_DEVICE = 1 << 4, PEERS = 1 << 5 };
 enum { ON_DEVICE = TO_DEVICE | FROM_DEVICE };
 
-/* After a copy that has succeeded, the answers are known. */
+/* Only a failed copy needs these questions. After a success, the answers are known. */
 static void describe_end(const struct cuda_call *call, struct record_copy_end *end)
 {
     if (!record_failed(&call->record) || !end->address)

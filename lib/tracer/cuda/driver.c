@@ -54,7 +54,7 @@ static int attribute_of_first(int which)
     return value;
 }
 
-/* The node's GPUs count in the order of their addresses, as nvidia-smi lists them. */
+/* The node's GPUs are numbered in the order of their PCI addresses, as nvidia-smi lists them. */
 static void place_in_node(struct record_device *device)
 {
     struct record_device found = {0};
@@ -140,7 +140,8 @@ struct cuda_memory cuda_driver_memory_at(uint64_t address)
     return (struct cuda_memory){type != 0, type == CUDA_MEMORY_HOST, is_managed != 0, bytes};
 }
 
-/* The list ends where the driver refuses the index. Any other error is about the handle. */
+/* The list ends at the first index that the driver calls invalid. Any other error means that the
+ * handle is of the wrong type. */
 static bool list_with(ask_parameter *parameter, void *handle, struct kernel_metadata *kernel)
 {
     kernel->count = 0;

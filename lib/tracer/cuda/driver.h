@@ -1,5 +1,5 @@
-/* The tracer's questions to the CUDA driver. They leave the runtime's last error alone, and have to
- * be asked inside a hook. Thread-safe. */
+/* The tracer's own calls of the CUDA driver. They do not change the runtime's last error. Call them
+ * only inside a hook. Thread-safe. */
 #ifndef UMX_TRACER_CUDA_DRIVER_H
 #define UMX_TRACER_CUDA_DRIVER_H
 
@@ -16,7 +16,7 @@ bool cuda_driver_bind(void *cupti);
 /** At its first call, records the runtime and the GPUs, if there are any. */
 void cuda_driver_describe(void);
 
-/** It is unknown if @p context is NULL. */
+/** Gives the GPU of a context. The GPU is unknown if @p context is NULL. */
 struct record_gpu cuda_driver_gpu_of(void *context);
 
 bool cuda_driver_is_capturing(const struct record_stream *stream);
@@ -24,13 +24,13 @@ bool cuda_driver_is_capturing(const struct record_stream *stream);
 struct cuda_memory {
     bool is_known; /**< CUDA has allocated, registered or mapped it. */
     bool is_on_host, is_managed;
-    size_t bytes; /**< Of its whole block. */
+    size_t bytes; /**< The size of its whole block. */
 };
 
 struct cuda_memory cuda_driver_memory_at(uint64_t address);
 
-/** Lists the arguments that can hold an address, of a CUfunction or a CUkernel.
- *  @return false if the driver does not tell, as before CUDA 12.4. */
+/** Lists the arguments of a CUfunction or a CUkernel that are large enough to hold an address.
+ *  @return false if the driver cannot tell, as before CUDA 12.4. */
 bool cuda_driver_list_arguments(void *handle, struct kernel_metadata *kernel);
 
 #endif

@@ -7,7 +7,7 @@ static void left_gap(struct cuda_call *call)
     cuda_call_write_gap(call, (enum record_gap)call->function->variant);
 }
 
-/* It can lie where a freed block was. */
+/* Imported memory can lie where a freed block was. */
 static void imported(struct cuda_call *call)
 {
     struct record_reuse reuse = {.address = cuda_call_result(call, RESULT)};
@@ -15,7 +15,8 @@ static void imported(struct cuda_call *call)
     cuda_call_write_gap(call, GAP_IMPORTED);
 }
 
-/* What the stream writes may be a signal to the host, and what it waits for may be anyone's. */
+/* A value that the stream writes may be a signal to the host. A value that it waits for may be
+ * written by any other work. */
 static void used_value(struct cuda_call *call)
 {
     cuda_call_submit(call);
@@ -24,8 +25,8 @@ static void used_value(struct cuda_call *call)
     cuda_call_write_order(call, RECORD_VALUE_AWAITED);
 }
 
-/* These names are patterns, as for fnmatch(), and count for the functions that no other table has.
- * So a form that a later release adds is reported, and not passed over. */
+/* These names are fnmatch() patterns. They apply to functions that no other table has. So a form
+ * that a later release adds is reported as a gap, and not silently ignored. */
 /* clang-format off */
 const struct cuda_function cuda_gap_functions[] = {
     {"cu*Array*Create*", left_gap, TAKES(NO_MORE), GAP_ARRAYS},

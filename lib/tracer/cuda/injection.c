@@ -1,6 +1,6 @@
-/* The way in. As the CUDA driver starts, it opens the library that CUDA_INJECTION64_PATH names and
- * calls its InitializeInjection(). That loads CUPTI, and asks it for a callback from each function
- * that the tables name. */
+/* The entry point for CUDA. When the driver starts, it opens the library that CUDA_INJECTION64_PATH
+ * names, and calls its InitializeInjection(). That function loads CUPTI, and asks for a callback
+ * from each function in the tracer's tables. */
 #include "tracer/cuda/injection.h"
 
 #include "base/util.h"
@@ -22,7 +22,7 @@ enum { MOST_FUNCTIONS = 2048, LONGEST_NAME = 64 };
 /** A function, by CUPTI's number for it. */
 struct subscription {
     struct hook name;
-    const struct cuda_function *function; /**< Of the driver. */
+    const struct cuda_function *function; /**< Only for a function of the driver. */
     bool per_thread, launches;
     char text[LONGEST_NAME];
 };
@@ -61,7 +61,7 @@ static void take_callback(void *unused, int domain, uint32_t number, const void 
     errno = error;
 }
 
-/** Cuts @p text where @p suffix first comes. @return whether it has come. */
+/** Cuts @p text at the first occurrence of @p suffix. @return whether there was one. */
 static bool cut(char *text, const char *suffix)
 {
     char *found = strstr(text, suffix);
@@ -83,7 +83,8 @@ static bool choose_of_driver(struct subscription *entry)
     return false;
 }
 
-/* Only the calls that have a site. The runtime's waits cost less if CUPTI leaves them alone. */
+/* Subscribes only to the runtime's calls that need a site. Its waits cost less without a
+ * callback. */
 static bool choose_of_runtime(struct subscription *entry)
 {
     static const char *const launches[] = {"cudaLaunchKernel", "cudaLaunchCooperativeKernel",
@@ -122,7 +123,8 @@ static void enable(const struct cupti *cupti, int domain, struct subscription *e
     }
 }
 
-/* Not static data, since every traced process would need the addresses for it. */
+/* The tables are not static data, because every traced process would then need address space for
+ * them. */
 static bool make_room(void)
 {
     if (!of_driver)
@@ -148,7 +150,7 @@ static bool subscribe(void *library)
     return true;
 }
 
-/** @param gap  Says why not, if the answer is false. */
+/** @param gap Receives the reason, if the result is false. */
 static bool subscribe_to(const char *path, enum record_gap *gap)
 {
     void *library = path && *path ? dlopen(path, RTLD_NOW) : NULL;

@@ -3,7 +3,8 @@
 
 #include <stdbool.h>
 
-/** Whether the CUDA driver has started the tracer, which then says by itself what it sees. */
+/** Whether the CUDA driver has started the tracer. If so, the CUDA front end reports its own
+ *  gaps. */
 bool cuda_is_injected(void);
 
 #endif

@@ -15,7 +15,8 @@ struct cuda_kernel {
     struct kernel_metadata listed;
 };
 
-/* Kernels that share a slot are merely asked about more often. */
+/* A cache of kernels, and the buffer for a launch's addresses. If two kernels share a slot, the
+ * driver is merely asked about them more often. */
 static struct {
     pthread_mutex_t lock;
     struct cuda_kernel *kernels;
@@ -48,7 +49,7 @@ static const struct cuda_kernel *kernel_of(const struct cuda_call *call)
     return kernel;
 }
 
-/* The driver tells the size of an argument and not its type, so any of 8 bytes passes for a
+/* The driver gives an argument's size but not its type. So any argument of 8 bytes counts as a
  * pointer. */
 static void add_word(const struct argument *argument, uint64_t word)
 {
@@ -96,7 +97,8 @@ static bool read_arguments(const struct cuda_call *call, const struct cuda_kerne
     return !kernel->is_opaque;
 }
 
-/** @return false if the launch has succeeded, and is still to be written. */
+/** Records a launch that has failed.
+ *  @return false if it succeeded, and so has not been recorded. */
 static bool write_failure(struct cuda_call *call)
 {
     struct record_outcome outcome = call->record.outcome;

@@ -1,4 +1,4 @@
-/* The driver's functions that make, release, share and steer memory. */
+/* The driver's functions that allocate, free, share, advise and prefetch memory. */
 #include "tracer/cuda/memory.h"
 
 #include "base/util.h"
@@ -11,7 +11,8 @@
 /** How often a call has changed which addresses are CUDA's. */
 static _Atomic uint64_t changes;
 
-/* Each answer holds its address, the low bits of `changes`, and in the lowest bit itself. */
+/* The answers are cached. Each entry holds the address, the low bits of `changes`, and the answer
+ * in its lowest bit. */
 bool cuda_memory_is_pageable(uint64_t address)
 {
     static _Atomic uint64_t answers[4096];
@@ -26,7 +27,7 @@ bool cuda_memory_is_pageable(uint64_t address)
 }
 
 /* CUDA has no grain. Memory that the CPU can use too is recorded as fine-grained, as it will be on
- * an AMD GPU, so that the model keeps the kernels which are given it. */
+ * an AMD GPU. The model then remembers which kernels are given that memory. */
 static void write_block(struct cuda_call *call, struct record_allocate block)
 {
     block.gpu_address = block.address;
@@ -157,7 +158,7 @@ static struct record_place place_of(const struct cuda_call *call)
     return (struct record_place){is_host, is_host ? 0 : (uint16_t)device};
 }
 
-/* HIP has taken its numbers for advice from CUDA. */
+/* HIP uses the same numbers for advice as CUDA, so HIP's table serves here. */
 static void advised(struct cuda_call *call)
 {
     call->record.advise = (struct record_advise){

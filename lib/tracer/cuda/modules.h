@@ -9,12 +9,13 @@
 /** Call it before the others, in one thread. @return false if there is no memory. */
 bool cuda_modules_start(void);
 
-/** Saves a copy, whose instructions are read later if the trace needs them. It takes any bytes. */
+/** Saves a copy of a cubin. Its instructions are read later, if the trace needs them. Damaged input
+ *  is safe. */
 void cuda_modules_load(const struct cupti_module *module);
 
 void cuda_modules_note_unload(void);
 
-/** How many have been unloaded. After each, a kernel's handle can mean another kernel. */
+/** Counts the cubins that have been unloaded. After an unload, a handle can mean another kernel. */
 uint64_t cuda_modules_unloads(void);
 
 /** The hash of the latest cubin that has the kernel with this id, or 0. */

@@ -15,7 +15,7 @@ static void created_stream(struct cuda_call *call)
     cuda_call_write_order(call, RECORD_STREAM_CREATED);
 }
 
-/* It has no record, since that would stand for a wait, and CUDA does not wait here. */
+/* This writes no record. RECORD_STREAM_DESTROYED implies a wait, and CUDA does not wait here. */
 static void destroys_stream(struct cuda_call *call)
 {
     streams_remove((void *)call->given[STREAM]);
@@ -60,8 +60,8 @@ static void waited(struct cuda_call *call)
     cuda_call_write_order(call, RECORD_WAITED);
 }
 
-/* A program can ask the same question millions of times, and only new work makes the answer news.
- */
+/* A program can repeat a query millions of times. It is recorded again only after new work has been
+ * submitted. */
 static void queried(struct cuda_call *call)
 {
     static _Thread_local uint64_t last __attribute__((tls_model("initial-exec")));
@@ -78,7 +78,7 @@ static void queried(struct cuda_call *call)
     cuda_call_write_order(call, RECORD_QUERIED);
 }
 
-/* There is a time between two events only once both have happened. */
+/* An elapsed time exists only once both events have happened, so it counts as a query of both. */
 static void timed(struct cuda_call *call)
 {
     queried(call);
@@ -96,7 +96,7 @@ static void ended_capture(struct cuda_call *call)
     cuda_call_count_capture(record_failed(&call->record) ? 0 : -1);
 }
 
-/* A function of the host's is not followed, so the work before it counts as ended. */
+/* Host functions are not followed, so the work before one counts as ended. */
 /* clang-format off */
 const struct cuda_function cuda_order_functions[] = {
     {"cuStreamCreate", created_stream, TAKES(RESULT, FLAGS)},

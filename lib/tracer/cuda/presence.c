@@ -1,6 +1,6 @@
-/* Whether a program has CUDA, before it has started the driver. Its blocks from malloc are often
- * made before its first CUDA call, and are recorded only once the tracer is attached. And if
- * the driver never starts the tracer, the trace has to say that CUDA was there. */
+/* Detects a CUDA program before it starts the driver. There are two reasons. Programs often call
+ * malloc before their first CUDA call, and blocks are recorded only once the tracer is attached.
+ * And if the driver never starts the tracer, the trace has to say that CUDA was there. */
 #include "tracer/hook.h"
 
 #include <elf.h>
@@ -13,7 +13,8 @@ static bool read_at(int file, void *to, size_t bytes, uint64_t offset)
     return pread(file, to, bytes, (off_t)offset) == (ssize_t)bytes;
 }
 
-/* nvcc puts the kernels there. A static runtime leaves no other sign that survives `strip`. */
+/* Looks for the section in which nvcc puts kernels. With a statically linked runtime, that is the
+ * only sign of CUDA that survives `strip`. */
 static bool has_kernels(int file)
 {
     static const char wanted[] = ".nv_fatbin";

@@ -1,5 +1,5 @@
-/* The numbers and layouts of the OpenMP tools interface (OMPT), and of the calls that LLVM's
- * compilers make to libomptarget. A test compares the first with omp-tools.h. */
+/* The constants and struct layouts of the OpenMP tools interface (OMPT), and of the calls that
+ * LLVM's compilers make to libomptarget. A test compares OMPT's with omp-tools.h. */
 #ifndef UMX_TRACER_OPENMP_ABI_H
 #define UMX_TRACER_OPENMP_ABI_H
 
@@ -43,7 +43,7 @@ enum {
     OMPT_DEPEND_SOURCE = 5,
     OMPT_DEPEND_SINK = 6,
     OMPT_DEPEND_INOUTSET = 7,
-    OMPT_DEPEND_ALL_MEMORY = 34, /**< And the next number. */
+    OMPT_DEPEND_ALL_MEMORY = 34, /**< The next number also means all memory. */
 };
 
 /** An ompt_data_t: a word that the runtime keeps for the tool. */
@@ -63,7 +63,7 @@ struct ompt_dependence {
     int type;
 };
 
-/** A flag of libomp's for a new task: it is run by the call that would have queued it. */
+/** libomp's flag for a task that runs at once, inside the call that would have queued it. */
 enum { KMP_TASK_IS_MERGED = 0x4 };
 
 /** The bits of a map's type. */
@@ -72,13 +72,14 @@ enum {
     OFFLOAD_FROM = 0x2,
     OFFLOAD_ALWAYS = 0x4,
     OFFLOAD_DELETE = 0x8,
-    OFFLOAD_POINTEE = 0x10, /**< Its base is a pointer, which is to point at the copy. */
+    /** The map's base is a pointer, which is to be attached to the copy. */
+    OFFLOAD_POINTEE = 0x10,
     OFFLOAD_PARAMETER = 0x20,
     OFFLOAD_RETURNS_ADDRESS = 0x40, /**< As for use_device_ptr. */
     OFFLOAD_PRIVATE = 0x80,
     OFFLOAD_LITERAL = 0x100,
     OFFLOAD_IMPLICIT = 0x200,
-    OFFLOAD_ATTACH = 0x4000, /**< From LLVM 22: it only sets the pointer at its base. */
+    OFFLOAD_ATTACH = 0x4000, /**< From LLVM 22 on: the map only attaches the pointer at its base. */
 };
 #define OFFLOAD_STRIDED UINT64_C(0x100000000000)
 #define OFFLOAD_MEMBER_OF UINT64_C(0xffff000000000000)
@@ -91,7 +92,7 @@ struct offload_place {
 
 /** The maps of a directive. The last two arrays can be NULL. */
 struct offload_maps {
-    uint32_t version; /**< Of a kernel's arguments, which start with this struct. */
+    uint32_t version; /**< The version of a kernel's arguments, which start with this struct. */
     uint32_t count;
     void **bases, **starts;
     const int64_t *sizes;

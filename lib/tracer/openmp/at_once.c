@@ -1,5 +1,5 @@
 /* Hooks of libomp that make each target task run to its end as soon as it can. tasks.h says why.
- * libomp's own setting for this would also keep it from reporting a taskwait. */
+ * libomp has its own setting for this, but that also stops it from reporting a taskwait. */
 #include "tracer/hook.h"
 #include "tracer/openmp/tasks.h"
 
@@ -20,7 +20,8 @@ void *__kmpc_omp_target_task_alloc(void *place, int32_t thread, int32_t flags, s
                                                               shared_bytes, entry, device);
 }
 
-/* With a team, libomptarget would leave a directive's work running and queue the task again. */
+/* If the thread had a task team, libomptarget would leave a directive's work running and queue the
+ * task again. */
 bool __kmpc_omp_has_task_team(int32_t thread)
 {
     static any_function *_Atomic next;

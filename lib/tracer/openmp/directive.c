@@ -12,8 +12,8 @@
 
 static _Thread_local struct directive *current __attribute__((tls_model("initial-exec")));
 
-/** With the checks on, directives take turns. Otherwise the order that the runtime gives to two
- *  threads' maps of one variable would not be seen. */
+/** With the checks on, only one thread runs a directive at a time. Otherwise the tracer could not
+ *  see in which order the runtime handles two threads' maps of one variable. */
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 
 static bool is_followed;
@@ -25,7 +25,7 @@ void directive_note_gap(enum record_gap gap)
         hook_write(&(struct record){.type = RECORD_GAP, .gap = gap}, NULL, 0);
 }
 
-/* The question makes the runtime start its devices, if it has put that off. */
+/* Asking for the number of devices makes the runtime start them, if it has not yet. */
 static void start(void)
 {
     static struct hook counter = {.name = "omp_get_num_devices"};
@@ -80,7 +80,8 @@ struct record *directive_proceed(struct directive *directive, int device)
     struct record *record = &directive->call.record;
     if (&umx_checker)
         umx_checker.proceed();
-    record->stream = tasks_stream(); /* A routine with _async in its name makes its own task. */
+    /* A routine with _async in its name makes its own task, so the stream can have changed. */
+    record->stream = tasks_stream();
     record->gpu = (struct record_gpu){.is_known = device >= 0, .number = (uint16_t)device};
     record->outcome = (struct record_outcome){0};
     return record;
@@ -101,7 +102,8 @@ static struct source_place place_of(const struct directive *directive)
     return place;
 }
 
-/* A directive counts as one call, by the first of its records that is counted at all. */
+/* A directive counts as one call. After its first record of a type that is counted, the rest get
+ * @c continues_call. */
 void directive_write(struct directive *directive, enum record_type type, const void *name,
                      size_t length)
 {

@@ -3,7 +3,8 @@
 #include "tracer/openmp/maps.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
-/** @p set_up and @p after are expressions that see `directive`, and the second also `result`. */
+/** @p set_up and @p after are expressions that can use the variable `directive`. @p after can also
+ *  use `result`. */
 #define OPENMP_HOOK(type, function, spelling, parameters, arguments, set_up, after)    \
     EXPORTED type function parameters;                                                 \
     type function parameters                                                           \
@@ -28,7 +29,8 @@
 #define ROUTINE(type, function, parameters, arguments, set_up, after) \
     OPENMP_HOOK(type, function, #function, parameters, arguments, set_up, after)
 
-/* The program runs the region itself if the runtime does not. */
+/* A result other than 0 means that the runtime did not run the region, so the program runs it on
+ * the CPU. */
 static void end_target(struct directive *directive, int result, int64_t device)
 {
     static struct hook host = {.name = "omp_get_initial_device"};

@@ -14,7 +14,8 @@ static const struct offload_library *libraries[MOST_LIBRARIES];
 static size_t count;
 static atomic_bool requires_unified;
 
-/* In the old form, the version and the kind would be the low half of a name's address. */
+/* Tells LLVM 20's entries from older ones. In an old entry, @c version and @c kind would hold the
+ * low half of the name's address. */
 static bool has_new_form(const char *at)
 {
     struct offload_entry start;

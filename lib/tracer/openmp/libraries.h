@@ -4,8 +4,8 @@
 
 #include <stdbool.h>
 
-/** The symbol of the kernel for the target region that @p address stands for, or of the
- *  `declare target` variable that holds it; or NULL. */
+/** Gives the symbol that is registered for @p address, or NULL. The address is the id of a target
+ *  region, or lies in a `declare target` variable. */
 const char *libraries_symbol(const void *address);
 
 bool libraries_require_unified_memory(void);

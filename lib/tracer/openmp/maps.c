@@ -20,9 +20,8 @@ static bool is_path(const char *field)
     return field[strcspn(field, ";./")] != ';';
 }
 
-/* clang's ";grid->rows[0:n];file.c;line;column;;" gives the first field. flang 19 has the file
- * first.
- */
+/* clang writes ";grid->rows[0:n];file.c;line;column;;", with the name first. flang 19 puts the file
+ * first. */
 static struct variable_name name_in(const char *text)
 {
     const char *second = text && *text++ == ';' ? strchr(text, ';') : NULL;
@@ -93,7 +92,7 @@ static void tell_of_part(struct directive *directive, enum map_action action, st
         tell(directive, action, item, !mapping->copy);
 }
 
-/* The map that stands for several members of a struct has no name, and so takes a member's. */
+/* A map that covers several members of a struct has no name, so it takes the name of a member. */
 struct purpose maps_purpose(const struct directive *directive, uint64_t host, uint64_t bytes)
 {
     struct purpose purpose = {0};
@@ -174,7 +173,7 @@ void maps_expose(struct directive *directive, uint64_t host, bool unmaps)
     present_unlock();
 }
 
-/** A member of a struct shares the count of the struct. */
+/** Whether a map changes a reference count. A member of a struct shares the struct's count. */
 static bool is_counted(struct item item)
 {
     return !(item.type & OFFLOAD_MEMBER_OF) || item.type & OFFLOAD_POINTEE;
@@ -187,7 +186,8 @@ static bool has_copy(const struct directive *directive, struct item item)
     return mapping ? mapping->copy : libraries_symbol((const void *)item.start) != NULL;
 }
 
-/* A runtime that copies refuses to extend a map. Here the two become one, which is not checked. */
+/* Handles a map that extends an existing one. A runtime that copies would refuse it. Here the two
+ * are merged, and the merged map is not checked. */
 static void extend(struct directive *directive, struct item item)
 {
     struct mapping sum = {.start = item.start, .end = item.start + item.bytes, .references = 1};
@@ -222,7 +222,8 @@ static void enter_in_place(struct directive *directive, struct item item)
         tell_of_part(directive, MAP_TO, item, mapping);
 }
 
-/* The runtime writes an attached pointer on the GPU, and puts the host's back after a copy. */
+/* An attached pointer is marked as exposed. The runtime writes it on the GPU, and restores the
+ * host's value after a copy back. */
 static void enter(struct directive *directive, struct item item)
 {
     if (item.type & (OFFLOAD_POINTEE | OFFLOAD_ATTACH) && !(item.type & OFFLOAD_LITERAL))
@@ -260,7 +261,7 @@ static void drop_if_unused(struct directive *directive, struct item item)
         drop(directive, mapping);
 }
 
-/* The start of a strided section is that of a table of its strides. */
+/* For a strided section, `start` points to a table of strides and not to the data. */
 static void update(struct directive *directive, struct item item)
 {
     bool is_strided = item.type & OFFLOAD_STRIDED;

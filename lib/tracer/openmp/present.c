@@ -21,7 +21,7 @@ void present_unlock(void)
     pthread_mutex_unlock(&lock);
 }
 
-/** The index of the first that does not lie wholly before the address. */
+/** The index of the first mapping that does not lie wholly before the address. */
 static size_t search(int device, uint64_t address)
 {
     size_t low = 0;

@@ -1,7 +1,8 @@
-/* The host memory that is mapped to each GPU, as OpenMP's reference counts have it.
+/* The table of host memory that is mapped to each GPU, with OpenMP's reference counts.
  *
- * The runtime keeps such a table only for maps that copy. This one also has the others, so that the
- * checks know what each directive would have done. The caller holds present_lock(). */
+ * The runtime keeps such a table only for maps that copy. This table has the zero-copy maps too, so
+ * that the checks know what each directive would have done. Hold present_lock() around all other
+ * calls. */
 #ifndef UMX_TRACER_OPENMP_PRESENT_H
 #define UMX_TRACER_OPENMP_PRESENT_H
 
@@ -19,14 +20,14 @@ struct mapping {
 void present_lock(void);
 void present_unlock(void);
 
-/** The lowest that overlaps these bytes, or with none that holds the address; or NULL. It lasts
- *  until the next change to the table. */
+/** Gives the lowest mapping that overlaps these bytes, or NULL. If @p bytes is 0, it gives the
+ *  mapping that contains the address. The result is valid until the table changes. */
 struct mapping *present_find(int device, uint64_t address, uint64_t bytes);
 
-/** The one whose copy is in the block at @p allocation, or NULL. */
+/** Gives the mapping whose copy is in the block at @p allocation, or NULL. */
 struct mapping *present_find_copy(int device, uint64_t allocation);
 
-/** It must overlap no other. @return false if the table is full. */
+/** Adds a mapping, which must not overlap another. @return false if the table is full. */
 bool present_add(struct mapping mapping);
 
 void present_remove(struct mapping *mapping);

@@ -13,11 +13,13 @@ enum { MOST_TASKS = 1024, MOST_DEPENDENCES = 16, GROUP_DEPTH = 4 };
 struct task {
     uint64_t number, parent;
     uint64_t stream;
-    bool ends_stream; /**< It is the latest in its stream. */
+    bool ends_stream; /**< It is the latest task in its stream. */
     bool has_run;
-    bool is_awaited; /**< By something that came before it had run, as it may after a task on the
-                        host. */
-    size_t count;    /**< If it has more than fit, it counts as depending on everything. */
+    /** Something waited for it before it had run. That can happen if it depends on a host task. */
+    bool is_awaited;
+    /** The number of its dependences. If they do not all fit, it counts as depending on
+     *  everything. */
+    size_t count;
     struct ompt_dependence dependences[MOST_DEPENDENCES];
 };
 
@@ -29,10 +31,12 @@ static struct task *tasks; /**< In the order of their creation. */
 static _Atomic size_t count;
 static ask_about_task *ask;
 
-/** The parent of the task that this thread has last created. Its dependences are told next. */
+/** The parent of the task that this thread created last. OMPT reports that task's dependences
+ *  next. */
 static _Thread_local uint64_t latest_creator __attribute__((tls_model("initial-exec")));
 
-/** Tasks and parallel regions are numbered as they begin. No address of HIP's is odd. */
+/** Tasks and parallel regions are numbered as they begin. The numbers are odd, so they cannot equal
+ *  a handle of HIP. */
 static uint64_t next_number(void)
 {
     static _Atomic uint64_t latest = OPENMP_WAITING_STREAM;
@@ -122,7 +126,7 @@ static bool covers(const struct task *task, struct ompt_dependence other)
     return false;
 }
 
-/** Whether all that would wait for @p earlier waits for @p task too. */
+/** Whether every task that would wait for @p earlier also waits for @p task. */
 static bool stands_for(const struct task *task, const struct task *earlier)
 {
     if (task->count > MOST_DEPENDENCES || earlier->count > MOST_DEPENDENCES)
@@ -133,7 +137,7 @@ static bool stands_for(const struct task *task, const struct task *earlier)
     return true;
 }
 
-/* A chain of tasks shares one stream, since only so many streams can be kept apart. */
+/* A chain of dependent tasks shares one stream, since the order has room for only a few streams. */
 static void order_after_siblings(struct task *later, const struct ompt_dependence *list,
                                  size_t length)
 {
@@ -229,8 +233,9 @@ static void on_parallel_end(const ompt_word *number)
     wait_for_later(*number, false);
 }
 
-/** @return the number after which the tasks of the group that ends began. Past the depth that is
- *  kept, a group is taken to hold every task since the one that it is in began. */
+/** Follows the start or the end of a taskgroup. Only GROUP_DEPTH levels are kept. A deeper group
+ *  counts as containing every task that began after its enclosing task.
+ *  @return at the end of a group, the number after which the group's tasks began. */
 static uint64_t follow_group(int endpoint, uint64_t task)
 {
     static _Thread_local struct {
@@ -244,7 +249,8 @@ static uint64_t follow_group(int endpoint, uint64_t task)
     return 0;
 }
 
-/* The last barrier of a parallel region does not name that region, whose end stands in for it. */
+/* OMPT does not name the region at the last barrier of a parallel region. on_parallel_end() handles
+ * that barrier. */
 static void on_sync(int kind, int endpoint, const ompt_word *parallel, const ompt_word *task)
 {
     const ompt_word *scope =

@@ -1,9 +1,10 @@
-/* The order of OpenMP's tasks, told as streams and events. Thread-safe.
+/* Records the order of OpenMP's tasks as if they were streams and events. Thread-safe.
  *
- * The checker needs a kernel to have run before the program goes on. So with the checks on, each
+ * The checker needs each kernel to run before the program goes on. So with the checks on, each
  * target task runs as soon as it can, which OpenMP allows. A directive with nowait still counts as
- * unfinished until a depend clause, a taskwait or a barrier waits for it. Without the checks, all
- * directives count as one stream's. */
+ * unfinished until a depend clause, a taskwait or a barrier waits for it.
+ *
+ * Without the checks, all directives count as work of one stream. */
 #ifndef UMX_TRACER_OPENMP_TASKS_H
 #define UMX_TRACER_OPENMP_TASKS_H
 
@@ -13,6 +14,7 @@
 /** Call it before the runtime reads its settings. */
 void tasks_prepare(void);
 
+/** Registers the OMPT callbacks for tasks. It does nothing if the checks are off. */
 void tasks_connect(ompt_lookup *lookup, ompt_setter *set);
 
 bool tasks_run_at_once(void);

@@ -54,7 +54,8 @@ static void end_allocating(struct directive *directive, struct operation operati
         maps_note_entry(directive, host, block + padding, block, purpose);
 }
 
-/* The runtime waits for nothing here, so the free is one more piece of the directive's work. */
+/* The runtime does not wait before it frees. So the free is recorded as one more piece of work in
+ * the directive's stream. */
 static void begin_freeing(struct directive *directive, struct operation operation)
 {
     struct record *record = directive_proceed(directive, operation.from_device);
@@ -67,7 +68,7 @@ static void begin_freeing(struct directive *directive, struct operation operatio
     crash_watch();
 }
 
-/* It keeps small blocks, and takes them for its own needs without a word. */
+/* The runtime keeps small freed blocks, and reuses them for itself without telling OMPT. */
 static void end_freeing(struct directive *directive, struct operation operation)
 {
     struct record_reuse kept = {(uintptr_t)operation.from, allocations_bytes_from(operation.from),
@@ -143,7 +144,8 @@ static const struct steps {
     [OMPT_DATA_DISASSOCIATE] = {NULL, disassociate},
 };
 
-/* Unless tasks run at once, work with nowait goes on after its hook has returned. */
+/* Records an operation that arrives outside any hook. Without the checks, work with nowait goes on
+ * after its hook has returned. */
 static void take_stray(const struct steps *step, struct operation operation, const void *caller)
 {
     static struct hook name = {.name = "omp target", .api = API_OPENMP};
@@ -178,7 +180,7 @@ void work_on_data(int endpoint, ompt_word *task, ompt_word *target, uint64_t *id
     }
 }
 
-/* Not inlined, so that its list is off the stack again while the runtime works. */
+/* This is not inlined, so that its large list has left the stack before the runtime goes on. */
 __attribute__((noinline)) static void launch(struct directive *directive)
 {
     struct record_argument arguments[MOST_ARGUMENTS];
@@ -190,7 +192,7 @@ __attribute__((noinline)) static void launch(struct directive *directive)
     directive_write(directive, RECORD_LAUNCH, arguments, count * sizeof *arguments);
 }
 
-/* A launch outside any hook comes through a call that compilers before LLVM 15 made. */
+/* A launch outside any hook comes from a compiler before LLVM 15, whose calls are not hooked. */
 void work_on_submit(int endpoint)
 {
     struct directive *directive = directive_current();

@@ -1,5 +1,5 @@
-/* Kernels and the memory that they use. The emulator says what they touched. Without it, all that
- * is known is which addresses they were given. */
+/* Records which memory kernels use. The emulator reports what they touched. Without it, only the
+ * addresses in their arguments are known. */
 #include "tools/trace/model/blocks.h"
 #include "tools/trace/model/hazards.h"
 #include "tools/trace/model/pages.h"
@@ -7,7 +7,8 @@
 
 #include <sys/param.h>
 
-/* A program can take its advice back before it frees a block, as Kokkos does. */
+/* The grain is noted at the launch, because a program can remove its advice before it frees a
+ * block. Kokkos does that. */
 static void note_grain(const struct process *process, struct block *block)
 {
     if (block->grain_is_noted || block->layer == LAYER_FREED || block == &process->elsewhere)
@@ -50,7 +51,7 @@ static void suspect_link(struct process *process, struct block *block, uint64_t 
         !is_stuck_on_host(process, block, pages_peek(process, address)))
         return;
     struct page *page = pages_get(process, address);
-    /* Launches that step through a page row by row do not use the same memory again. */
+    /* Launches that move through a page row by row do not reuse the same memory. */
     bool steps_on = page->launches_over_link && address > block->given_at &&
                     address / UMX_PAGE_BYTES == block->given_at / UMX_PAGE_BYTES;
     block->given_at = address;
@@ -62,7 +63,7 @@ static void suspect_link(struct process *process, struct block *block, uint64_t 
                     (struct hazard){.cause = CAUSE_MAYBE_OVER_LINK, .most = launches});
 }
 
-/* Only the page at the address counts, since advice can cover a part of a pool. */
+/* Only the grain of the page at the address counts, since advice can cover a part of a pool. */
 static void suspect_atomics(struct process *process, struct block *block, struct kernel *kernel,
                             struct record_argument argument)
 {
@@ -76,7 +77,8 @@ static void suspect_atomics(struct process *process, struct block *block, struct
                                     .arguments = UINT64_C(1) << MIN(argument.index, 63)});
 }
 
-/* A struct can hold a stale pointer that nothing uses, and malloc can have the address by now. */
+/* A freed address is suspected only in a pointer argument. A struct can hold a stale pointer that
+ * nothing uses. With XNACK on, malloc may also have reused the address. */
 static void give_freed(const struct step *step, struct kernel *kernel,
                        struct record_argument argument)
 {
@@ -174,7 +176,7 @@ void apply_launch(const struct step *step)
         suspect_variables(process, kernel);
 }
 
-/* The runtime's own kernels do the copies and fills, which have their own records. */
+/* The runtime's own kernels are skipped. They do copies and fills, which have their own records. */
 void apply_ran(const struct step *step)
 {
     const struct name *symbol = model_name(step->model, step->record->ran.kernel);
@@ -241,8 +243,9 @@ static bool holds_atomics(const struct record *record, struct range part)
     return address && range_bytes(range_common(part, range_of(address, 1)));
 }
 
-/* ROCm 6 leaves pages mapped after a large copy or a registration, so that no fault comes. Pages
- * that are mapped for no known reason were locked by a call that is not traced. */
+/* Finds a kernel's use of pageable memory that did not fault. ROCm 6 leaves pages mapped after a
+ * large copy or a registration. If a page is mapped for no known reason, an untraced call has
+ * locked it, and nothing is reported. */
 static void check_pageable(struct process *process, struct block *block, struct range part)
 {
     if (block->kind != UMX_KIND_SYSTEM || process->runtime.xnack != UMX_XNACK_OFF ||
@@ -310,7 +313,7 @@ static void touch_block(const struct step *step, struct block *block, struct ran
     arrays_note_use(step, process->running, block, part, traffic);
     check_pageable(process, block, part);
     peers_check(step, block, process->running, CAUSE_PEER_TOUCH, part.start);
-    /* Launches that each take a part of one page do not use the same memory again. */
+    /* Launches that each use a part of one page do not reuse the same memory. */
     if (pages->is_on_host && block->touched > UMX_PAGE_BYTES &&
         is_stuck_on_host(process, block, (struct page){0}))
         count_over_link(process, block, part);
@@ -321,8 +324,9 @@ static void touch_block(const struct step *step, struct block *block, struct ran
     count_atomics(step, block);
 }
 
-/* Something else may be there by now, or the kernel may be from before a hipFreeAsync. Then it is a
- * stale use only if the kernel was given the address after the free. */
+/* Whether a touch of a freed block is a use after free. Something else may lie at the address by
+ * now, or the kernel may have been launched before a hipFreeAsync. In those doubtful cases, it
+ * counts only if the kernel was given the address after the free. */
 static bool is_stale_use(const struct step *step, const struct block *block, struct range part)
 {
     const struct record_touch *pages = &step->record->touch;
@@ -357,7 +361,7 @@ static bool touch_freed(const struct step *step, struct range range)
     return accounted;
 }
 
-/** A gap between blocks, less its ends if they lie in pages that a block accounts for. */
+/** Gives the gap between blocks, without any partial page at its ends that belongs to a block. */
 static struct range unclaimed(const struct process *process, struct range gap)
 {
     struct range inner = range_inner_pages(gap);
@@ -394,7 +398,8 @@ void apply_touch(const struct step *step)
         blocks_visit(step, range_of(pages->address, pages->bytes), touch);
 }
 
-/* What comes before a block's first launch is the CPU filling it, which is no turn. */
+/* The CPU's touches before a block's first launch only fill the block, and do not count as a
+ * turn. */
 static void count_cpu_turn(const struct step *step, struct block *block, struct range part)
 {
     uint64_t touched = MIN(step->record->cpu_turn.touched_bytes, range_bytes(part));

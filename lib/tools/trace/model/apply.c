@@ -1,4 +1,5 @@
-/* The dispatch of each record, and the records that only name or count something. */
+/* Dispatches each record to its handlers. Also handles the records that only name or count
+ * something. */
 #include "tools/trace/model/apply.h"
 
 #include "base/util.h"

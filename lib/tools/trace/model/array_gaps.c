@@ -1,20 +1,21 @@
-/* Between two kernels that use an array: whether the CPU had a turn, and which copies a `target
- * data` region around both would save. */
+/* Judges the gap between two kernels that use an array. Did the CPU use the array in between? Which
+ * copies would a `target data` region around both kernels save? */
 #include "tools/trace/model/arrays.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
 
-/** A gap, with all that it is judged by. */
+/** A gap, with everything that is needed to judge it. */
 struct judged {
     const struct offload *offload;
     const struct array_block *block;
     struct gap gap;
     bool is_dirty;
-    bool is_inner; /**< A kernel has used the block before it, and another does after it. */
+    bool is_inner; /**< Kernels use the block both before and after the gap. */
 };
 
-/* The checker does not look for repeats among flags and sums. */
+/* Whether the copies are so small that they probably hold a flag or a sum. The checker does not
+ * look for repeats among such copies. */
 static bool is_flag(struct tally copies)
 {
     return copies.bytes < copies.count * LEAST_STAGED_BYTES;
@@ -26,14 +27,15 @@ static bool can_be_joined(struct judged at)
            !at.block->array->has_several_gpus;
 }
 
-/** Whether the GPU is known to get other data than it had. */
+/** Whether the copies to the GPU are known to bring data that the GPU did not have. */
 static bool brings_news(struct judged at)
 {
     return at.gap.in.count > at.gap.repeated.count &&
            ((at.offload->tells_repeats && !at.gap.was_on_gpu) || is_flag(at.gap.in));
 }
 
-/* Where the CPU touches a small part, `target update` can copy that part alone. */
+/* The copied bytes that the CPU did not touch. They count only if the CPU touched less than half,
+ * since `target update` could then copy that part alone. */
 static struct tally beyond_touched(struct tally copies, uint64_t touched)
 {
     if (!touched)
@@ -41,7 +43,7 @@ static struct tally beyond_touched(struct tally copies, uint64_t touched)
     return (struct tally){0, 2 * touched < copies.bytes ? copies.bytes - touched : 0};
 }
 
-/* A copy in with no copy out can be what undoes a kernel's writes. */
+/* A copy in that follows no copy out may be needed, to undo what a kernel wrote. */
 static void judge_copies_in(struct judged at, struct map_copies *in)
 {
     bool may_reset = at.is_dirty && !at.gap.out.count;
@@ -69,7 +71,8 @@ static void judge_copies_out(struct judged at, struct map_copies *out)
         tally_add(&out->doubtful, at.gap.out);
 }
 
-/* Without a map or a watch, nothing tells of the CPU. With a map that stays, it needs a copy. */
+/* Counts the CPU's turn in a gap. If the block was neither mapped nor watched, nothing is known
+ * about the CPU. If the block stayed mapped, the CPU can only have used it through a copy. */
 static void count_turn(struct judged at, struct cpu_turns *turns)
 {
     struct tally copied = {1, MAX(at.gap.in.bytes, at.gap.out.bytes)};
@@ -117,8 +120,8 @@ void array_copy_out(struct array_block *block, uint64_t bytes, uint64_t launch)
     tally_add(&block->late, (struct tally){1, bytes});
 }
 
-/* A copy out at the end of a map may be judged needless, and then a later one has to fetch the
- * results. So only an update of the whole block makes it clean. */
+/* Only a `target update` of the whole block makes it clean. A copy out at the end of a map does
+ * not, because it may be judged needless. A later copy then has to fetch the results. */
 void array_begin_use(const struct offload *offload, struct array_block *block,
                      struct array_use *use, uint64_t run)
 {
@@ -134,7 +137,8 @@ void array_begin_use(const struct offload *offload, struct array_block *block,
     block->run = run;
 }
 
-/* Touches are seen by the page and kept by the slice, so each end of each map can add some. */
+/* Whether kernels reached more bytes than were mapped. Touches are rounded to pages and to slices,
+ * so each end of each map is allowed some extra bytes. */
 static bool exceeds_maps(const struct array_block *block, uint64_t reached)
 {
     uint64_t slack = 2 * (UMX_PAGE_BYTES + block->array->bytes / SLICES + 1);

@@ -5,7 +5,7 @@
 
 #include <sys/param.h>
 
-/* The kernel puts a program's data and heap many times this far from its other mappings. */
+/* Linux puts a program's data and heap much further than this from its other mappings. */
 #define NEAR_BYTES (UINT64_C(1) << 40)
 
 static struct offload *offload_of(const struct step *step)
@@ -50,7 +50,8 @@ static enum place place_of(const struct process *process, const struct block *bl
                                                                         : PLACE_MAPPING;
 }
 
-/* The process's `elsewhere` grows, and its granules are not its own. */
+/* The process's `elsewhere` block keeps growing and shares its granules, so it gets no table of
+ * them. */
 static uint64_t granules_in(const struct process *process, const struct block *block)
 {
     return block == &process->elsewhere ? 0 : block->bytes / GRANULE_BYTES + 2;
@@ -109,8 +110,8 @@ static void leave(struct offload *offload, struct array_block *state, uint64_t b
     offload->mapped -= bytes;
 }
 
-/* An attached pointer is exposed too, and that says nothing of the rest of its struct. Where maps
- * copy, the runtime writes it on the GPU. */
+/* An attached pointer is reported as exposed too, but that does not expose the rest of its struct.
+ * When maps copy, the runtime writes the pointer on the GPU, which counts as a copy. */
 static void expose(const struct step *step, struct array_block *state, uint64_t bytes)
 {
     if (bytes > sizeof(void *))
@@ -140,7 +141,8 @@ void arrays_follow_map(const struct step *step)
         expose(step, state, map->bytes);
 }
 
-/* A map's own copies come as RECORD_MAPs too. A `declare target` variable is in no block. */
+/* Counts the copies that no map makes. A map's own copies are counted from RECORD_MAPs. A `declare
+ * target` variable is recognised by being in no block. */
 void arrays_follow_copy(const struct step *step)
 {
     const struct record_copy *copy = &step->record->copy;
@@ -233,8 +235,8 @@ static void reach(const struct step *step, const struct block *block, struct arr
                    range_of(part.start - block->base, range_bytes(part)));
 }
 
-/** The block of the array that a kernel uses through @p part of @p block, or NULL. @p part becomes
- *  the host's addresses. */
+/** Finds the host's block for the @p part of @p block that a kernel uses, or gives NULL. It
+ *  translates @p part to the host's addresses. */
 static struct block *host_block(const struct step *step, struct block *block, struct range *part)
 {
     if (!block->mirrors)
@@ -270,13 +272,15 @@ void arrays_note_use(const struct step *step, const struct kernel *kernel, struc
     bool writes = !pages || pages->was_written || pages->atomic_address || pages->has_int_atomics;
     state->is_dirty |= writes;
     state->was_written |= writes;
-    /* The emulator tells of each page that the CPU takes back. */
+    /* Migrated pages count as watched, since the emulator reports each page that the CPU takes
+     * back. */
     state->open.was_on_gpu |= host == block && pages && !pages->is_on_host;
     state->open.is_watched |= state->open.was_on_gpu;
     reach(step, host, use, part);
 }
 
-/* The count is for all the watched pages, and the checker reads mapped ones itself. */
+/* A touch may not be the program's touch of this array. The record's count covers all the watched
+ * pages, and the checker itself reads mapped pages. */
 static void note_turn(const struct step *step, struct block *block, struct range part)
 {
     struct array_block *state = block ? block->in_array : NULL;

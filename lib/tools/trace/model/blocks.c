@@ -44,7 +44,8 @@ struct block *blocks_claimant(const struct process *process, uint64_t address)
     return block;
 }
 
-/* A block of a later layer is looked for only below what the earlier ones have found. */
+/* blocks_live() prefers the earlier layers. So the search is repeated below each block that it
+ * finds, until a block starts at the part's start. */
 void blocks_visit(const struct step *step, struct range range, block_visitor *visit)
 {
     for (struct range left = range; range_bytes(left);) {
@@ -68,7 +69,7 @@ static void drop_freed(struct process *process, struct block *block)
     free(block);
 }
 
-/* A block that is cut in two keeps its start, where stale pointers mostly point. */
+/* If the range splits a freed block, the lower part is kept. Stale pointers mostly point there. */
 void blocks_reclaim(struct process *process, struct range range)
 {
     for (struct block *block; (block = blocks_in(process, LAYER_FREED, range));) {
@@ -148,7 +149,8 @@ struct block *blocks_elsewhere(struct process *process, struct range range)
     return block;
 }
 
-/* A directive makes a copy of each of its variables, often in every step. */
+/* OpenMP's blocks are grouped by variable, because a directive often copies each of its variables
+ * in every step. */
 static struct key key_of_allocation(struct process *process, const struct block *block)
 {
     struct key key = {(uintptr_t)block->site, block->kind, 0};

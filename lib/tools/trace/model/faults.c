@@ -1,5 +1,5 @@
-/* Whom a fault belongs to. For a GPU's, the driver gives the page; the emulator adds the
- * exact address and the kernel. */
+/* Finds the block that a fault belongs to. For a GPU fault, the driver gives only the page. The
+ * emulator adds the exact address and the kernel. */
 #include "tools/trace/model/blocks.h"
 #include "tools/trace/model/peers.h"
 
@@ -45,7 +45,8 @@ static struct block *judge(struct process *process, struct range at, struct reco
     struct block *just_below = block_below(process, at.start, 2 * UMX_PAGE_BYTES);
     if (just_below && just_below->kernel && !(live && live->kernel) &&
         !(freed && freed->given_freed)) {
-        /* Or it is a table of pointers, and the block that one of them names lies next to it. */
+        /* This looks like an overrun. But the block below could be a table of pointers, one of
+         * which points to the block at the fault. */
         bool has_owner = live ? cause_in(process, live, gpu, pageable) != CAUSE_FAULT
                               : freed && freed->kind != UMX_KIND_SYSTEM;
         if (!has_owner) {
@@ -110,8 +111,8 @@ void apply_crash(const struct step *step)
     step->process->crash_site = model_name(step->model, step->record->site);
 }
 
-/* ROCr can miss a fault that the emulator has reported. Some language runtimes fault on the CPU on
- * purpose, and go on. */
+/* ROCr can miss a fault that the emulator has reported, so it is added here. A CPU fault counts
+ * only if the process never reached exit(). Some language runtimes fault on purpose and go on. */
 void finish_faults(struct model *model, struct process *process)
 {
     if (process->was_refused) {

@@ -13,10 +13,11 @@ struct frame {
 /** Moves to the site's next frame. @return false past the last. */
 bool frames_next(const struct name *site, struct frame *frame);
 
-/** Whether it gives the file and the line of the next frame, and is not one itself. */
+/** Whether this is a source position from the compiler, and not a real frame. It gives the file and
+ *  the line of the next frame. */
 bool frames_is_source(struct frame frame);
 
-/** Whether a module is the C or C++ library, which only pass calls on. */
+/** Whether a module only passes calls on, like the C, C++ and OpenMP libraries and umx's own. */
 bool frames_is_plumbing(const char *module);
 
 /** Whether the call came from ROCm or from the emulator, and not from the program. */

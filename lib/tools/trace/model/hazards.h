@@ -1,10 +1,11 @@
-/* The evidence from which findings are drawn. Repeats at one call site add up in one hazard. */
+/* A hazard is the evidence from which a finding may be drawn. Repeats at one call site add up in
+ * one hazard. */
 #ifndef UMX_TRACE_MODEL_HAZARDS_H
 #define UMX_TRACE_MODEL_HAZARDS_H
 
 #include "tools/trace/model/steps.h"
 
-/** What @c amount counts is given where it is used. */
+/** Where a cause's comment says "Lanes" or "Bytes", that is what the hazard's @c amount counts. */
 enum cause {
     CAUSE_LOST_ATOMICS,     /**< Lanes. */
     CAUSE_LOST_INTEGERS,    /**< Lanes. */
@@ -15,7 +16,8 @@ enum cause {
     CAUSE_PEER_FAULT,
     CAUSE_PEER_TOUCH,
     CAUSE_PEER_ARGUMENT,
-    CAUSE_PAGEABLE, /**< For each fault, @c most is 1 if its address and kernel are exact. */
+    /** In any fault's hazard, @c most is 1 if the address and the kernel are exact. */
+    CAUSE_PAGEABLE,
     CAUSE_PAGEABLE_TOUCH,
     CAUSE_FREED_FAULT,
     CAUSE_FREED_CRASH,
@@ -35,13 +37,14 @@ enum cause {
     CAUSE_MAYBE_UNSET_READ,
     CAUSE_LONG_COPY,
     CAUSE_MAYBE_LONG_COPY,
-    CAUSE_REFUSED_COPY,  /**< Or a fill. @c most is the runtime's error, as it is in the next. */
+    /** A copy or a fill. For this cause and the next, @c most is the runtime's error code. */
+    CAUSE_REFUSED_COPY,
     CAUSE_REFUSED_HINT,  /**< An advice or a prefetch. */
     CAUSE_REPEATED_COPY, /**< Bytes. */
     CAUSE_UNREAD_COPY,   /**< Bytes. */
     CAUSE_REPEATED_MAP,  /**< Bytes. */
     CAUSE_STAGING_COPY,  /**< Bytes. */
-    CAUSE_UNMAPPED,      /**< This and the next four are as the misuse_kind of that name. */
+    CAUSE_UNMAPPED,      /**< This and the next four match the misuse_kind of the same name. */
     CAUSE_NOT_MAPPED_TO,
     CAUSE_NOT_UPDATED,
     CAUSE_NOT_RETURNED,
@@ -49,51 +52,56 @@ enum cause {
     CAUSE_OVERRUN,
     CAUSE_FAULT,
     CAUSE_WRONG_CALL,
-    CAUSE_TOLERATED_CALL, /**< The wrong one, which the runtime has accepted. */
+    CAUSE_TOLERATED_CALL, /**< The wrong call, which the runtime has accepted. */
     CAUSE_INTERIOR_FREE,
     CAUSE_SECOND_FREE,
     CAUSE_STILL_REGISTERED,
     CAUSE_UNKNOWN_FREE,
-    CAUSE_THRASHING, /**< Bytes that came back; @c most is one page's trips. */
-    CAUSE_EVICTIONS, /**< The same. */
-    CAUSE_BOUNCING,  /**< The same, between GPUs. */
-    CAUSE_OVER_LINK, /**< @c part counts bytes, and @c most is one page's launches. */
+    CAUSE_THRASHING, /**< Bytes that came back. @c most is the most round trips of one page. */
+    CAUSE_EVICTIONS, /**< As for CAUSE_THRASHING. */
+    CAUSE_BOUNCING,  /**< As for CAUSE_THRASHING, but between GPUs. */
+    /** @c part counts bytes, and @c most is the most launches that used one page. */
+    CAUSE_OVER_LINK,
     CAUSE_MAYBE_OVER_LINK,
     CAUSE_LEAK, /**< Bytes. */
-    /* These five mean something only for kernels that hold certain instructions. */
+    /* These five matter only if the kernel contains certain instructions. */
     CAUSE_GIVEN_FINE,
     CAUSE_GIVEN_COARSE,
-    CAUSE_FINE_VARIABLE,   /**< There was one, which any kernel can reach by its name. */
+    /** The program has a fine-grained __managed__ variable, which any kernel can reach. */
+    CAUSE_FINE_VARIABLE,
     CAUSE_SWAPS_ON_FINE,   /**< Lanes. */
     CAUSE_SWAPS_ON_COARSE, /**< Lanes. */
     CAUSES,
 };
 
-/** Who has made an access. It is a record_party with its names looked up. */
+/** One side of a hazard: who made an access. It is a record_party with its hashes looked up. */
 struct party {
     enum party_kind kind;
     enum party_way way;
     uint64_t address, bytes;
     struct name *call, *site, *range;
     struct kernel *kernel;
-    struct name *line; /**< In the kernel. */
+    struct name *line; /**< The site of the instruction in the kernel. */
     struct record_stream stream;
-    struct record_gpu gpu; /**< Known only if there are several. */
-    uint64_t argument;     /**< If only that is known: the bit of the one that held the address. */
+    struct record_gpu gpu; /**< Known only if the process sees several GPUs. */
+    /** If only the kernel's arguments are known: a bit for the argument that held the address. */
+    uint64_t argument;
 };
 
-/** Whether it is a free in no stream. Its @c gpu is then the one that it waits for. */
+/** Whether the party is a free that is not in a stream. Its @c gpu is then the GPU that the free
+ *  waits for. */
 static inline bool party_is_waiting_free(const struct party *party)
 {
     return party->kind == PARTY_FREE && party->stream.kind == STREAM_NONE;
 }
 
-/** What the staging copies of one hazard have between them. */
+/** The summary of a hazard's staging copies (see staging.c). */
 struct staging {
-    uint64_t inward;      /**< How many went to the hazard's block. The rest came from it. */
-    struct gpu_call twin; /**< What allocated the other end, if that is the same for all. */
-    bool is_twin_pinned;  /**< That end is pinned memory in all. */
-    bool has_pageable;    /**< That end is pageable in some. */
+    uint64_t inward; /**< How many copies went to the hazard's block. The rest came from it. */
+    /** What allocated the other end, if that is the same for all the copies. */
+    struct gpu_call twin;
+    bool is_twin_pinned; /**< The other end is pinned memory in all the copies. */
+    bool has_pageable;   /**< The other end is pageable memory in some of the copies. */
 };
 
 /** The fields from @c allocation to @c is_fixed describe its first occurrence. */
@@ -101,39 +109,43 @@ struct hazard {
     struct map_entry entry;
     enum cause cause;
     struct kernel *kernel;
-    struct name *call, *site; /**< The call at fault, if it is one. */
+    struct name *call, *site; /**< The call at fault, if a call is at fault. */
     struct allocation *allocation;
-    uint64_t base, bytes; /**< Of the block. */
+    uint64_t base, bytes; /**< The block's address and size. */
     uint64_t address;
     struct name *freed_by, *freed_at, *label;
-    struct record_gpu holder; /**< Of a block of device memory. */
+    struct record_gpu holder; /**< The GPU that holds the block, if it is device memory. */
     enum block_source source;
     struct party sides[2];
-    struct gpu_call opened_by; /**< Why a GPU without peer access did not fault. */
+    /** The call that explains why a GPU without peer access did not fault. */
+    struct gpu_call opened_by;
     struct staging staging;
-    struct allocation *just_past; /**< A fault could be an overrun of this one instead. */
+    struct allocation *just_past; /**< The fault could also be an overrun of this allocation. */
     enum host_memory host_memory; /**< What the CPU has at the address of a fault. */
-    bool was_written;             /**< By a kernel that touched freed memory. */
+    bool was_written;             /**< The kernel that touched freed memory wrote to it. */
     bool is_fixed;                /**< The block is a driver buffer. */
     uint64_t count, amount, most;
-    uint64_t part;        /**< The most in one block of the first one's size. */
+    /** The largest part that is affected in one block. Only blocks of the first block's size
+     *  count. */
+    uint64_t part;
     uint64_t nanoseconds; /**< Modelled. */
-    uint64_t
-        arguments; /**< A bit for each argument that held the address; the last for the rest. */
+    /** A bit for each argument that held the address. Bit 63 stands for all later arguments too. */
+    uint64_t arguments;
 };
 
-/** Counts an occurrence of @p hazard, of which the caller sets the cause and what else it knows.
- *  @param block  Or NULL. Its kernel stands in if the hazard has none. */
+/** Counts one occurrence of @p hazard. The caller sets its cause, and whatever else it knows.
+ *  @param block The block that is involved, or NULL. If the hazard has no kernel, it gets the
+ *  block's latest kernel. */
 void hazards_add(struct process *process, struct block *block, struct hazard hazard);
 
-/** Takes back one occurrence. A hazard whose count is 0 is none. */
+/** Cancels one occurrence. A hazard whose count drops to 0 gives no finding. */
 void hazards_retract(struct process *process, const struct block *block, struct hazard hazard);
 
-/** The kernel's latest launch that has run, or is running, as a side of a hazard.
- *  @param offset  Of its instruction in the code object, or 0. */
+/** Describes a kernel as a side of a hazard, using its latest launch that has run or is running.
+ *  @param offset The offset of the instruction in the code object, or 0. */
 struct party hazards_kernel_side(struct model *model, struct kernel *kernel, uint32_t offset);
 
-/** The call of a record as a side of a hazard. */
+/** Describes the call of the step's record as a side of a hazard. */
 struct party hazards_call_side(const struct step *step, enum party_kind kind);
 
 /** Whether the kernels of several GPUs have used one block of the hazard's allocation. */

@@ -1,4 +1,4 @@
-/* Allocations and frees: wrong frees and leaks. */
+/* Handles allocations and frees, and finds wrong frees and leaks. */
 #include "tools/trace/model/blocks.h"
 #include "tools/trace/model/hazards.h"
 #include "tools/trace/model/pages.h"
@@ -109,7 +109,8 @@ void apply_allocate(const struct step *step)
         add_alias(step->process, *block);
 }
 
-/* A library may keep a header before its data. A name further in is that of a part of a pool. */
+/* A label names the block only if it points near the start, since a library may keep a header
+ * before its data. A label further in names a part of a pool. */
 void apply_label(const struct step *step)
 {
     enum { MOST_HEADER_BYTES = 256 };
@@ -140,7 +141,8 @@ static void note_who_frees(const struct step *step, struct block *block)
     block->freed_in_stream = step->record->release.way == RELEASE_IN_STREAM;
 }
 
-/* A registration that is rounded out to pages can cover neighbours, which anyone may free. */
+/* Only a registration that lies wholly inside the freed block counts. One that is rounded out to
+ * whole pages can cover neighbouring blocks, which the program may free. */
 static void check_registration(const struct step *step, struct range freed)
 {
     struct block *block = blocks_in(step->process, LAYER_REGISTERED, freed);
@@ -149,7 +151,7 @@ static void check_registration(const struct step *step, struct range freed)
         blame(step, block, CAUSE_STILL_REGISTERED);
 }
 
-/** Allocators align a mapping by giving back its ends. @return whether some of it is left. */
+/** Allocators align a mapping by unmapping its ends. @return whether some of the block is left. */
 static bool trim(struct process *process, struct block *block, struct range unmapped)
 {
     struct range gone = range_common(block->at, unmapped);
@@ -170,7 +172,7 @@ static void release_system(const struct step *step)
     struct range range = range_of(what->address, unmaps ? what->unmapped_bytes : 1);
     range = unmaps ? range_pages(range) : range;
     struct block *block = unmaps ? NULL : blocks_in(step->process, LAYER_HIP, range);
-    /* After a reset, or while it is being freed, the address may be malloc's by now. */
+    /* After a reset, or while the block is being freed, malloc may have reused the address. */
     if (block && !block->releasing && !block->is_unowned)
         blame(step, block, CAUSE_WRONG_CALL);
     while ((block = blocks_in(step->process, LAYER_SYSTEM, range)) &&
@@ -205,7 +207,8 @@ static bool is_pinned_for_hip_free(const struct block *block, const struct recor
            what->address == block->base;
 }
 
-/* The block stays until the call returns: hipFree waits for the kernels that are using it. */
+/* The block stays live until the call returns, because hipFree waits for the kernels that use
+ * it. */
 void apply_release(const struct step *step)
 {
     static const unsigned takes[RELEASE_WAYS] = {
@@ -229,7 +232,7 @@ void apply_release(const struct step *step)
     }
     block->releasing = step->record->operation;
     if (is_pinned_for_hip_free(block, what))
-        return; /* Its outcome tells how wrong that is. */
+        return; /* apply_released() judges this, by whether the call succeeds. */
     if (!(takes[what->way] >> block_family(block) & 1))
         blame(step, block, CAUSE_WRONG_CALL);
     else if (what->address != block->base)
@@ -280,7 +283,7 @@ void apply_released(const struct step *step)
         if (!record_failed(record) && block->layer != LAYER_SYSTEM)
             release(step, block);
         else if (process_has_lost_gpu(step->process))
-            block->is_unowned = true; /* The program did its part. */
+            block->is_unowned = true; /* The program tried to free it, so it is not a leak. */
     } else if (!block && record->release.address && !freed_by_hip(step) &&
                !record->release.is_foreign && record->outcome.kind == OUTCOME_BAD_ARGUMENT) {
         blame(step, NULL, CAUSE_UNKNOWN_FREE);
@@ -291,7 +294,8 @@ void apply_released(const struct step *step)
     for (struct block * (block) = blocks_in(process, layer, EVERYWHERE); (block); \
          (block) = blocks_in(process, layer, (struct range){(block)->at.end, UINT64_MAX}))
 
-/* None is dropped, since some outlive it. Only another GPU's own memory can still be a leak. */
+/* No block is removed, since some blocks survive a reset. But after it, only the device memory of
+ * other GPUs can be a leak. */
 void apply_reset(const struct step *step)
 {
     for (enum layer layer = LAYER_REGISTERED; layer <= LAYER_HIP; layer++)
@@ -299,7 +303,8 @@ void apply_reset(const struct step *step)
             block->is_unowned |= !peers_is_remote(block, step->gpu);
 }
 
-/* A program that has lost its GPU cannot free anything, so what it leaves is no leak. */
+/* After a kernel has failed, a program cannot free anything. So the blocks that it leaves are not
+ * leaks. */
 void finish_lifetimes(struct process *process)
 {
     bool could_free = process->exited && !process_has_lost_gpu(process);

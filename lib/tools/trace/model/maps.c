@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "tools/trace/model/blocks.h"
 
-/** Where the subscripts that end @p text begin, in C or in Fortran. */
+/** The length of @p text without the subscripts at its end, in C or in Fortran. */
 static size_t length_before_sections(const char *text)
 {
     size_t length = strlen(text);
@@ -11,7 +11,8 @@ static size_t length_before_sections(const char *text)
     return length ? length : strlen(text);
 }
 
-/* The name's text is followed by the clause's. A pointer that no map covers gets a section. */
+/* Makes the name of a record's variable. Its text holds the bare name, and after that the clause's
+ * spelling. A pointer that no map covers gets the section [0:n]. */
 static struct name *variable_of(const struct step *step)
 {
     const struct record *record = step->record;
@@ -30,7 +31,7 @@ static struct name *variable_of(const struct step *step)
     return name;
 }
 
-/* The runtime opens its memory to every GPU. */
+/* OpenMP's runtime makes its memory accessible to every GPU, so the block needs no peer access. */
 void maps_describe_block(const struct step *step, struct block *block)
 {
     const struct record_allocate *made = &step->record->allocate;
@@ -41,7 +42,8 @@ void maps_describe_block(const struct step *step, struct block *block)
     block->label = variable_of(step);
     if (model_is_directive(block->call))
         block->role = ROLE_COPY;
-    /* The runtime keeps its copy of a global pointer, and LLVM 19 some of what a mapper maps. */
+    /* These are not leaks. The runtime keeps its copy of a global pointer, and LLVM 19 keeps some
+     * of what a mapper maps. */
     block->is_unowned =
         block->role && (!made->mirrors || strcmp(block->call->text, "omp target") == 0);
     if (made->mirrors && host && !host->role)
@@ -58,7 +60,7 @@ static bool is_allocated(const struct process *process, struct range range)
     return false;
 }
 
-/* Another variable can have the addresses by now, if they are on the stack. */
+/* On the stack, another variable can have the same addresses later. So the name must match too. */
 static bool is_same_variable(const struct block *block, struct range range, const struct name *name)
 {
     bool holds = block->at.start <= range.start && range.end <= block->at.end;
@@ -84,7 +86,7 @@ static void add_variable(const struct step *step, struct range range, struct nam
                                              .label = name});
 }
 
-/* An array has many names in the functions that it is passed to, and keeps the first. */
+/* An array has many names in the functions that it is passed to. It keeps the first. */
 static void give_name(struct block *block, struct name *name)
 {
     if (!block || block->label || block->role)

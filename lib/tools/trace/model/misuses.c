@@ -1,5 +1,5 @@
-/* What the checker has found, and what a single call shows by itself: a copy that is too long, and
- * a pointer that is refused. */
+/* Turns the checker's misuses into hazards. Also finds the mistakes that a single call shows: a
+ * copy that is too long, and a pointer that the runtime refuses. */
 #include "tools/trace/model/blocks.h"
 #include "tools/trace/model/hazards.h"
 
@@ -45,7 +45,7 @@ static enum cause cause_of(enum misuse_kind kind, const struct party *sides)
     return causes[kind];
 }
 
-/* Memory that is freed in a stream can still be in use. */
+/* A block that was freed in a stream counts too, since it can still be in use. */
 static struct block *block_at(const struct process *process, uint64_t address)
 {
     struct block *block = blocks_live(process, range_of(address, 1));
@@ -106,7 +106,8 @@ static uint64_t excess(const struct block *block, uint64_t address, uint64_t byt
     return block && end > block->at.end ? end - block->at.end : 0;
 }
 
-/* A registration can be a part of an array, and mappings of either kind can be joined. */
+/* Some blocks are not checked. A registration or a mapped variable can be just a part of an array.
+ * Mappings from mmap or hipMemMap can be joined into one larger array. */
 static void check_length(const struct step *step, enum party_kind kind, enum party_way way,
                          uint64_t address, uint64_t bytes)
 {
@@ -128,7 +129,7 @@ static bool is_refusal(const struct record *record)
            record->outcome.kind == OUTCOME_UNSUPPORTED;
 }
 
-/** Whether nothing but its kind can be wrong with the memory. */
+/** Whether the range is valid, so that only the kind of memory can be why a call refused it. */
 static bool is_sound(const struct process *process, uint64_t address, uint64_t bytes,
                      bool is_unmapped)
 {
@@ -138,7 +139,8 @@ static bool is_sound(const struct process *process, uint64_t address, uint64_t b
            (block || !freed || freed->kind == UMX_KIND_SYSTEM);
 }
 
-/* Memory that is in no known block can also be a variable's, or imported. */
+/* Memory in no known block can also be a device variable, or imported. So it counts as system
+ * memory only if the runtime does not know it. */
 static bool is_system(const struct process *process, uint64_t address, bool is_foreign)
 {
     const struct block *block = blocks_live(process, range_of(address, 1));

@@ -77,7 +77,7 @@ struct name *model_name_of(struct model *model, const void *text, size_t bytes)
     return name;
 }
 
-/* It is a stack of one frame, whose module is the copy of the code object. */
+/* The site is a stack of one frame, whose module is the saved copy of the code object. */
 struct name *model_line(struct model *model, const struct kernel *kernel, uint32_t offset)
 {
     struct {
@@ -108,7 +108,8 @@ static struct process *add_process(struct model *model, int32_t pid)
     return model->last = process;
 }
 
-/* A second introduction comes after exec(), or when a number is given out again. */
+/* A second RECORD_PROCESS for a pid starts a new process. It comes after exec(), or when Linux
+ * reuses the pid. */
 struct process *model_process(struct model *model, const struct record *record)
 {
     struct pid *pid =
@@ -140,7 +141,7 @@ bool process_has_one_memory(const struct process *process)
     return process->platform->model == UMX_MODEL_SHARED && process->platform->specs.coherent_link;
 }
 
-/* RDNA4's are safe too, but have to be asked for. */
+/* RDNA4's hardware atomics are safe too, but need a compiler flag. So only gfx9 counts. */
 bool process_adds_in_hardware(const struct process *process)
 {
     return process->platform->fine_fp_atomics == UMX_ATOMICS_SAFE &&

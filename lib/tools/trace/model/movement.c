@@ -1,4 +1,5 @@
-/* Advice, prefetches, copies and the driver's migrations: thrashing, and calls on freed memory. */
+/* Handles advice, prefetches, copies and the driver's migrations. Finds thrashing, and calls that
+ * are given freed memory. */
 #include "tools/trace/model/blocks.h"
 #include "tools/trace/model/hazards.h"
 #include "tools/trace/model/pages.h"
@@ -6,8 +7,9 @@
 #include <limits.h>
 #include <sys/param.h>
 
-/* Host memory that is mapped again may be anyone's, such as the stack of a new thread. So a call
- * on it is suspected only if it names the block's start, or fails. */
+/* If a freed block's addresses are mapped again, they may belong to anything, such as a new
+ * thread's stack. So a call is then suspected only if it is given the block's start, or if it
+ * fails. */
 static void check_freed(const struct step *step, uint64_t address, bool on_device, bool unmapped)
 {
     struct range at = range_of(address, 1);
@@ -116,7 +118,7 @@ static void count_host_copy(struct block *block, enum direction direction, uint6
     *counted = true;
 }
 
-/* A fill, or a copy whose other end is device memory, is the GPU's work on the block. */
+/* A fill, or a copy whose other end is device memory, counts as the GPU's own work on the block. */
 static void count_copy(const struct step *step, enum direction direction, uint64_t address,
                        uint64_t other_address)
 {
@@ -151,8 +153,9 @@ void apply_copied(const struct step *step)
     step->process->waits += !copy->is_asynchronous && copy->from.address;
 }
 
-/* A page that comes after an eviction, or from another GPU, shows no turn of the CPU. Nor does the
- * event of a prefetch, for pages that were there already. */
+/* An arrival shows that the CPU had the page, with two exceptions. The page may return after an
+ * eviction, or come from another GPU. And a prefetch has an event even for pages that were already
+ * there. */
 static void count_arrival(struct page *page, bool asked_for)
 {
     bool counts = !page->was_taken && !(asked_for && page->on_gpu);
@@ -161,9 +164,10 @@ static void count_arrival(struct page *page, bool asked_for)
         pages_count_up(&page->arrivals);
 }
 
-/* The driver moves pages between GPUs through the host. The event of a prefetch does not say where
- * they go next, and can come before the record of its call. So they are taken to be for another GPU
- * if the program has not been prefetching them to the host. */
+/* Whether a page that moves to the host is on its way to another GPU. The driver moves pages
+ * between GPUs through the host. A prefetch's event does not say where they go next, and can arrive
+ * before the record of its call. So assume another GPU if the program last prefetched the page to a
+ * GPU. */
 static bool leaves_for_peer(const struct step *step, struct page page)
 {
     const struct record_paging *paging = &step->record->paging;
@@ -172,7 +176,7 @@ static bool leaves_for_peer(const struct step *step, struct page page)
             (paging->cause == PAGED_BY_PREFETCH && page.sent_to_gpu));
 }
 
-/* A prefetch each way is what the program asked for, and no thrashing. */
+/* A round trip by two prefetches is not counted as thrashing, since the program asked for it. */
 static void move_page(const struct step *step, struct page *page)
 {
     const struct record_paging *paging = &step->record->paging;
@@ -191,19 +195,21 @@ static void move_page(const struct step *step, struct page *page)
     page->was_taken = for_peer || (!page->on_gpu && paging->cause == PAGED_BY_EVICTION);
 }
 
-/* Nor is the trip that follows when the prefetch back overtakes the kernel, as on ROCm 5. */
+/* Each planned round trip excuses one real trip. On ROCm 5, the prefetch back to the host can
+ * overtake the kernel, which then faults the page in again. */
 static bool thrashes(struct page page)
 {
     return page.trips >= THRASHING_TRIPS + page.planned_trips;
 }
 
-/* Pages that pass once from each GPU to the next do not bounce. */
+/* A page that passes once from each GPU to the next does not count as bouncing. */
 static bool bounces(struct page page)
 {
     return page.hops >= THRASHING_TRIPS + __builtin_popcount(page.gpus_left);
 }
 
-/* An event can be read just after its block was freed. */
+/* Finds the owner of pages that are in no live block. An event can be read just after its block was
+ * freed. */
 static struct block *owner_of_gap(struct process *process, struct range part)
 {
     struct range pages = range_inner_pages(part);
@@ -215,8 +221,9 @@ static struct block *owner_of_gap(struct process *process, struct range part)
                : blocks_elsewhere(process, pages);
 }
 
-/* A block also moves with its neighbours, and when ROCm 5 copies it with XNACK on. That shows in
- * its counts, and is no finding. */
+/* Whether the page moves because kernels use it. A block also migrates together with its
+ * neighbours, and when ROCm 5 copies it with XNACK on. Such moves are counted, but give no
+ * finding. */
 static bool is_for_kernels(const struct step *step, const struct block *block, struct page page)
 {
     if (block == &step->process->elsewhere)

@@ -16,7 +16,8 @@ static struct page *page_in(struct chunk *chunk, uint64_t address)
     return &chunk->pages[address / UMX_PAGE_BYTES % CHUNK_PAGES];
 }
 
-/* Pages are visited in order, millions at a time, and the program waits if this falls behind. */
+/* The latest chunk is cached. Pages are visited in order, millions at a time, and the traced
+ * program has to wait if the model falls behind. */
 static struct chunk *chunk_at(const struct process *process, uint64_t address)
 {
     struct chunk *recent = process->recent_pages;

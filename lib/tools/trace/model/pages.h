@@ -1,4 +1,5 @@
-/* What is known of single pages. Only stretches that something has happened to take memory. */
+/* What is known about single pages. Memory is allocated only for ranges in which something has
+ * happened. */
 #ifndef UMX_TRACE_MODEL_PAGES_H
 #define UMX_TRACE_MODEL_PAGES_H
 
@@ -11,24 +12,26 @@ struct page {
     bool mapped_in_place : 1;
     bool came_by_fault : 1;
     bool is_elsewhere : 1; /**< It has been counted as part of the process's @c elsewhere. */
-    bool for_kernels : 1;  /**< It is that, and a kernel has used it or was given it. */
-    bool sent_to_gpu : 1;  /**< By the latest call to prefetch it. */
+    bool for_kernels : 1;  /**< It is in @c elsewhere, and a kernel has used it or was given it. */
+    bool sent_to_gpu : 1;  /**< The latest prefetch of it went to a GPU. */
     bool on_gpu : 1;
     bool was_taken : 1;  /**< It last left a GPU by an eviction, or for another GPU. */
     bool came_again : 1; /**< Its latest move to the GPU followed a turn of the CPU. */
-    uint8_t gpus_left;   /**< For another GPU, by a fault. A bit for each, modulo 8. */
-    uint8_t hops;        /**< How often that has happened, up to UINT8_MAX. */
+    /** The GPUs from which another GPU's fault has taken it. A bit for each number, modulo 8. */
+    uint8_t gpus_left;
+    uint8_t hops; /**< How often another GPU's fault has taken it, up to UINT8_MAX. */
     uint16_t arrivals, trips, launches_over_link;
-    uint16_t planned_trips; /**< Calls to prefetch it each way. */
+    uint16_t planned_trips; /**< How often the program has prefetched it to a GPU and back. */
 };
 
 /** The page that holds @p address, which is added if it is new. */
 struct page *pages_get(struct process *process, uint64_t address);
 
-/** The same without adding it. */
+/** Gives a copy of the page's entry without adding it. A page that is not known is all zeros. */
 struct page pages_peek(const struct process *process, uint64_t address);
 
-/** The grain of the pages that @p range touches, in memory that is fine unless advised. */
+/** Gives the grain of the pages that @p range touches. It is for memory that is fine-grained unless
+ *  it is advised otherwise. */
 umx_grain pages_grain(const struct process *process, struct range range);
 
 void pages_forget(struct process *process, struct range range);

@@ -1,6 +1,7 @@
-/* HIP asks for hipDeviceEnablePeerAccess() before a kernel uses another GPU's memory, and does not
- * hold programs to it. After one such call it opens the holder's memory to every GPU, and after a
- * peer copy both of its blocks. So access is judged by the calls, and not by what faults. */
+/* HIP requires hipDeviceEnablePeerAccess() before a kernel uses another GPU's memory, but does not
+ * enforce it. After one such call, HIP maps the holder's memory for every GPU. After a peer copy,
+ * it does the same for both blocks. So we judge access by the program's calls, and not by what
+ * faults. */
 #include "tools/trace/model/peers.h"
 
 #include "tools/trace/model/blocks.h"
@@ -88,7 +89,8 @@ void note_peer_copy(const struct step *step)
     }
 }
 
-/* Borrowed memory is opened by the calls that map it, and a mistake there faults. */
+/* Imported and mapped memory always passes. The calls that map it also give the access, and a
+ * mistake there causes a fault. */
 static bool has_access(const struct process *process, const struct block *block,
                        struct kernel *kernel)
 {

@@ -1,5 +1,6 @@
-/* Where the CPU and the GPU have one memory, a copy between the host and the device goes from that
- * memory to itself. The call alone shows that, so a trace from hardware finds it too. */
+/* Finds staging copies. If the CPU and the GPU share one memory, a copy between the host and the
+ * device only moves data within that memory. The call alone shows this, so it is found on hardware
+ * too. */
 #include "gpus/published.h"
 #include "tools/trace/model/blocks.h"
 #include "tools/trace/model/hazards.h"
@@ -9,9 +10,9 @@ static double seconds_of(const struct umx_published *figure)
     return (double)figure->bytes / (figure->gb_per_s * 1e9);
 }
 
-/** It lies on the line between the two nearest published sizes. Only copies to the device have
- *  been published at several sizes, and large ones are as fast the other way. 0 if there is none.
- */
+/** Interpolates a copy's time between the two nearest published sizes, or gives 0 if none is
+ *  published. It uses the figures for copies to the device in both directions. Only those are
+ *  published at several sizes, and large copies are equally fast the other way. */
 static double seconds_of_copy(const struct process *process, uint64_t bytes, bool is_pageable)
 {
     const char *platform = process->platform->name;
@@ -27,7 +28,7 @@ static double seconds_of_copy(const struct process *process, uint64_t bytes, boo
     return seconds_of(below) + share * (seconds_of(above) - seconds_of(below));
 }
 
-/** Whom an end of a copy was allocated for. */
+/** Which side an end of a copy was allocated for. */
 enum purpose { FOR_HOST, FOR_BOTH, FOR_DEVICE, FOR_UNKNOWN };
 
 /* An end that is in no block can be a variable or an array on the device. */

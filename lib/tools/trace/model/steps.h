@@ -1,4 +1,4 @@
-/* The functions that bring the model up to date with one type of record each. */
+/* The functions that update the model. Each takes one type of record; apply.c has the table. */
 #ifndef UMX_TRACE_MODEL_STEPS_H
 #define UMX_TRACE_MODEL_STEPS_H
 
@@ -35,7 +35,8 @@ void arrays_follow_launch(const struct step *step);
 void arrays_follow_run(const struct step *step);
 void arrays_follow_cpu_turn(const struct step *step);
 void arrays_follow_return(const struct step *step);
-/** A kernel has touched @p part of a block, or without the emulator has been given it. */
+/** Notes that a kernel has touched @p part of a block. Without the emulator, the kernel was only
+ *  given the block. */
 void arrays_note_use(const struct step *step, const struct kernel *kernel, struct block *block,
                      struct range part, struct record_traffic traffic);
 void finish_arrays(struct process *process);

@@ -1,7 +1,8 @@
-/* The races and unset reads that calls and arguments alone suggest, in a trace from hardware.
+/* Finds possible races and unset reads in a trace from hardware, where only calls and arguments are
+ * known.
  *
- * A kernel may use any part of a block that it is given. So it is held only against work that
- * covers the whole block, or that was given the very same address. */
+ * A kernel may use any part of a block that it is given. So a kernel is compared only with work
+ * that covers the whole block, or that was given exactly the same address. */
 #include "order/blocking.h"
 #include "tools/trace/model/blocks.h"
 #include "tools/trace/model/hazards.h"
@@ -14,7 +15,8 @@ enum { SUSPECTS = 4 };
 struct suspect {
     struct order_stamp stamp;
     struct party party;
-    bool keeps_block; /**< HIP puts off a free for it: it is a copy or a fill without Async. */
+    /** It is a copy or a fill without Async, for which HIP delays a free of the block. */
+    bool keeps_block;
 };
 
 static struct range bytes_of(const struct party *party)
@@ -58,7 +60,7 @@ static void find_races(struct process *process, struct block *block, const struc
     }
 }
 
-/* The oldest makes way, or else an earlier use of the same kind by the same stream. */
+/* The new use replaces an earlier use by the same stream and site, or else the oldest use. */
 static void remember(struct block *block, struct suspect fresh)
 {
     if (!block->suspects)
@@ -94,7 +96,8 @@ static struct party party_of(const struct step *step, enum party_kind kind, enum
     return party;
 }
 
-/* Whatever hides its arguments, or is not followed, may have written it. */
+/* Nothing is reported if the trace has a gap, or a launch with unknown arguments. That work may
+ * have written the block. */
 static void check_unset(const struct step *step, struct block *block, const struct party *kernel)
 {
     const struct process *process = step->process;
@@ -191,8 +194,8 @@ static void released(const struct step *step)
     find_races(process, block, &side, &process->order->host);
 }
 
-/* A copy counts from its return, by when the other threads may have submitted more. That can only
- * put it after work that it came before. */
+/* A copy enters the order when its call returns, and other threads may have submitted more work by
+ * then. At worst, that puts the copy after work that it really came before. */
 void follow_order(const struct step *step)
 {
     static void (*const actions[RECORD_TYPES])(const struct step *) = {[RECORD_LAUNCH] = launch,

@@ -1,23 +1,23 @@
-/* The two containers of the model, over the C library's balanced tree. */
+/* The model's two containers: a map and a tree of ranges. Both use the C library's tsearch(). */
 #ifndef UMX_TRACE_MODEL_TREES_H
 #define UMX_TRACE_MODEL_TREES_H
 
 #include <stddef.h>
 #include <stdint.h>
 
-/** The model has a process to itself. This ends it by quick_exit(), with a message and status 3,
- *  so that a part of a trace is never taken for the whole. */
+/** Prints a message, and ends the model's process with quick_exit() and status 3. So a part of a
+ *  trace is never mistaken for the whole. The traced program is another process, and runs on. */
 _Noreturn void model_out_of_memory(void);
 
-/** Zeroed memory, or model_out_of_memory(). */
+/** Gives zeroed memory. It calls model_out_of_memory() if there is none. */
 void *model_new(size_t bytes);
 
-/** The first member of whatever a map holds. */
+/** Every struct that is stored in a map must start with this. */
 struct map_entry {
     struct key {
         uint64_t a, b, c;
     } key;
-    void *next; /**< In the order of arrival. */
+    void *next; /**< The entry that was added next. */
 };
 
 /** Zero it to start. */
@@ -39,7 +39,8 @@ void map_free(struct map *map);
     for (type * (item) = (map)->first; (item); (item) = (item)->entry.next)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/** The first member of whatever a tree of ranges holds. They are never empty and never overlap. */
+/** Every struct that is stored in a tree of ranges must start with this. Ranges in a tree are never
+ *  empty, and never overlap. */
 struct range {
     uint64_t start, end;
 };
@@ -48,7 +49,8 @@ struct range range_of(uint64_t start, uint64_t bytes);
 struct range range_common(struct range a, struct range b);
 uint64_t range_bytes(struct range range);
 
-/** The whole pages that a range touches, and those that lie inside it. */
+/** range_pages() rounds a range outwards to whole pages, and range_inner_pages() rounds it
+ *  inwards. */
 struct range range_pages(struct range range);
 struct range range_inner_pages(struct range range);
 
