@@ -55,10 +55,9 @@ void unobserved_gaps(json_t *document, unsigned bits)
             {coverage_add_reason,
              "More than 65,536 variables were mapped at once. From then on, maps were "
              "not checked for stale data."},
-        [GAP_STALE_DATA] =
-            {unobserved,
-             "Some of the CPU's reads of data that were not copied back from the GPU. This "
-             "concerns the stack, small arrays, and the first and last page of a large array."},
+        [GAP_STALE_DATA] = {unobserved, "Some of the CPU's reads of data that were not copied back "
+                                        "from the GPU. This concerns data on the stack, in small "
+                                        "arrays, and in the first and last page of a large array."},
         [GAP_HSA] = {coverage_add_reason,
                      "The program used the GPU through HSA, and not through a shared HIP library. "
                      "Those allocations and launches are not traced."},
