@@ -116,15 +116,15 @@ const char *umx_trap_name(umx_trap trap)
 const char *umx_trap_advice(umx_trap trap)
 {
     static const char *const advice[] = {
-        "The runtime gave another grain than was requested. Fine-grained device memory needs an "
-        "xGMI hive or HSA_FORCE_FINE_GRAIN_PCIE=1; hipHostMallocPortable alone is coarse.",
+        "The runtime gave a different grain from the one requested. Fine-grained device memory "
+        "needs an xGMI hive or HSA_FORCE_FINE_GRAIN_PCIE=1; hipHostMallocPortable alone is coarse.",
         "The block lies in the brk heap or the main stack, which a GPU fault never migrates. Use "
-        "managed memory, or call mallopt(M_MMAP_THRESHOLD) first thing.",
+        "managed memory, or call mallopt(M_MMAP_THRESHOLD) at the start of main.",
         "HSA_XNACK=1 is set but XNACK is off, so no page migrates on a fault. `umx info` says why.",
         "The driver has no shared virtual memory, so managed memory is pinned on the host, and "
         "advice and prefetch do nothing.",
         "With XNACK off, a prefetch moves nothing while the process sees GPUs that xGMI does not "
-        "join. Show it one GPU with ROCR_VISIBLE_DEVICES, or set HSA_XNACK=1.",
+        "join. Make only one GPU visible with ROCR_VISIBLE_DEVICES, or set HSA_XNACK=1.",
     };
     return NAME_IN(advice, trap_index(trap));
 }

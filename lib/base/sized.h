@@ -53,7 +53,8 @@ static inline umx_status umx_take_struct(void *ours, const void *given, struct u
         return status;
     for (size_t i = *(size_t *)ours; i < *(const size_t *)given; i++)
         if (((const char *)given)[i])
-            return umx_fail(UMX_ERR_UNSUPPORTED, "an option is newer than this library");
+            return umx_fail(UMX_ERR_UNSUPPORTED,
+                            "the struct sets an option that is newer than this library");
     umx_copy_struct(ours, given);
     return UMX_OK;
 }

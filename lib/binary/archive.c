@@ -115,7 +115,9 @@ umx_status umx_read_archive(umx_binary *binary, struct umx_span span)
     if (archive.thin && !binary->path)
         return umx_fail(UMX_ERR_UNSUPPORTED, "a thin archive has to be opened by its path");
     if (archive.thin && binary->depth > 0)
-        return umx_fail(UMX_ERR_INVALID, "damaged: a thin archive is a member, as in a cycle");
+        return umx_fail(
+            UMX_ERR_INVALID,
+            "damaged: a thin archive is a member of an archive, which can form a cycle");
     if (binary->depth == MAX_DEPTH)
         return umx_fail(UMX_ERR_OVERFLOW, "archives are nested past the limit of %d", MAX_DEPTH);
     binary->depth++;

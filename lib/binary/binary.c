@@ -85,9 +85,8 @@ static umx_status refuse_unknown(struct umx_span span)
     if (is_foreign_elf(start))
         return umx_fail(UMX_ERR_UNSUPPORTED, "not a 64-bit little-endian ELF file");
     if (umx_starts_with(start, "#!"))
-        return umx_fail(
-            UMX_ERR_UNSUPPORTED,
-            "a script; name the program that it starts, or the folder of its Python environment");
+        return umx_fail(UMX_ERR_UNSUPPORTED, "it is a script; name the program that it starts, or "
+                                             "the folder of its Python environment");
     return umx_fail(UMX_ERR_UNSUPPORTED,
                     "not a program, library, object, archive, bundle or code object");
 }

@@ -69,7 +69,8 @@ static umx_status add_targets(umx_binary *binary, const struct umx_strings *name
     for (size_t i = 0; i < names->count; i++) {
         struct umx_target target;
         if (!umx_target_parse(names->items[i], &target))
-            return umx_fail(UMX_ERR_INVALID, "damaged: '%.100s' is no target id", names->items[i]);
+            return umx_fail(UMX_ERR_INVALID, "damaged: '%.100s' is not a target id",
+                            names->items[i]);
         UMX_TRY(
             umx_add_code(binary, (umx_code_object){.format = UMX_CODE_PACKED}, &target, &target));
     }

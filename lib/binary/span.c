@@ -88,7 +88,8 @@ umx_status umx_span_read(struct umx_span span, uint64_t offset, void *to, size_t
 {
     UMX_TRY(umx_span_part(span, offset, size, what, &span));
     if (size > span.source->allowance)
-        return umx_fail(UMX_ERR_OVERFLOW, "its tables lead to the same bytes over and over");
+        return umx_fail(UMX_ERR_OVERFLOW,
+                        "its tables point to the same bytes over and over; it is probably damaged");
     span.source->allowance -= size;
     return size ? span.source->read(span.source, span.start, to, size) : UMX_OK;
 }

@@ -66,9 +66,9 @@ const struct umx_platform umx_platforms[] = {
         .transfers_per_clock = 2,
         .is_typical = true,
         .stand_ins = UMX_CPU_AS_AFTER_PREFETCH | UMX_FAR_CPU_AS_COPIES | UMX_NO_CLIFF_WITHOUT_XNACK,
-        .caveats.returns =
-            "Some drivers leave pages on an MI250X when the CPU touches them, which is faster than "
-            "this. A survey of the machine, given as --profile, tells.",
+        .caveats.returns = "Some drivers leave pages on an MI250X when the CPU touches them, which "
+                           "is faster than this prediction. To find out what your driver does, "
+                           "survey the machine and give the result as --profile.",
     },
     {
         .name = "mi300a",

@@ -66,7 +66,7 @@ class Damage(Workshop):
             ("impossible", patched(IMAGE, 8, "<Q", 0)),
             ("no offload image starts", IMAGE + b"junk"),
             ("nested past the limit", nested),
-            ("as in a cycle", forge.archive({"damaged": b""}, thin=True)),
+            ("form a cycle", forge.archive({"damaged": b""}, thin=True)),
             ("member gone.o: No such file", forge.archive({"gone.o": b""}, thin=True)),
             ("kpack index", forge.kpack("gfx942")[:-12]),
         ]:

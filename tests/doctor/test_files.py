@@ -1,5 +1,7 @@
 """Verdicts and fixes for files and folders, by device and by release."""
 
+import re
+
 import support
 from binary import forge
 from binary.forge import bundle, compressed, library
@@ -54,6 +56,15 @@ class Files(Workshop):
         self.assertEqual((finding["holds"], finding["bundles"], finding["bundles_in_file"]),
                          (["gfx906"], 1, 3))
         self.assertIn("the compiler's default", answer["summary"])
+
+    def test_a_rebuild_names_the_release_that_the_gpu_needs(self):
+        for device, release, said in [
+            ("mi300a", "5.2", ["gfx942 from release 6.0"]), ("mi300a", "6.0", []),
+            ("mi300x,mi355x", "5.7", ["gfx950 from release 7.0"]), ("mi355x", "7.0", []),
+            ("mi250x", "5.2", []),
+        ]:
+            answer = self.ask(library(bundle("gfx908")), "--device", device, "--rocm", release)
+            self.assertEqual(re.findall(r"supports (.*?) on,", " ".join(answer["fixes"])), said)
 
     def test_a_mode_is_offered_only_if_it_cures_everything(self):
         on, off = bundle("gfx90a:xnack+"), bundle("gfx90a:xnack-")

@@ -64,7 +64,7 @@ class Usage(unittest.TestCase):
                 ((), 2, "name a program"),
                 (("--as", "copy-pinned", "true"), 2, "expected a list from: device,"),
                 (("--match", "(", "true"), 2, "not a regular expression"),
-                (("--tolerance", "5%", "true"), 2, "a share below 1"),
+                (("--tolerance", "5%", "true"), 2, "a fraction below 1"),
                 (("--site", " ", "true"), 2, "a part of a call site"),
                 (("--set", "a.c:1", "true"), 2, "a site and its strategy"),
                 (("--set", "=device", "true"), 2, "a part of a call site"),

@@ -89,7 +89,7 @@ static umx_status cuda_supports(umx_kind kind)
     umx_kind plain = umx_kind_of(umx_kinds[kind].family, UMX_GRAIN_UNKNOWN);
     if (kind == plain)
         return UMX_OK;
-    return umx_fail(UMX_ERR_UNSUPPORTED, "CUDA has no grain, so no %s memory; use %s",
+    return umx_fail(UMX_ERR_UNSUPPORTED, "CUDA has no grain, so it has no %s memory; use %s",
                     umx_kind_name(kind), umx_kind_name(plain));
 }
 

@@ -213,8 +213,9 @@ umx_status umx_runtime_resolve_device(int *number)
     if (*number == UMX_CURRENT_DEVICE)
         return runtime.backend->get_device(number);
     if (*number < 0 || *number >= count)
-        return umx_fail(UMX_ERR_NO_DEVICE, "there is no GPU %d; this process sees %d, from 0",
-                        *number, count);
+        return umx_fail(UMX_ERR_NO_DEVICE,
+                        "there is no GPU %d; this process sees %d, numbered from 0", *number,
+                        count);
     return UMX_OK;
 }
 

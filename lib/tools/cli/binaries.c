@@ -20,7 +20,8 @@ static void keep_piped_input(void)
     int copy = memfd_create("standard input", MFD_CLOEXEC);
     for (size_t total = 0, length; (length = fread(chunk, 1, sizeof chunk, stdin));) {
         if (write(copy, chunk, length) != (ssize_t)length)
-            exit_with(EXIT_CANNOT_TELL, "cannot keep standard input: %s", strerror(errno));
+            exit_with(EXIT_CANNOT_TELL, "cannot make a copy of standard input: %s",
+                      strerror(errno));
         if (total == 0 && !umx_reader_of(chunk))
             break;
         total += length;

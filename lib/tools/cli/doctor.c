@@ -50,15 +50,19 @@ static int parse(struct request *request, int argc, char **argv)
 {
     const struct option_spec options[] = {
         {"log", "FILE", parse_input, &request->log,
-         "read a log, or standard input for -; with files, take the GPUs from it"},
+         "read the log of a failure (- is standard input); if you also name a program, check it "
+         "against the GPUs in the log"},
         {"device", "GPU", parse_devices, &request->matter->devices,
          "a target id or a product such as mi250x, or a list of them (default: this machine's)"},
         {"rocm", "VERSION", parse_release, &request->matter->release,
-         "the release that will run it (default: the one that it would load)"},
+         "the ROCm release that will run the program (default: the release that the program would "
+         "load here)"},
         {"spellings", NULL, parse_flag, &request->spellings,
-         "also spell a rebuild for CMake, Cray's CC, older hipcc, OpenMP and PyTorch"},
-        {"all", NULL, parse_flag, &request->all, "show every finding, and not one screen"},
-        {"sysroot", "FOLDER", parse_text, &request->root, "take the GPUs from the sys/ in FOLDER"},
+         "also show the rebuild command for CMake, Cray's CC, older hipcc, OpenMP and PyTorch"},
+        {"all", NULL, parse_flag, &request->all,
+         "show every finding and note, not only the first few"},
+        {"sysroot", "FOLDER", parse_text, &request->root,
+         "take the GPUs from FOLDER/sys, a copy of another machine's /sys"},
         REPORT_OPTIONS(&request->report),
         {0},
     };

@@ -41,7 +41,8 @@ int command_info(int argc, char **argv)
     struct emulation emulation = {0};
     const struct option_spec options[] = {
         {"emulate", NULL, parse_flag, &emulate, "describe the emulated machine"},
-        {"sysroot", "FOLDER", parse_text, &root, "describe the machine whose sys/ is in FOLDER"},
+        {"sysroot", "FOLDER", parse_text, &root,
+         "describe another machine, from a copy of its /sys in FOLDER/sys"},
         EMULATION_OPTIONS(&emulation),
         REPORT_OPTIONS(&report),
         {0},

@@ -44,7 +44,7 @@ int command_inspect(int argc, char **argv)
         exit_with(EXIT_USAGE, "name a file to inspect; see `umx inspect --help`");
     if (settings.device && !settings.atomics)
         exit_with(EXIT_USAGE,
-                  "--device goes with --atomics; `umx doctor` compares files with a GPU");
+                  "--device works only with --atomics; `umx doctor` compares files with a GPU");
     if (settings.device) {
         device = binaries_device(settings.device);
         settings.device = device.processor;

@@ -17,10 +17,10 @@ static const struct {
     {"survey", command_survey, "probe how each kind of memory behaves, on the GPU or the emulator"},
     {"info", command_info, "list the GPUs, their XNACK mode and their nearest cores"},
     {"trace", command_trace, "record a program's allocations, and find its memory hazards"},
-    {"advise", command_advise, "choose an allocation strategy for a buffer, with no GPU at hand"},
+    {"advise", command_advise, "choose an allocation strategy for a buffer; this needs no GPU"},
     {"try", command_try, "run a program with other allocation strategies, and rank them"},
     {"report", command_report, "make one page from surveys and traces, and compare nodes"},
-    {"doctor", command_doctor, "tell why a program finds no binary for the GPU, and the fix"},
+    {"doctor", command_doctor, "tell why a program finds no code for the GPU, and how to fix it"},
     {"inspect", command_inspect, "list the GPU code in a file, and its FP atomics"},
     {"emulate", command_emulate, "run a HIP program on an emulated AMD GPU, or a node of them"},
 };

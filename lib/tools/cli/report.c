@@ -40,26 +40,28 @@ static int parse(struct request *request, int argc, char **argv)
 {
     const struct option_spec options[] = {
         {"output", "FILE", parse_text, &request->path,
-         "write the report to FILE, or to standard output for -; its ending chooses the format, or "
-         "else it is HTML"},
+         "write the report to FILE, or to standard output for -; the ending of the name chooses "
+         "the format (default: HTML)"},
         {"format", "FORMAT", parse_text, &request->format,
          "html, csv, markdown, text or json; with no -o, it goes to standard output"},
         {"json", NULL, parse_flag, &request->json, "write JSON to standard output"},
         {"separate", NULL, parse_flag, &request->options.separate,
-         "set up to 8 surveys side by side even if they are of like machines"},
+         "show up to 8 surveys side by side, even if they are from machines of the same type"},
         {"merge", NULL, parse_flag, &request->options.merge,
-         "merge like machines even if up to 3 files are named one by one"},
+         "merge surveys from machines of the same type; without this, up to 3 files that you name "
+         "are shown side by side"},
         {"tolerance", "PERCENT", parse_percent, &request->options.tolerance,
-         "how far a GPU may trail its peers (default: 15 in its own memory, else 25)"},
+         "how much slower than the others a GPU may be before it is flagged (default: 15 for its "
+         "own memory, 25 for all else)"},
         {0},
     };
     const struct command_spec command = {
         "umx report", " FILE|FOLDER...",
-        "Makes one self-contained page from surveys and traces. A few files are set side by side, "
-        "and the like machines of a folder are merged. A GPU that is slower than its peers or "
-        "behaves differently is flagged. With no -o or --format it prints the conclusions. It "
-        "exits with 1 if a GPU is flagged, and with 2 if a file could not be used; the others "
-        "are still reported.",
+        "Makes one self-contained page from surveys and traces. A few files are shown side by "
+        "side. In a folder, surveys from machines of the same type are merged. A GPU that is "
+        "slower than its peers or behaves differently is flagged. With no -o or --format it prints "
+        "the conclusions. It exits with 1 if a GPU is flagged, and with 2 if a file could not be "
+        "used; the others are still reported.",
         "  umx report survey.json trace.json -o report.html\n"
         "  umx report h200.json mi250x.json -o port.html\n"
         "  umx report out/\n"

@@ -11,15 +11,17 @@
 static void parse(struct survey_settings *settings, struct report_target *report, int argc,
                   char **argv)
 {
-    struct umx_text probes =
-        umx_text("from %s (default: all)", names_listed(umx_probe_names(), ", ").text);
+    struct umx_text probes = umx_text("the probes to run, from %s (default: all)",
+                                      names_listed(umx_probe_names(), ", ").text);
     const struct option_spec options[] = {
         {"probes", "LIST", parse_names, &settings->probes, probes.text},
         {"kinds", "LIST", parse_kinds, &settings->kinds,
          "kinds of memory, such as system,managed,pinned,device (default: all)"},
         {"builds", "LIST", parse_names, &settings->builds,
-         "from xnack-any, xnack+, xnack-, xnack-both, cuda (default: all that apply)"},
-        {"xnack", "off|on|both", parse_mode, &settings->xnack, "the modes (default: both)"},
+         "the builds to run, from xnack-any, xnack+, xnack-, xnack-both, cuda (default: all that "
+         "apply)"},
+        {"xnack", "off|on|both", parse_mode, &settings->xnack,
+         "the XNACK modes to run in (default: both)"},
         {"device", "N", parse_index, &settings->device,
          "the GPU to survey (default: 0; the ranks of a job get one each)"},
         {"bind", NULL, parse_flag, &settings->bind, "run on the cores nearest the GPU"},
@@ -30,7 +32,8 @@ static void parse(struct survey_settings *settings, struct report_target *report
         {"oversubscribe", NULL, parse_flag, &settings->oversubscribe,
          "also migrate more memory than the GPU has; not for a shared node"},
         {"size", "BYTES", parse_block_size, &settings->bytes, "the largest block, such as 64MiB"},
-        {"samples", "N", parse_samples, &settings->samples, "samples of each figure"},
+        {"samples", "N", parse_samples, &settings->samples,
+         "how many times to measure each figure"},
         {"timeout", "SECONDS", parse_seconds, &settings->seconds,
          "the time limit of each probe run (default: 600)"},
         {"emulate", NULL, parse_flag, &settings->emulate, "emulate even if there is a GPU"},

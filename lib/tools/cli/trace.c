@@ -107,9 +107,10 @@ int command_trace(int argc, char **argv)
          "exit with 1 on these findings: ids, or any, confirmed, possible, error, warning, note; "
          "exit with 3 if the trace saw nothing or a kernel failed"},
         {"suppress", "ID[:PATTERN]", parse_rules, recording->suppress,
-         "hide findings, or only those whose kernel or call site holds PATTERN"},
+         "hide the findings with this id, or only those whose kernel or call site contains "
+         "PATTERN"},
         {"suppressions", "FILE", parse_rule_file, recording->suppress,
-         "read such rules from FILE, one a line"},
+         "read rules for --suppress from FILE, one on each line"},
         {"timeline", "FILE", parse_text, &recording->timeline,
          "write kernels, copies and migrations to FILE, for Perfetto"},
         {"quiet", NULL, parse_flag, &recording->quiet, "print no summary"},
@@ -119,11 +120,11 @@ int command_trace(int argc, char **argv)
     const struct command_spec command = {
         "umx trace", " -- PROGRAM [ARGUMENT]...",
         "Runs an unmodified HIP, OpenMP or CUDA program, records its allocations, copies and page "
-        "migrations, and "
-        "reports memory hazards: lost atomics, faults, thrashing, wrong frees and leaks. With "
-        "--emulate it also finds races, overruns, reads of unset memory and needless copies. Build "
-        "with -g for files and lines. The output and the exit status are the program's own, and "
-        "the summary goes to standard error. With --json, so does the program's output.",
+        "migrations, and reports memory hazards: lost atomics, faults, thrashing, wrong frees and "
+        "leaks. With --emulate it also finds races, overruns, reads of unset memory and needless "
+        "copies. Build with -g for files and lines. The output and the exit status are the "
+        "program's own, and the summary goes to standard error. With --json, the program's output "
+        "goes to standard error too.",
         "  umx trace -- ./app\n"
         "  HSA_XNACK=1 umx trace --emulate -o trace.json -- ./app\n"
         "  umx trace --fail-on error --suppress leak:librocblas -- ./app\n"

@@ -60,7 +60,7 @@ static umx_status parse_tolerance(const struct option_spec *option, const char *
     char *end;
     double share = *(double *)option->target = strtod(text, &end);
     return parse_expect(end != text && !*end && share >= 0 && share < 1,
-                        "a share below 1, such as 1e-6");
+                        "a fraction below 1, such as 1e-6");
 }
 
 static void parse(struct trial_settings *settings, struct report_target *report, int argc,
@@ -72,8 +72,8 @@ static void parse(struct trial_settings *settings, struct report_target *report,
                                        names_listed(strategies.names, ", ").text);
     const struct option_spec options[] = {
         {"site", "PATTERN", parse_site, settings->patterns,
-         "replace the allocations whose call stack holds PATTERN, such as solver.hip:120; it can "
-         "be repeated (default: all that kernels use)"},
+         "replace the allocations whose call stack contains PATTERN, such as solver.hip:120; it "
+         "can be repeated (default: all allocations that kernels use)"},
         {"as", "LIST", parse_names, &strategies, choices.text},
         {"set", "PATTERN=STRATEGY", parse_setting, set,
          "in place of --site and --as: give these allocations this strategy; repeat it for "
@@ -82,7 +82,7 @@ static void parse(struct trial_settings *settings, struct report_target *report,
          "run on the emulator, for modelled times"},
         EMULATION_OPTIONS(&settings->emulation),
         {"samples", "N", parse_samples, &settings->samples,
-         "timed runs of each, where times vary (default: 3)"},
+         "how many timed runs each strategy gets, where times vary (default: 3)"},
         {"timeout", "SECONDS", parse_seconds, &settings->seconds,
          "the time limit of each run (default: 100 times the first run, and at least 60)"},
         {"match", "REGEX", parse_pattern, &settings->result.match,
@@ -90,7 +90,7 @@ static void parse(struct trial_settings *settings, struct report_target *report,
         {"ignore", "REGEX", parse_pattern, &settings->result.ignore,
          "do not compare the lines that match REGEX, such as times"},
         {"tolerance", "SHARE", parse_tolerance, &settings->result.tolerance,
-         "let numbers in the output differ by this share, such as 1e-6 (default: 0)"},
+         "let numbers in the output differ by this fraction, such as 1e-6 (default: 0)"},
         {"result", "FILE", parse_text, &settings->result.file,
          "compare this file, which the program writes, and not its output"},
         {"quiet", NULL, parse_flag, &settings->quiet, "print no progress"},
@@ -99,10 +99,11 @@ static void parse(struct trial_settings *settings, struct report_target *report,
     };
     const struct command_spec command = {
         "umx try", " -- PROGRAM [ARGUMENT]...",
-        "Runs an unmodified HIP program as it is, and then once for each strategy with the "
-        "allocations of some call sites replaced, and ranks the runs by time. A run that fails, "
-        "raises an error finding or prints another result is not valid. Build with -g for files "
-        "and lines. It exits with 1 if the program as it is has such a fault.",
+        "Runs an unmodified HIP program, first as it is. Then it runs the program with each "
+        "strategy in place of the allocations of some call sites, and ranks the runs by time. A "
+        "run is not valid if it fails, has a finding that is an error, or prints a different "
+        "result. Build with -g for files and lines. The exit status is 1 if the first run is not "
+        "valid.",
         "  umx try -- ./app\n"
         "  HSA_XNACK=1 umx try --emulate --site solver.hip:120 -- ./app\n"
         "  umx try --site main.cpp --as managed,managed-prefetch --ignore 'time|GB/s' -- ./app "

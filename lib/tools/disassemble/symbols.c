@@ -83,7 +83,9 @@ static umx_status describe(const struct symbols *symbols, const Elf64_Sym *row,
                           "a function", &span));
     uint64_t cost = span.size + (row->st_size ? 0 : symbols->count);
     if (cost > span.source->allowance)
-        return umx_fail(UMX_ERR_OVERFLOW, "its symbols lead to the same bytes over and over");
+        return umx_fail(
+            UMX_ERR_OVERFLOW,
+            "its symbols point to the same bytes over and over; it is probably damaged");
     span.source->allowance -= cost;
     if (old && span.size >= OLD_DESCRIPTOR_BYTES)
         span = umx_span_from(span, OLD_DESCRIPTOR_BYTES);

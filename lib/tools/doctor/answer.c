@@ -39,8 +39,8 @@ static struct umx_text say_format(const struct terms *terms)
 static struct umx_text say_version(const struct terms *terms)
 {
     if (terms->holding->newest_version && terms->ruling->version > terms->holding->newest_version)
-        return umx_text("The code object in %s is of version %u, and its OpenMP runtime takes no "
-                        "version after %u.",
+        return umx_text("The code object in %s is of version %u, and its OpenMP runtime loads only "
+                        "versions up to %u.",
                         terms->file.text, terms->ruling->version, terms->holding->newest_version);
     return umx_text("The code object in %s is of version %u, which %s %s load.", terms->file.text,
                     terms->ruling->version, terms->runtime.text,
@@ -50,8 +50,9 @@ static struct umx_text say_version(const struct terms *terms)
 static struct umx_text say_data(const struct terms *terms)
 {
     if (terms->holding->library == UMX_KPACK)
-        return umx_text("The kernels of %s are kept in kpack archives, and none is there for %s.",
-                        terms->file.text, terms->gpus.text);
+        return umx_text(
+            "The kernels of %s are kept in kpack archives, and no archive for %s was found.",
+            terms->file.text, terms->gpus.text);
     return umx_text(
         "%s keeps its kernels in data files, and finds none for %s.%s",
         umx_libraries[terms->holding->library].name, terms->gpus.text,
@@ -62,8 +63,9 @@ static struct umx_text say_data(const struct terms *terms)
 
 static struct umx_text say_override(const struct terms *terms)
 {
-    return umx_text("HSA_OVERRIDE_GFX_VERSION makes the GPU pose as %s, for which %s has no code.",
-                    terms->device.processor[0] ? terms->gpus.text : "another", terms->file.text);
+    return umx_text(
+        "HSA_OVERRIDE_GFX_VERSION makes the runtime treat the GPU as %s, for which %s has no code.",
+        terms->device.processor[0] ? terms->gpus.text : "another", terms->file.text);
 }
 
 static struct umx_text say_no_code(const struct terms *terms)
@@ -79,7 +81,8 @@ static struct umx_text say_xnack(const struct terms *terms)
 {
     char mode = terms->device.xnack;
     if (!mode)
-        return umx_text("The code in %s names an XNACK mode, and the runtime gives this %s none.",
+        return umx_text("The code in %s was built for one XNACK mode, but the runtime gives this "
+                        "%s no XNACK mode.",
                         terms->file.text, terms->gpus.text);
     return umx_text("The %s code in %s was built for XNACK %s, and the GPU runs with XNACK %s.",
                     terms->gpus.text, terms->file.text, mode == '+' ? "off" : "on",
@@ -130,16 +133,17 @@ static struct umx_text say_processor(const struct terms *terms)
                     terms->holding->bundles < terms->holding->bundles_in_file ? "part of " : "",
                     terms->file.text,
                     has_default_target(terms->holding)
-                        ? " Its one target is the compiler's default, as after a build on a login "
-                          "node with no --offload-arch."
+                        ? " Its only target is the compiler's default. That happens when you build "
+                          "on a login node without --offload-arch."
                         : "");
 }
 
 static struct umx_text say_symbol(const struct terms *terms)
 {
     (void)terms;
-    return umx_text("The code for this GPU did load, but it lacks a kernel or a variable that the "
-                    "host code asks for. The host side and the GPU side were not built alike.");
+    return umx_text(
+        "The code for this GPU did load, but it lacks a kernel or a variable that the host code "
+        "asks for. The host side and the GPU side were not built in the same way.");
 }
 
 static struct umx_text say_unknown(const struct terms *terms)
@@ -153,15 +157,16 @@ static struct umx_text say_unknown(const struct terms *terms)
                         "whether the processor, xnack or sramecc differs.",
                         terms->file.text);
     if (!umx_processor_named(terms->device.processor))
-        return umx_text("%s is newer than umx, which cannot tell whether the code in %s covers it.",
-                        terms->gpus.text, terms->file.text);
-    if (terms->holding->container == UMX_CONTAINER_OFFLOAD)
         return umx_text(
-            "There is only bitcode for %s in %s. If that is an object or an archive, link it and "
-            "ask again. In a program, it runs only if the OpenMP runtime has a JIT compiler.",
+            "%s is newer than umx, so umx cannot tell whether the code in %s runs on it.",
             terms->gpus.text, terms->file.text);
-    return umx_text("There is bitcode for %s in %s. It runs once it is linked for that target; ask "
-                    "again about the result.",
+    if (terms->holding->container == UMX_CONTAINER_OFFLOAD)
+        return umx_text("There is only bitcode for %s in %s. If that is an object or an archive, "
+                        "link it and run the doctor on the result. In a program, it runs only if "
+                        "the OpenMP runtime has a JIT compiler.",
+                        terms->gpus.text, terms->file.text);
+    return umx_text("There is bitcode for %s in %s. It runs once it is linked for that target. "
+                    "Link it, and run the doctor on the result.",
                     terms->gpus.text, terms->file.text);
 }
 
@@ -303,14 +308,15 @@ static void note_consequences(struct umx_case *matter, const struct umx_finding 
         umx_case_note(matter, "A kernel faults when it first touches host memory, even if that "
                               "memory is in a map clause.");
     else if (holding->container == UMX_CONTAINER_OFFLOAD)
-        umx_case_note(matter, "OpenMP may fall back to the CPU in silence; "
+        umx_case_note(matter, "OpenMP may fall back to the CPU without a message. "
                               "OMP_TARGET_OFFLOAD=mandatory makes that an error.");
     else if (release && (holding->needed_by || holding->bundles < holding->bundles_in_file))
         umx_case_note(matter, "%s",
-                      release < 507 ? "Before ROCm 5.7 one such bundle stops the whole "
-                                      "program, even if it is never used."
-                                    : "From ROCm 5.7 on only these kernels are lost: the "
-                                      "program runs until it launches one.");
+                      release < 507
+                          ? "Before ROCm 5.7, a single bundle without matching code stops the "
+                            "whole program, even if its kernels are never launched."
+                          : "From ROCm 5.7 on only these kernels are lost: the program runs until "
+                            "it launches one of them.");
     if (holding->container != UMX_CONTAINER_OFFLOAD && release >= UMX_FIRST_CRASHING_RELEASE)
         umx_case_note(matter, UMX_LAUNCH_CRASHES);
 }

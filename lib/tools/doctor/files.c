@@ -186,9 +186,9 @@ static umx_status read_odd_need(const struct umx_need *need, void *context)
             matter->release = umx_release_of_runtime(need->name, NULL);
     } else {
         doubt(matter, umx_text("%s, which %s needs, is not found", need->name, by).text);
-        umx_advice_add(
-            matter->requests, NULL,
-            "Load the job's modules, or set LD_LIBRARY_PATH as the job does, and ask again");
+        umx_advice_add(matter->requests, NULL,
+                       "Load the job's modules, or set LD_LIBRARY_PATH as the job does, and run "
+                       "the doctor again");
     }
     return UMX_OK;
 }
@@ -253,8 +253,8 @@ static void set_modules_aside(struct umx_case *matter)
             if (umx_judge(holding, device, umx_release_assumed(&matter->release)).verdict ==
                 UMX_FAILS)
                 umx_case_note(matter,
-                              "No loose code object in %s loads on %s, which "
-                              "matters only if the program uses them.",
+                              "None of the separate code object files in %s loads on %s. That "
+                              "matters only if the program uses those files.",
                               umx_holding_name(holding).text, device->processor);
         }
         free(holding->offers);
@@ -291,9 +291,10 @@ static umx_status judge_all(struct umx_case *matter, umx_device_set unused)
     bool guessed =
         release == UMX_NEWEST_RELEASE || (release % 100 == 99 && needs / 100 == release / 100);
     if (needs && guessed)
-        umx_case_note(
-            matter, "It needs ROCm %s or later. The release in use is not known; --rocm names it.",
-            umx_release_name(needs).text);
+        umx_case_note(matter,
+                      "It needs ROCm %s or later. The release in use is not known; you can give it "
+                      "with --rocm.",
+                      umx_release_name(needs).text);
     return UMX_OK;
 }
 
@@ -314,7 +315,7 @@ static void judge_machine(struct umx_case *matter)
                                devices->override)
                           .text);
     umx_advice_add(matter->requests, umx_text("unset %s", devices->override).text,
-                   "Drop the override, or correct it");
+                   "Remove the override, or correct it");
 }
 
 /* The runtime reads the file's name from /proc/self/maps, up to the first space. */
@@ -344,7 +345,7 @@ static umx_status judge_codeless(struct reading *reading)
     if (matter->holding_count > 0 || reading->split.count > 0 || matter->verdict != UMX_RUNS)
         return UMX_OK;
     umx_case_conclude(matter, UMX_UNSETTLED, UMX_CAUSE_NO_DEVICE_CODE,
-                      "There is no AMD device code here. That is no fault by itself: the kernels "
+                      "There is no AMD device code here. That need not be a problem: the kernels "
                       "may be in a library or a file that is loaded at run time.");
     umx_advice_add(
         matter->requests, "umx doctor FOLDER",
@@ -388,11 +389,12 @@ umx_status umx_case_of_files(struct umx_case *matter, char *const *paths, size_t
                           "Each bundle has a code object for each GPU.");
     } else if (matter->holding_count > 0 || matter->verdict == UMX_RUNS) {
         umx_case_conclude(matter, UMX_UNSETTLED, UMX_CAUSE_UNKNOWN,
-                          "No GPU is known, so this says only where it would run.");
+                          "No GPU is known, so the doctor can only list the GPUs on which the "
+                          "program would run.");
         umx_advice_add(
             matter->requests,
             umx_text("umx doctor --device mi250x %s", umx_text_quote(paths[0]).text).text,
-            "Name the GPU, or ask on a compute node");
+            "Name the GPU, or run the doctor on a compute node");
     }
     return status;
 }

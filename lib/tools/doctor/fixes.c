@@ -3,6 +3,7 @@
 #include "base/util.h"
 #include "gpus/processors.h"
 #include "tools/doctor/advice.h"
+#include "tools/doctor/log_devices.h"
 #include "tools/doctor/openmp.h"
 #include "tools/doctor/packages.h"
 
@@ -75,7 +76,8 @@ static void turn_xnack(const struct trouble *trouble, json_t *advice, bool on, s
 {
     const struct umx_devices *devices = trouble->all;
     if (on && umx_processor_has(first_device(trouble)->target.processor, UMX_RETRIES_IF_ENABLED))
-        umx_text_add(&what, "; on this GPU the driver has to have amdgpu.noretry=0");
+        umx_text_add(
+            &what, "; on this GPU that works only if the driver was loaded with amdgpu.noretry=0");
     if (!on || !devices->xnack_refusal[0])
         umx_advice_add(advice, on ? "export HSA_XNACK=1" : "export HSA_XNACK=0", "%s", what.text);
     else if (strcmp(devices->source, "log") == 0)
@@ -103,9 +105,9 @@ static void provide_xnack(const struct trouble *trouble, json_t *advice)
     if (!trouble->devices || umx_processor_likely_has(with.processor, UMX_CAN_RETRY)) {
         bool loads = !trouble->devices || umx_case_fits(trouble->matter, &with);
         if (!loads)
-            umx_advice_add(advice,
-                           umx_text("amdclang -fopenmp --offload-arch=%s ...", with.processor).text,
-                           "First rebuild the code that is for XNACK off, with no suffix");
+            umx_advice_add(
+                advice, umx_text("amdclang -fopenmp --offload-arch=%s ...", with.processor).text,
+                "First rebuild the code that was built for XNACK off, with no :xnack suffix");
         turn_xnack(trouble, advice, true, umx_text("%s with XNACK on", loads ? "Run" : "Then run"));
     }
     umx_advice_add(advice, NULL,
@@ -117,10 +119,10 @@ static void drop_override(const struct trouble *trouble, json_t *advice)
 {
     const struct umx_device_kind *device = first_device(trouble);
     bool known = device->real.processor[0] && trouble->first->kind != UMX_HOLDS_UNKNOWN;
-    const char *what = !known ? "Drop the override, or set it to a processor that the code has"
+    const char *what = !known ? "Remove the override, or set it to a processor that the code has"
                        : umx_case_fits(trouble->matter, &device->real)
-                           ? "Drop the override: there is code for the real GPU"
-                           : "Drop the override, and build for the real GPU";
+                           ? "Remove the override: there is code for the real GPU"
+                           : "Remove the override, and build for the real GPU";
     const char *variable = trouble->all->override;
     umx_advice_add(advice,
                    umx_text("unset %s", variable[0] ? variable : "HSA_OVERRIDE_GFX_VERSION").text,
@@ -148,7 +150,8 @@ static void hide_gpus(const struct trouble *trouble, json_t *advice)
                        umx_text("export %s_VISIBLE_DEVICES=%s",
                                 umx_openmp_is_alone(trouble->matter) ? "ROCR" : "HIP", numbers.text)
                            .text,
-                       "Hide the %s, since every visible GPU counts", bad.text);
+                       "Hide the %s, since the program needs code for every GPU that it can see",
+                       bad.text);
     else if (trouble->devices &&
              (others ||
               (integrated && trouble->first->kind == UMX_HOLDS_UNKNOWN && !trouble->is_likely)))
@@ -171,8 +174,8 @@ static void hide_suspects(const struct trouble *trouble, json_t *advice)
     hide_gpus(is_guess && integrated.devices && devices->count > 1 ? &integrated : trouble, advice);
     if (devices->is_guess && !integrated.devices)
         umx_advice_add(advice, "export ROCR_VISIBLE_DEVICES=0",
-                       "If the CPU has a GPU of its own, hide that by giving the card's number, "
-                       "counted from 0 in rocminfo");
+                       "If the CPU has an integrated GPU, hide that GPU by giving the graphics "
+                       "card's number, counted from 0 in rocminfo");
 }
 
 static void load_newer(const struct trouble *trouble, json_t *advice)
@@ -295,6 +298,25 @@ static bool aim_at_real_gpus(const struct trouble *trouble, struct umx_devices *
     return true;
 }
 
+/* Says which ROCm a build for an MI300 or MI350 needs, unless the release is known to be enough. */
+static void add_release_needed(const struct trouble *trouble, struct umx_text *what)
+{
+    static const struct {
+        const char *processor;
+        unsigned release;
+    } newest_first[] = {{"gfx950", 700}, {"gfx942", 600}};
+    for (size_t i = 0; i < UMX_COUNT(newest_first); i++) {
+        const char *processor = newest_first[i].processor;
+        unsigned release = newest_first[i].release;
+        if (umx_device_of_processor(trouble->all, processor) >= 0 &&
+            trouble->matter->release.number < release) {
+            umx_text_add(what, ". ROCm supports %s from release %s on, so use that or a later one",
+                         processor, umx_release_name(release).text);
+            return;
+        }
+    }
+}
+
 /* The command names every GPU, or the build would lose those that work now. */
 static void rebuild(const struct trouble *given, json_t *advice)
 {
@@ -310,9 +332,11 @@ static void rebuild(const struct trouble *given, json_t *advice)
                  trouble.devices ? processors(&trouble, " and ").text : "your GPU");
     if (first_device(&trouble)->target.xnack ||
         umx_processor_has(first_device(&trouble)->target.processor, UMX_HAS_SRAMECC))
-        umx_text_add(&what, " with no suffix, which loads in every mode");
+        umx_text_add(&what, " with no :xnack or :sramecc suffix, so that it loads in every mode");
     if (first->kind == UMX_HOLDS_CUDA)
         what = umx_text("Get the ROCm build of %s, or port it with hipify", culprit(&trouble).text);
+    if (trouble.devices)
+        add_release_needed(&trouble, &what);
     trouble.devices = trouble.devices ? ~(umx_device_set)0 : 0;
     umx_advice_add(advice,
                    umx_text("%s --offload-arch=%s ...", compiler(&trouble),
@@ -353,13 +377,13 @@ static void pose_if_ready_made(const struct trouble *trouble, json_t *advice)
 static void find_symbol(const struct trouble *trouble, json_t *advice)
 {
     (void)trouble;
+    umx_advice_add(advice, NULL,
+                   "Delete the old build and rebuild everything, with one compiler and the same "
+                   "flags for each file");
     umx_advice_add(
         advice, NULL,
-        "Rebuild everything from clean, with one compiler and the same flags for each file");
-    umx_advice_add(
-        advice, NULL,
-        "Check that the kernel is also compiled for the GPU: no #if on __HIP_DEVICE_COMPILE__ or "
-        "on the architecture may hide it, or the line that instantiates its template");
+        "Check that the kernel is also compiled for the GPU: an #if on __HIP_DEVICE_COMPILE__ or "
+        "on the architecture must not hide the kernel, or the line that instantiates its template");
     umx_advice_add(advice, "hipcc -fgpu-rdc --hip-link ...",
                    "If GPU code uses names from another file, give -fgpu-rdc to every compile and "
                    "to the link");

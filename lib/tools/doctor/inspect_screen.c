@@ -233,7 +233,7 @@ static void print_atomics(const json_t *file, bool all, FILE *stream)
         fputs("\nNot searched for atomics: the file holds no code for the GPU in question.\n",
               stream);
     if (json_object_size(unsearched))
-        fputs("\nNot searched, or not whole:\n", stream);
+        fputs("\nNot searched, or searched only in part:\n", stream);
     json_object_foreach (unsearched, target, reason)
         fprintf(stream, "  %s: %s\n", target, umx_text_escape(json_string_value(reason)).text);
 }

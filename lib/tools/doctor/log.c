@@ -371,8 +371,7 @@ static void note_unused_misses(struct umx_case *matter, const struct umx_evidenc
         const struct umx_report *report = &evidence->reports[i];
         if (report->missed && report->form != UMX_FORM_IMAGES)
             umx_case_note(
-                matter,
-                "There is no code for %s in %s, but no failure in the log follows from that.",
+                matter, "There is no code for %s in %s, but that caused no failure in this log.",
                 umx_devices_list(&matter->devices, report->missed, ", ", false).text,
                 report->holding.file ? umx_holding_name(&report->holding).text : "one bundle");
     }

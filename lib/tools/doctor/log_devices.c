@@ -142,8 +142,8 @@ static void take_devices(struct umx_case *matter, const struct umx_evidence *evi
     devices->is_guess = list == &evidence->lists[UMX_BY_MENTION];
     if (devices->is_guess)
         umx_case_note(matter,
-                      "The GPU is taken to be a %s, from a product's name in the text. If that is "
-                      "wrong, name it with --device.",
+                      "The doctor assumes that the GPU is a %s, because of a product name in the "
+                      "text. If that is wrong, name it with --device.",
                       evidence->lists[UMX_BY_MENTION].gpus[0].target.processor);
 }
 

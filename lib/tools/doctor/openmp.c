@@ -45,8 +45,8 @@ static void warn_of_generic_target(struct umx_case *matter)
         if (!gpu || !gpu->generic)
             continue;
         umx_case_note(matter,
-                      "From ROCm 6.4 on, the OpenMP runtime of LLVM 19 takes %s for %s, finds no "
-                      "code for it, and runs on the CPU. Use ROCm's own compiler, or ROCm 6.3. "
+                      "From ROCm 6.4 on, the OpenMP runtime of LLVM 19 mistakes %s for %s, finds "
+                      "no code for it, and runs on the CPU. Use ROCm's own compiler, or ROCm 6.3. "
                       "OMP_TARGET_OFFLOAD=mandatory shows whether this happens.",
                       matter->devices.kinds[i].target.processor, gpu->generic);
         return;
@@ -72,7 +72,7 @@ void umx_openmp_prepare(const struct umx_openmp *openmp, struct umx_case *matter
         umx_case_note(matter,
                       "Not checked: whether the OpenMP code has `requires unified_shared_memory`. "
                       "umx can read that only in files from LLVM 19 or later that keep their "
-                      "section table. If it has, it needs HSA_XNACK=1.");
+                      "section table. If the code has that directive, it needs HSA_XNACK=1.");
 }
 
 bool umx_openmp_passes_over(const struct umx_openmp *openmp, const struct umx_case *matter,

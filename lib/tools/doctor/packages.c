@@ -35,7 +35,7 @@ void umx_advise_package(json_t *advice, const struct umx_case *matter, const cha
         umx_advice_add(advice, "python -c 'import torch; print(torch.cuda.get_arch_list())'",
                        "Install a PyTorch wheel or container image that has code for %s, and "
                        "extensions that are built for it too. For a new GPU, try a build for a "
-                       "newer ROCm. This lists what a build has",
+                       "newer ROCm. This command lists the processors for which a build has code",
                        processor);
     else if (packages & UMX_FROM_WHEEL)
         umx_advice_add(
@@ -56,10 +56,12 @@ void umx_advise_package(json_t *advice, const struct umx_case *matter, const cha
 
 #define NO_SUPPORT "AMD does not support this. "
 #define SAME_INSTRUCTIONS \
-    NO_SUPPORT "The two have the same instructions, so it usually works; check your results"
-#define DIFFERENT_CHIPS                                                                     \
-    NO_SUPPORT "The two have different hardware faults that the compiler works around, so " \
-               "kernels can hang or give wrong results"
+    NO_SUPPORT            \
+        "The two processors have the same instructions, so it usually works; check your results"
+#define DIFFERENT_CHIPS                                                                       \
+    NO_SUPPORT                                                                                \
+        "The two processors have different hardware bugs that the compiler works around, so " \
+        "kernels can hang or give wrong results"
 #define FEWER_REGISTERS \
     NO_SUPPORT "This GPU has fewer registers, so large kernels can hang or give wrong results"
 

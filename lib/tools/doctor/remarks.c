@@ -15,12 +15,13 @@ static void add_fixed_remarks(struct umx_case *matter, const struct umx_evidence
          "HIP_FORCE_SPIRV_CODEOBJECT=1 makes the runtime ignore all code but SPIR-V.",
          "Let the runtime use native code", "unset HIP_FORCE_SPIRV_CODEOBJECT"},
         {UMX_SAW_BAD_OVERRIDE, "An override has the form major.minor.stepping, such as 10.3.0.",
-         "Drop the override, or correct it", "unset HSA_OVERRIDE_GFX_VERSION"},
+         "Remove the override, or correct it", "unset HSA_OVERRIDE_GFX_VERSION"},
         {UMX_SAW_OLD_COMGR,
          "The comgr that was loaded is older than 2.8, and older than the runtime.",
          "Take the older ROCm out of LD_LIBRARY_PATH", NULL},
         {UMX_SAW_NO_KPACK,
-         "A library keeps its code in kpack archives, which this runtime was built without.",
+         "A library keeps its code in kpack archives, and this runtime was built without support "
+         "for them.",
          "Use the runtime that came with that library", NULL},
         {UMX_SAW_UNDEFINED,
          "The HSA loader names a symbol that a code object uses and nothing defines.",
@@ -32,8 +33,8 @@ static void add_fixed_remarks(struct umx_case *matter, const struct umx_evidence
          "flag is enough",
          "hipcc -mprintf-kind=buffered ..."},
         {UMX_SAW_REQUIRES_CLASH,
-         "LLVM 19 says that `requires` is not used consistently also when it finds no code for any "
-         "GPU, for example when the code is for the other XNACK mode.",
+         "LLVM 19 also prints that `requires` is not used consistently when it finds no code for "
+         "any GPU. That happens, for example, when the code is for the other XNACK mode.",
          NULL, NULL},
         {UMX_SAW_NO_JIT, "The program holds bitcode, and the OpenMP runtime could not compile it.",
          "Rebuild without -fopenmp-target-jit", NULL},
@@ -82,8 +83,10 @@ static void remark_on_segfault(struct umx_case *matter, unsigned seen)
         umx_case_note(matter, "The segmentation fault fits this: " UMX_LAUNCH_CRASHES);
     else if (!(seen & (UMX_SAW_OTHER_CAUSE | UMX_SAW_ERROR | UMX_SAW_MISS)) &&
              umx_release_assumed(&matter->release) >= UMX_FIRST_CRASHING_RELEASE)
-        umx_case_note(matter, "A missing code object may still be the cause: " UMX_LAUNCH_CRASHES
-                              " AMD_LOG_LEVEL=1 makes it say so first.");
+        umx_case_note(
+            matter,
+            "A missing code object may still be the cause: " UMX_LAUNCH_CRASHES
+            " With AMD_LOG_LEVEL=1, the runtime reports the missing code before it crashes.");
 }
 
 const char *umx_describe_failure(unsigned seen)
@@ -132,9 +135,9 @@ static void ask_about_file(struct umx_case *matter)
     const char *program = matter->packages & UMX_FROM_WHEEL ? "VENV_FOLDER" : "./app";
     struct umx_text path = file ? umx_text_quote(file) : umx_text("%s", program);
     if (!finding || !finding->devices) {
-        umx_advice_add(
-            matter->requests, umx_text("umx doctor %s", program).text,
-            "Ask about the program itself, on the node and in the environment where it fails");
+        umx_advice_add(matter->requests, umx_text("umx doctor %s", program).text,
+                       "Run the doctor on the program itself, on the node and in the environment "
+                       "where it fails");
         return;
     }
     const struct umx_target *device =

@@ -29,7 +29,9 @@ umx_status parse_platform(const struct option_spec *option, const char *text)
         umx_gpu_choice_offer(&choice, name);
     if (choice.chosen && (!choice.exact || choice.wanted.target.xnack))
         warn_that("the GPU '%.100s' is taken as %s%s", text, choice.chosen,
-                  choice.wanted.target.xnack ? "; the name does not choose the XNACK mode" : "");
+                  choice.wanted.target.xnack
+                      ? "; the name does not choose the XNACK mode, HSA_XNACK does"
+                      : "");
     return parse_choice(option, choice.chosen ? choice.chosen : text);
 }
 

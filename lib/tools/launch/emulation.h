@@ -35,11 +35,11 @@ const char *platform_words(void);
     {"gpus", "N", parse_gpu_count, &(emulation)->gpus,                                             \
      "emulate a node: up to 8 MI250X dies, 4 MI300A or 8 MI300X (default: 1)"},                    \
     {"cpu-touch", CPU_TOUCH_WORDS, parse_choice, &(emulation)->cpu_touch,                          \
-     "what a CPU touch does to a page on the emulated GPU (default: migrate)"},                    \
+     "whether a page on the GPU moves to the host when the CPU touches it (default: migrate)"},    \
     {"device-memory", "BYTES", parse_device_memory, &(emulation)->memory_bytes,                    \
      "each emulated GPU's memory, such as 256MiB (default: the real GPU's)"},                      \
     {"host-clock", HOST_CLOCK_WORDS, parse_choice, &(emulation)->host_clock,                       \
-     "the time that the program's own timers read (default: real)"},                               \
+     "the clock that the program's own timers read (default: real)"},                              \
     {"no-hmm", NULL, parse_flag, &(emulation)->no_hmm,                                             \
      "emulate a Linux kernel without HMM: no XNACK and no migration"}
 

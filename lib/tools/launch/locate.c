@@ -9,7 +9,8 @@ umx_status locate_self(struct location *self)
 {
     self->exists = realpath("/proc/self/exe", self->path);
     return self->exists ? UMX_OK
-                        : umx_fail(UMX_ERR_RUNTIME, "cannot find my own folder; is /proc mounted?");
+                        : umx_fail(UMX_ERR_RUNTIME,
+                                   "cannot find the folder of the umx program; is /proc mounted?");
 }
 
 struct location locate(const char *format, ...)
