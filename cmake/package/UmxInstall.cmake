@@ -9,8 +9,8 @@ if(CMAKE_INSTALL_LIBDIR STREQUAL "lib64" AND CMAKE_LIBRARY_ARCHITECTURE)
   set(package_folder ${CMAKE_INSTALL_DATADIR}/cmake/umx) # Debian's CMake does not search lib64.
 endif()
 
-# Fills in <name>.in, for a file that is to be installed in <folder>. @TO_PREFIX@ leads from
-# there to the prefix, and @BINDIR@ and its like lead on from the prefix.
+# Fills in <name>.in, for a file that is to be installed in <folder>. @TO_PREFIX@ is the path
+# from that folder to the prefix. @BINDIR@ and the other folders are relative to the prefix.
 function(_umx_fill_in name folder)
   cmake_path(ABSOLUTE_PATH folder BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX})
   file(RELATIVE_PATH TO_PREFIX ${folder} ${CMAKE_INSTALL_PREFIX})

@@ -27,7 +27,7 @@ set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS numactl)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, hipcc")
 
-# So that a package of a program that links libumx comes to depend on this one.
+# With this, the package of a program that links libumx gets a dependency on umx's package.
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/package/shlibs)
 file(WRITE ${CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA}
      "libumx ${PROJECT_VERSION_MAJOR} umx (>= ${PROJECT_VERSION})\n")

@@ -1,5 +1,6 @@
-/* The one rule for what may not reach a terminal, and for text that does not fit. It uses no heap
- * and no other part of umx, so the emulator and the tracer compile it too. */
+/* Decides which characters are unsafe to print on a terminal, and marks text that was cut because
+ * it did not fit. This uses no heap and no other part of umx, so the emulator and the tracer
+ * compile it too. */
 #ifndef UMX_BASE_CONTROLS_H
 #define UMX_BASE_CONTROLS_H
 
@@ -25,16 +26,18 @@ struct umx_character umx_character_at(const char *text);
  *  @return Whether all of it fitted. */
 bool umx_controls_spell(char *to, size_t size, const char *text, const char *also);
 
-/** How many of the first @p length bytes remain without a UTF-8 character that is cut short. */
+/** Returns @p length, reduced if necessary so that it does not end in the middle of a UTF-8
+ *  character. */
 size_t umx_whole_characters(const char *text, size_t length);
 
 #define UMX_CUT_MARK "[...]"
 
-/** Ends a text that did not fit in @p size bytes with UMX_CUT_MARK, after a whole character. The
- *  text then fills its room, so that adding to it only marks it again. */
+/** Puts UMX_CUT_MARK at the end of a text that did not fit in @p size bytes. No character is cut in
+ *  two. The text then fills its whole buffer, so a later addition only writes the mark again. */
 void umx_mark_cut(char *text, size_t size);
 
-/** Like vsnprintf(), after the @p used bytes that @p text holds. It marks a cut. */
+/** Like vsnprintf(), but appends to the @p used bytes that @p text already holds. If the result
+ *  does not fit, it ends in UMX_CUT_MARK. */
 void umx_format(char *text, size_t size, size_t used, const char *format, va_list arguments)
     __attribute__((format(printf, 4, 0)));
 

@@ -3,7 +3,8 @@
 #include <limits.h>
 #include <stdlib.h>
 
-/* Inner launchers come first, since their ranks inherit the variables of an outer one's daemon. */
+/* A launcher such as mpirun can run inside a Slurm job, and its ranks then inherit Slurm's
+ * variables too. So the inner launchers come first in these lists. */
 static const char *const rank_names[] = {
     "OMPI_COMM_WORLD_RANK", "PALS_RANKID", "PMI_RANK", "FLUX_TASK_RANK", "PMIX_RANK",
     "SLURM_PROCID",         NULL};

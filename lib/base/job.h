@@ -2,7 +2,7 @@
 #ifndef UMX_BASE_JOB_H
 #define UMX_BASE_JOB_H
 
-/** Each is -1, or NULL, where no launcher has said. */
+/** A field is -1, or NULL, if the launcher does not give its value. */
 struct umx_job {
     int rank;
     int local_rank; /**< Among the ranks on this host. */
@@ -10,8 +10,8 @@ struct umx_job {
     const char *id;
 };
 
-/** Knows Slurm, Flux, PALS, Open MPI and MPICH. Where one runs inside another's allocation, as
- *  mpirun does inside sbatch, the inner one counts. */
+/** Reads the variables of Slurm, Flux, PALS, Open MPI and MPICH. If one launcher runs inside
+ *  another's job, as mpirun does inside sbatch, the inner launcher's values are used. */
 struct umx_job umx_job_read(void);
 
 #endif

@@ -6,7 +6,8 @@
 
 #include <jansson.h>
 
-/** A JSON string of any bytes. If they are not UTF-8, each byte above 127 is spelt \xNN. */
+/** Makes a JSON string from any bytes. If they are not UTF-8, each byte above 127 is written as
+ *  \xNN. */
 json_t *umx_json_text(const char *text);
 
 void umx_json_set_text(json_t *object, const char *key, const char *text);
@@ -35,17 +36,18 @@ struct umx_schema {
 
 enum { UMX_JSON_LIMIT_MIB = 256 };
 
-/** Reads a file or pipe, or standard input for "-". It holds UTF-8 JSON, with or without a byte
- *  order mark, of up to UMX_JSON_LIMIT_MIB. Only `schema` and `version` are checked: any other
- * value can be absent or of any type.
- *  @param schemas   Those accepted, up to one with no name.
- *  @param document  The caller releases it. NULL on failure.
+/** Reads a JSON document from a file or a pipe, or from standard input for "-". The text must be
+ *  UTF-8, with or without a byte order mark, and at most UMX_JSON_LIMIT_MIB long. Only `schema` and
+ *  `version` are checked, so any other value may be absent or have the wrong type.
+ *  @param schemas   The accepted schemas. The list ends with an entry whose name is NULL.
+ *  @param document  Receives the document, which the caller releases, or NULL on failure.
  *  @retval UMX_ERR_IO, UMX_ERR_INVALID  umx_last_error() names the file, and the line and column or
- *          the key. It can quote the file, so escape it for a terminal.
- *  @retval UMX_ERR_NO_MEMORY  Nothing is known of the file. */
+ *  the key. The message can quote the file, so escape it before you print it.
+ *  @retval UMX_ERR_NO_MEMORY  Memory ran out. The file itself may be fine. */
 umx_status umx_json_read(const char *path, const struct umx_schema *schemas, json_t **document);
 
-/** The same for a document that may be a trace, with its stacks packed (base/json_packed.h). */
+/** Reads like umx_json_read(), but packs the call stacks of a trace to save memory
+ *  (base/json_packed.h). */
 umx_status umx_json_read_packed(const char *path, const struct umx_schema *schemas,
                                 json_t **document);
 

@@ -50,8 +50,8 @@ struct reader {
     json_error_t *error;
     char chunk[4096];
     size_t next, length;
-    int line, column; /* Of the latest byte taken, as Jansson counts them. */
-    int taken;        /* Bytes of the item at hand. */
+    int line, column; /* The position of the latest byte taken, as Jansson counts it. */
+    int taken;        /* How many bytes of the current item have been taken. */
 };
 
 /* The next byte, or EOF. */
@@ -128,7 +128,7 @@ static json_t *read_item(struct reader *reader)
     return item;
 }
 
-/* After its opening bracket. */
+/* Reads an array whose opening bracket has been taken. */
 static json_t *read_array(struct reader *reader)
 {
     json_t *array = json_array(), *value;
@@ -161,7 +161,7 @@ static bool read_member(struct reader *reader, json_t *object)
     return added;
 }
 
-/* After its opening brace. */
+/* Reads an object whose opening brace has been taken. */
 static json_t *read_object(struct reader *reader)
 {
     json_t *object = json_object();

@@ -1,7 +1,6 @@
-/* Traces in little memory. As JSON values, a call site's stack takes about 1 KiB for each frame,
- * and readers only pass it on. So each `stack` is packed as it is read, and unpacked as it is
- * written.
- */
+/* Keeps large traces in little memory. As JSON values, a call stack takes about 1 KiB for each
+ * frame, and the tools only copy stacks to their output. So each `stack` is compressed ("packed")
+ * when it is read, and unpacked when it is written. */
 #ifndef UMX_BASE_JSON_PACKED_H
 #define UMX_BASE_JSON_PACKED_H
 

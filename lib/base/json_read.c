@@ -13,9 +13,10 @@ static const size_t limit_values = 16000000;
 
 struct source {
     FILE *stream;
-    size_t bytes;        /* Read so far; or the file's size, if that is past the limit. */
-    size_t values;       /* At most; each takes memory, however short it is. */
-    const char *mistake; /* What the first bytes show that it is instead, or NULL. */
+    size_t bytes;  /* Read so far; or the file's size, if that is past the limit. */
+    size_t values; /* An upper bound on the values so far. Even a short value takes memory. */
+    /* The message to give if the first bytes show that this is not JSON, or NULL. */
+    const char *mistake;
     int error;
 };
 
@@ -39,7 +40,7 @@ static const char *mistake_in(const char *start, size_t length)
     return NULL;
 }
 
-/* Jansson takes a failed allocation for a mistake in the text, or misses it. Only errno tells. */
+/* Jansson reports a failed allocation as a syntax error, or not at all. Only errno shows it. */
 static void note_lack_of_memory(struct source *source)
 {
     if (errno == ENOMEM)

@@ -6,7 +6,8 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-/** An array that is too large to hold, whose items are made as they are written. */
+/** An array that is too large to keep in memory. Its items are made one at a time, as they are
+ *  written. */
 struct umx_json_series {
     const json_t *array; /**< The empty array that keeps its place in the document. */
     size_t count;
@@ -14,8 +15,9 @@ struct umx_json_series {
     void *context;
 };
 
-/** Writes a document with one value on each line, and a line end after it. Reals have 6 digits.
- *  @param series  Or NULL.
+/** Writes a document with one value on each line, and a newline after it. Real numbers have 6
+ *  digits.
+ *  @param series  An array of the document to make while writing, or NULL.
  *  @return false if the stream failed or memory ran out. */
 bool umx_json_write(const json_t *document, const struct umx_json_series *series, FILE *stream);
 

@@ -14,7 +14,8 @@ umx_status umx_array_grow(void *items, size_t *count, size_t item_bytes, size_t 
     memcpy(&array, items, sizeof array);
     if (*count >= limit)
         return umx_fail(UMX_ERR_OVERFLOW, "more %s than the limit of %zu", what, limit);
-    if ((*count & (*count - 1)) == 0) { /* It is full at each power of two. */
+    /* The capacity doubles, so the array is full at each power of two. */
+    if ((*count & (*count - 1)) == 0) {
         array = reallocarray(array, *count ? 2 * *count : 1, item_bytes);
         if (!array)
             return umx_fail(UMX_ERR_NO_MEMORY, "no memory for more %s", what);

@@ -13,14 +13,14 @@ umx_status umx_array_grow(void *items, size_t *count, size_t item_bytes, size_t 
 #define UMX_GROW(items, count, limit, what) \
     umx_array_grow(&(items), &(count), sizeof *(items), limit, what)
 
-/** For the `umx` command, in which no allocation fails: each makes room for an item, at the end or
- *  at an index, and yields a pointer to it. */
+/** Make room for an item, at the end or at index @p at, and give a pointer to it. They are only for
+ *  the `umx` command, in which an allocation never returns NULL. */
 #define UMX_APPEND(items, count) UMX_INSERT(items, count, count)
 #define UMX_INSERT(items, count, at) \
     ((__typeof__(items))umx_array_insert(&(items), &(count), sizeof(__typeof__(*(items))), at))
 void *umx_array_insert(void *items, size_t *count, size_t item_bytes, size_t at);
 
-/** Zero it to start. */
+/** A list that owns its strings. Start with all fields zero. */
 struct umx_strings {
     char **items;
     size_t count;

@@ -62,7 +62,7 @@ umx_status umx_output_name(const char *pattern, char path[PATH_MAX])
     return expand(pattern, path) ? UMX_OK : cannot_write(pattern);
 }
 
-/* The standard stream that goes to a file, or -1. */
+/* Returns the descriptor of standard output or standard error if it writes to @p file, or -1. */
 static int standard_stream_to(const struct stat *file)
 {
     for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++) {
@@ -106,7 +106,8 @@ umx_status umx_output_open(struct umx_output *output, const char *pattern)
         return cannot_write(pattern);
     memcpy(output->path, path, strlen(path) + 1);
 
-    /* What is already in a redirected stream, a pipe or a device is not ours to replace. */
+    /* A redirected stream, a pipe or a device is appended to, since its contents must not be
+     * replaced. */
     struct stat old;
     bool exists = stat(path, &old) == 0;
     int standard = umx_is_standard(path) ? STDOUT_FILENO : exists ? standard_stream_to(&old) : -1;

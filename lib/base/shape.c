@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 
-/* @return NULL, or what was expected instead. */
+/* Returns NULL if the value has the right type, and otherwise a description of that type. */
 static const char *misfit(const json_t *value, enum umx_shape_type type)
 {
     double number = json_number_value(value);
@@ -22,7 +22,8 @@ static const char *misfit(const json_t *value, enum umx_shape_type type)
     }
 }
 
-/* On failure, the message grows from its end: each caller puts its own step in front. */
+/* On failure, the message gives the path to the bad value. Each level puts its own key or index in
+ * front. */
 static umx_status check_value(json_t *value, const struct umx_shape *field)
 {
     const char *expected = misfit(value, field->type);

@@ -1,4 +1,5 @@
-/* The keys of a JSON object, as one table that checks it, reads it into a struct and writes it. */
+/* Describes the keys of a JSON object in one table. The same table is used to check the object, to
+ * read it into a struct, and to write it from that struct. */
 #ifndef UMX_BASE_SHAPE_H
 #define UMX_BASE_SHAPE_H
 
@@ -14,7 +15,7 @@ static inline enum umx_flag umx_flag_of(bool yes)
     return yes ? UMX_YES : UMX_NO;
 }
 
-/** A number for which 0 is a result, and so does not stand for its absence. */
+/** A number that can really be 0, so that 0 cannot mean "absent". */
 struct umx_number {
     bool known;
     double value;
@@ -25,8 +26,9 @@ static inline struct umx_number umx_known(double value)
     return (struct umx_number){true, value};
 }
 
-/** What a value is, and how a struct keeps it. There, zero always means that the key is absent. A
- *  number is 0, or from 10^-30 to 10^18, so that sums and ratios stay finite. */
+/** The type of a JSON value, and of the struct member that holds it. In the struct, zero always
+ *  means that the key is absent. A number must be 0, or from 10^-30 to 10^18, so that sums and
+ *  ratios stay finite. */
 enum umx_shape_type {
     UMX_TEXT,    /**< const char *. Reading gives "" for an absent one, never NULL. */
     UMX_WORD,    /**< An enum. A word that this release does not know is read as absent. */
@@ -39,11 +41,13 @@ enum umx_shape_type {
     UMX_LIST,    /**< const json_t * */
 };
 
-/** A key. An object's parts end at one with no name, and a list's one part is its element. */
+/** One key. For an object, @c parts lists its keys, and ends with an entry whose name is NULL. For
+ *  a list, @c parts is one entry that describes the elements. */
 struct umx_shape {
     const char *name;
     const struct umx_shape *parts;
-    const char *(*word)(int value); /**< For UMX_WORD: each value's, and then "unknown". */
+    /** For UMX_WORD: returns the word for each value of the enum, and "unknown" after the last. */
+    const char *(*word)(int value);
     size_t offset;
     enum umx_shape_type type;
     bool required;
@@ -70,8 +74,9 @@ struct umx_shape {
  *  @retval UMX_ERR_INVALID  The message names the file at @p path, and the key. */
 umx_status umx_shape_check(json_t *document, const struct umx_shape *keys, const char *path);
 
-/** Sets each member that @p keys lists. A value of the wrong type counts as absent, and so does all
- *  of a NULL object. The struct borrows its texts and lists from the object. */
+/** Reads an object into the struct @p record. A value of the wrong type counts as absent. If
+ *  @p object is NULL, all keys are absent. The struct's texts and lists point into the object, so
+ *  keep the object alive. */
 void umx_shape_read(const json_t *object, const struct umx_shape *keys, void *record);
 
 /** A new object of the members that are not absent, in the order of @p keys. */

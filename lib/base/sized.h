@@ -11,7 +11,7 @@
 #include <string.h>
 
 struct umx_sized {
-    size_t least; /**< Where its fields ended in the release that brought it. */
+    size_t least; /**< Where the struct's fields ended in the first release that had it. */
     const char *initialiser;
 };
 
@@ -36,7 +36,7 @@ static inline umx_status umx_check_struct(const void *given, struct umx_sized ty
     return UMX_OK;
 }
 
-/** Copies as much of @p from as both structs reach, apart from its size. */
+/** Copies the fields that both structs have. The @c size of @p to is not changed. */
 static inline void umx_copy_struct(void *to, const void *from)
 {
     size_t ours = *(size_t *)to, theirs = *(const size_t *)from;

@@ -16,7 +16,7 @@
 /** Whether the first @p length bytes of @p word are @p name, in either case and with _ for -. */
 bool umx_word_spells(const char *word, size_t length, const char *name);
 
-/** The same for a whole text. */
+/** Whether the whole of @p text is @p name, by the same rules. */
 bool umx_text_spells(const char *text, const char *name);
 
 /** Reads on, 1, true, yes or enabled, or one of their opposites. */

@@ -7,8 +7,9 @@
 #include <stdarg.h>
 #include <stddef.h>
 
-/** A text returned by value, with room for a path and a sentence. One that does not fit ends in
- *  UMX_CUT_MARK, and nothing more is added to it. Keep a list that has no limit on the heap. */
+/** A string that is passed and returned by value. It has room for a path and a sentence. A text
+ *  that does not fit ends in UMX_CUT_MARK, and nothing more can be added to it. So do not use it
+ *  for a list of unlimited length. */
 struct umx_text {
     char text[6144];
 };
@@ -22,29 +23,31 @@ void umx_text_add(struct umx_text *text, const char *format, ...)
 /** Adds an item to a list, after @p separator unless it is the first. */
 void umx_text_list(struct umx_text *text, const char *separator, const char *item);
 
-/** Safe for a terminal: control characters, those that reorder text, and bytes that are not UTF-8
- *  are spelt \xNN. */
+/** Returns a text that is safe to print on a terminal. Control characters, characters that reorder
+ *  text, and bytes that are not UTF-8 are written as \xNN. */
 struct umx_text umx_text_escape(const char *name);
 
-/** The same, cut to @p columns, at least 3, with "..." where it is longer. */
+/** Escapes like umx_text_escape(), and shortens the result to @p columns with "..." at the end.
+ *  @p columns must be at least 3. */
 struct umx_text umx_text_shortened(const char *text, int columns);
 
-/** As one word of a shell command that is also safe for a terminal and is not an option. */
+/** Quotes a path as one word of a shell command. The result is safe to print, and never starts with
+ *  a dash, so it cannot be mistaken for an option. */
 struct umx_text umx_text_quote(const char *path);
 
-/** "1 bundle", "2 bundles". */
+/** Formats a count with its noun, such as "1 bundle" or "2 bundles". */
 struct umx_text umx_text_count(size_t count, const char *noun);
 
-/** "16 MiB" */
+/** Formats a size, such as "16 MiB". */
 struct umx_text umx_text_bytes(double bytes);
 
 /** Three significant digits with no exponent, such as "0.0412" and "1340"; "" for 0. */
 struct umx_text umx_text_number(double number);
 
-/** The same with k, M or G for thousands, such as "3.19 G". */
+/** Like umx_text_number(), but with k, M, G or T for thousands, such as "3.19 G". */
 struct umx_text umx_text_scaled(double number);
 
-/** "41.2 us"; "" for 0. */
+/** Formats a time, such as "41.2 us". 0 gives "". */
 struct umx_text umx_text_seconds(double seconds);
 
 /** The folder of a path, with no slash at its end; "." if it has none. */

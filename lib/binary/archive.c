@@ -14,7 +14,7 @@ struct archive {
     struct umx_span span;
     struct umx_span long_names;
     bool thin;
-    char name[PATH_MAX]; /* Of the member at hand. */
+    char name[PATH_MAX]; /* The name of the current member. */
 };
 
 /* A header's fields are padded with spaces and have no NUL. */
@@ -26,7 +26,8 @@ static uint64_t number_in(const char *field, size_t width)
     return number;
 }
 
-/* A BSD name comes before the member's contents, and is taken off them. */
+/* In the BSD format, the name is stored at the start of the member. It is removed from
+ * @p contents. */
 static umx_status read_name(struct archive *archive, const struct ar_hdr *header,
                             struct umx_span *contents)
 {
@@ -76,7 +77,8 @@ static umx_status read_member(umx_binary *binary, struct archive *archive,
 {
     bool known;
     UMX_TRY(read_name(archive, header, &contents));
-    /* A thin archive names an ordinary one once for each of that one's members. */
+    /* If a thin archive includes an ordinary archive, it lists that file once for each of the
+     * file's members. The file is read only once. */
     if (archive->thin && memchr(header->ar_name, ':', sizeof header->ar_name) && binary->file &&
         strcmp(basename(binary->file), basename(archive->name)) == 0)
         return UMX_OK;

@@ -38,7 +38,8 @@ umx_status umx_add_code(umx_binary *binary, umx_code_object code, const struct u
     return UMX_OK;
 }
 
-/* Toolchains keep such files beside the others, and ROCm runs none of them. */
+/* Whether this is a 32-bit or big-endian ELF file. Toolchains contain such files, but ROCm runs
+ * none of them. */
 static bool is_foreign_elf(const char *start)
 {
     return umx_starts_with(start, ELFMAG) &&
@@ -104,7 +105,7 @@ static umx_status read_whole(umx_binary *binary)
     return UMX_OK;
 }
 
-/* Takes over the source. */
+/* The new umx_binary owns the source. After a failure, the source is closed. */
 static umx_status open_source(struct umx_source *source, const char *path, umx_binary **opened)
 {
     umx_binary *binary = calloc(1, sizeof *binary);
@@ -205,7 +206,8 @@ umx_status umx_binary_extract(const umx_binary *binary, size_t number, void **by
     if (code->format == UMX_CODE_PACKED)
         return umx_fail(UMX_ERR_UNSUPPORTED, "umx reads only the index of a kpack archive");
     const struct umx_stored_bundle *bundle = &binary->bundles[code->bundle];
-    struct umx_source source = binary->source; /* A copy, because reading counts in it. */
+    /* This is a copy, because reading changes the source's allowance. */
+    struct umx_source source = binary->source;
     source.allowance = UINT64_MAX;
     if (bundle->file)
         UMX_TRY(umx_source_open(&source, bundle->file));

@@ -10,7 +10,8 @@
 #define MAX_PLAIN_BYTES (8 * UMX_GIB)
 #define MAX_EXCESS_BYTES (256 * UMX_MIB)
 
-/* Bundles are aligned to 4096, and none is smaller than that, so a longer gap is a lost bundle. */
+/* Bundles are aligned to 4096 bytes, and none is smaller than that. So a run of MAX_PADDING zeros
+ * means that a bundle has been overwritten. */
 enum { MAX_PADDING = 8192, MAX_ID = 255, MAX_RATIO = 500 };
 
 struct entry {
@@ -20,7 +21,8 @@ struct entry {
     bool amd, labelled;
 };
 
-/* Only the oldest kinds of entry leave the target to the code object's header. */
+/* Whether a runtime would accept this entry id. Only the oldest kinds of entry may leave out the
+ * target, which then comes from the code object's header. */
 static bool is_sound_id(const char *id, bool labelled)
 {
     const char *triple = strchr(id, '-');
@@ -53,7 +55,7 @@ static umx_status read_entry(umx_binary *binary, struct umx_span bundle, uint64_
     return umx_span_part(bundle, row.offset, row.size, "a bundle's entry", &entry->payload);
 }
 
-/* The whole table comes before any payload, so that a decoder need not go back. */
+/* The whole table is read before any code object, because a decoder cannot seek backwards. */
 static umx_status read_entries(umx_binary *binary, struct umx_span bundle, struct entry *entries,
                                size_t count, uint64_t *end)
 {

@@ -1,4 +1,4 @@
-/* What a payload's own header says of it. */
+/* Reads the header of one code object, to find its format, version and target. */
 #include "base/error.h"
 #include "binary/elf_file.h"
 #include "binary/reader.h"
@@ -21,7 +21,8 @@ static umx_status add_elf(umx_binary *binary, umx_code_object code, const Elf64_
     struct umx_target own = umx_target_of_flags(header->e_flags, code.version);
     if (label && umx_target_is_nameless(&own))
         own = *label;
-    /* The label of an old code object leaves out the features that its header fixes. */
+    /* Before version 4, the label leaves out features that the header sets, so the header is
+     * used. */
     return umx_add_code(binary, code, label && code.version >= 4 ? label : &own, &own);
 }
 
@@ -33,7 +34,7 @@ umx_status umx_read_code(umx_binary *binary, struct umx_span payload,
     char start[sizeof(Elf64_Ehdr)];
     UMX_TRY(umx_span_peek(payload, start, sizeof start));
     if (umx_starts_with(start, ELFMAG)) {
-        /* A decoder cannot go back to the start, and only the header is read. */
+        /* A decoder cannot seek backwards, so the header is parsed from this copy of it. */
         struct umx_source copy = umx_source_of_memory(start, sizeof start);
         Elf64_Ehdr header;
         if (umx_elf_header((struct umx_span){&copy, 0, payload.size}, &header))

@@ -12,13 +12,14 @@
 enum { INPUT_BYTES = 16 << 10, OUTPUT_BYTES = 64 << 10 };
 
 struct umx_decoder {
-    struct umx_source source; /* First, so that read_plain() can find the rest. */
+    /* This comes first, so that read_plain() can cast it to the decoder. */
+    struct umx_source source;
     struct umx_packing packing;
     z_stream zlib;
     ZSTD_DCtx *zstd; /* NULL if it is zlib. */
     struct umx_md5 md5;
     ZSTD_inBuffer in;
-    uint64_t fetched;    /* Of the payload. */
+    uint64_t fetched;    /* How many bytes of the payload have been read. */
     uint64_t start, end; /* The part of the plain bundle that is in output[]. */
     bool ended;
     unsigned char input[INPUT_BYTES], output[OUTPUT_BYTES];

@@ -7,7 +7,9 @@
 struct umx_packing {
     unsigned version;
     const char *method;
-    struct umx_span payload; /**< In version 1 this runs on past the stream's end. */
+    /** The compressed data. Version 1 does not store its size, so there this span goes on past its
+     *  end. */
+    struct umx_span payload;
     uint64_t plain_bytes;
     uint64_t hash;
 };
@@ -21,7 +23,8 @@ struct umx_decoder;
 umx_status umx_decoder_open(const struct umx_packing *packing, struct umx_decoder **decoder,
                             struct umx_span *plain);
 
-/** Decodes the rest and checks its size and hash. @p used is how much of the payload that took. */
+/** Decodes the rest of the bundle, and checks its size and hash. It sets @p used to the number of
+ *  compressed bytes. */
 umx_status umx_decoder_finish(struct umx_decoder *decoder, uint64_t *used);
 
 void umx_decoder_close(struct umx_decoder *decoder);

@@ -35,7 +35,7 @@ static umx_status load_sections(struct umx_elf *elf)
         umx_span_read(elf->span, elf->header.e_shoff, &first, sizeof first, "the section table"));
     size_t count = elf->header.e_shnum ? elf->header.e_shnum : (uint32_t)first.sh_size;
     size_t names = elf->header.e_shstrndx == SHN_XINDEX ? first.sh_link : elf->header.e_shstrndx;
-    if (names == SHN_UNDEF) /* Sections without names are of no more use than none. */
+    if (names == SHN_UNDEF) /* Sections are found by name, so without names they are ignored. */
         return UMX_OK;
     UMX_TRY(umx_span_load(elf->span, elf->header.e_shoff, count * sizeof first, MAX_TABLE_BYTES,
                           "the section table", (void **)&elf->sections));

@@ -23,8 +23,9 @@ struct entry {
     uint64_t address, name, size, data, other_address;
 };
 
-/* The section's name does not tell the layout, and in a file an old entry's address can be 0 too,
- * since the loader fills it in. */
+/* The section's name does not show the layout. A zero in the first field does not show it either,
+ * since an old entry's address can be 0 until the loader fills it in. So the version is checked
+ * too. */
 static bool has_new_layout(const struct entry *entries, uint64_t bytes)
 {
     for (size_t i = 0; i < bytes / sizeof *entries; i++)

@@ -6,7 +6,8 @@
 
 #include <stdlib.h>
 
-/* A window is searched in steps that leave room for the start of a bundle to be seen whole. */
+/* A segment is searched in windows. They overlap by SIGN_BYTES, so that the start of a bundle is
+ * never split between two windows. */
 enum { WINDOW_BYTES = 32 << 10, SIGN_BYTES = 64 };
 
 static const struct section_kind {
@@ -82,7 +83,8 @@ static umx_status read_sections(umx_binary *binary, const struct umx_elf *elf)
 
 typedef umx_status part_reader(umx_binary *binary, struct umx_span span, uint64_t *used);
 
-/* A magic alone proves nothing: the HIP runtime holds each as an ordinary string. */
+/* The HIP runtime contains each magic number as an ordinary string, so the bytes after it are
+ * checked too. */
 static part_reader *reader_for(const char *sign)
 {
     if (sign[0] == '_' && umx_starts_with(sign, UMX_BUNDLE_MAGIC))

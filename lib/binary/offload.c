@@ -9,7 +9,7 @@ enum { HAS_NO_IMAGE = 1, MAX_STRINGS = 256, VALUE_BYTES = 128 };
 struct header {
     uint32_t magic, version;
     uint64_t size, entries_offset;
-    uint64_t entries; /* Their count; in version 1, the size of the only one. */
+    uint64_t entries; /* The number of entries. In version 1, it is the size of the only entry. */
 };
 
 struct entry {
@@ -46,7 +46,8 @@ static umx_status read_labels(struct umx_span record, unsigned version, const st
     return UMX_OK;
 }
 
-/* The records of a run, which make one bundle once one of them is for an AMD GPU. */
+/* A "run" is a series of consecutive records. They count as one bundle, which is added at the first
+ * record that is for an AMD GPU. */
 struct run {
     struct umx_span span;
     bool started;

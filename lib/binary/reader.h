@@ -32,14 +32,16 @@ struct umx_binary {
 
     /* Only while it is being read: */
     const char *path;          /**< NULL if it is in memory. */
-    const char *member, *file; /**< Those of the bundles to come. */
-    int depth;                 /**< Of archives in archives. */
-    uint64_t excess;           /**< Bytes decompressed beyond a believable ratio. */
+    const char *member, *file; /**< The archive member and file that are being read. */
+    int depth;                 /**< How deeply archives are nested at this point. */
+    /** The bytes by which bundles have exceeded the limit on their compression ratio. */
+    uint64_t excess;
 };
 
 typedef umx_status umx_reader(umx_binary *binary, struct umx_span span);
 
-/** The reader for a file, given its first sizeof UMX_BUNDLE_MAGIC bytes, or NULL. */
+/** Returns the reader for a file's format, or NULL if the format is unknown. @p start holds the
+ *  file's first sizeof UMX_BUNDLE_MAGIC bytes. */
 umx_reader *umx_reader_of(const char *start);
 
 /** Reads a span that holds any of the formats.
@@ -60,14 +62,16 @@ umx_status umx_read_bundles(umx_binary *binary, struct umx_span span);
 /** Reads offload images that fill the span, as one bundle. */
 umx_status umx_read_images(umx_binary *binary, struct umx_span span);
 
-/** Read what starts the span, and set @p used to its size: one bundle, or a run of images. */
+/** Read one bundle, or one series of consecutive images, at the start of the span. They set @p used
+ *  to its size. */
 umx_status umx_read_bundle(umx_binary *binary, struct umx_span span, uint64_t *used);
 umx_status umx_read_image_run(umx_binary *binary, struct umx_span span, uint64_t *used);
 
-/** Counts the zeros that start the span. It fails at more than any alignment needs. */
+/** Counts the zeros at the start of the span. It fails if there are more than any alignment
+ *  needs. */
 umx_status umx_read_padding(struct umx_span span, uint64_t *zeros);
 
-/** Starts a bundle that lies at @p span. The code objects added from now on are its own. */
+/** Starts a new bundle at @p span. The code objects that are added next belong to it. */
 umx_status umx_add_bundle(umx_binary *binary, umx_container container, struct umx_span span);
 umx_bundle *umx_last_bundle(umx_binary *binary);
 
@@ -75,9 +79,10 @@ umx_bundle *umx_last_bundle(umx_binary *binary);
 umx_status umx_add_code(umx_binary *binary, umx_code_object code, const struct umx_target *target,
                         const struct umx_target *built_for);
 
-/** Reads the header of a payload and adds it.
- *  @param label   Its target according to its container, or NULL if that does not say.
- *  @param offset  From its bundle's start. */
+/** Reads the header of the code object in @p payload, and adds the code object to the current
+ *  bundle.
+ *  @param label   The target that its container gives it, or NULL if the container gives none.
+ *  @param offset  Its offset from the start of its bundle. */
 umx_status umx_read_code(umx_binary *binary, struct umx_span payload,
                          const struct umx_target *label, uint64_t offset);
 

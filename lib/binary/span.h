@@ -15,7 +15,9 @@ struct umx_source {
     int fd;
     const void *data;
     uint64_t size;
-    uint64_t allowance; /**< Bytes still to be read. It stops tables that list one part often. */
+    /** How many more bytes may be read. This limit stops a damaged file whose tables point to the
+     *  same part again and again. */
+    uint64_t allowance;
 };
 
 struct umx_span {
@@ -23,17 +25,18 @@ struct umx_span {
     uint64_t start, size;
 };
 
-/** Opens a regular file. The message of a failure does not name it. */
+/** Opens a regular file. After a failure, the caller has to add the file's name to the message. */
 umx_status umx_source_open(struct umx_source *source, const char *path);
 struct umx_source umx_source_of_memory(const void *bytes, size_t size);
 void umx_source_close(struct umx_source *source);
 
 struct umx_span umx_span_of(struct umx_source *source);
 
-/** What follows @p offset, which is within the span. */
+/** Returns the rest of the span from @p offset on. The offset must be within the span. */
 struct umx_span umx_span_from(struct umx_span span, uint64_t offset);
 
-/* These fail with UMX_ERR_INVALID, naming @p what, if the range leaves the span. */
+/* The following functions fail with UMX_ERR_INVALID if the range is not inside the span. The
+ * message calls the range @p what. */
 umx_status umx_span_part(struct umx_span span, uint64_t offset, uint64_t size, const char *what,
                          struct umx_span *part);
 umx_status umx_span_read(struct umx_span span, uint64_t offset, void *to, size_t size,

@@ -9,10 +9,10 @@
 #define ROCM "ROCm documentation and the Linux amdkfd source"
 #define CUDA "CUDA C++ Programming Guide"
 
-/* What atomics do is from ROCm's "Hardware atomics operation support", and the caches are from its
- * "GPU hardware specifications". The clocks and the loads' latencies are from D. Ernst's
- * gpu-benches; those of gfx90a are from an MI210. Where two rows fit a processor and its link, the
- * first wins. */
+/* The behaviour of atomics is from ROCm's "Hardware atomics operation support", and the cache sizes
+ * are from its "GPU hardware specifications". The clocks and the latencies of loads are from D.
+ * Ernst's gpu-benches; for gfx90a they were measured on an MI210. If two rows fit a processor and
+ * its link, the first is used. */
 const struct umx_platform umx_platforms[] = {
     {
         .name = "mi100",

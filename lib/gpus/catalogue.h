@@ -14,8 +14,8 @@ enum umx_memory_model {
     UMX_MODEL_CUDA,     /**< Managed memory moves; there is no mode and no grain. */
 };
 
-/** How the adviser may fill a gap in a GPU's published figures. core/choose/rates.c has the
- *  sentence with which it owns up to each. */
+/** The assumptions with which the adviser may replace a figure that is not published for a GPU.
+ *  core/choose/rates.c has the sentence that tells the user about each. */
 enum umx_stand_in {
     UMX_CPU_AS_AFTER_PREFETCH = 1 << 0,
     UMX_FAR_CPU_AS_COPIES = 1 << 1,
@@ -36,9 +36,10 @@ struct umx_platform {
 
     enum umx_memory_model model;
     umx_atomics fine_fp_atomics; /**< Hardware FP atomics on fine-grained memory. */
-    const char *source;          /**< Of those two. */
-    /** Transfers of its memory for each tick of the clock that the runtime reports, or 0 if that
-     *  is not known: GDDR6 and an APU's DDR differ from part to part. */
+    const char *source;          /**< The source of @c model and @c fine_fp_atomics. */
+    /** How many transfers the memory makes in each cycle of the clock that the runtime reports. It
+     *  is 0 if that is not known, as for GDDR6 and an APU's DDR, where it differs between
+     *  products. */
     int transfers_per_clock;
     /** The family's largest cache beyond L2, or 0. The runtime reports only L2. */
     unsigned outer_cache_mib;
@@ -48,13 +49,14 @@ struct umx_platform {
     unsigned stand_ins; /**< umx_stand_in bits. */
     /** Sentences that the adviser adds, or NULL. */
     struct {
-        const char *xnack;   /**< With XNACK on. */
-        const char *copies;  /**< For a strategy that copies. */
-        const char *returns; /**< Where a CPU touch is priced as bringing pages back. */
+        const char *xnack;  /**< Added if XNACK is on. */
+        const char *copies; /**< Added for a strategy that copies. */
+        /** Added if the prediction assumes that a CPU touch brings pages back. */
+        const char *returns;
     } caveats;
 };
 
-/** Up to one with no name. */
+/** The list ends with a row whose name is NULL. */
 extern const struct umx_platform umx_platforms[];
 
 /** The platform of a processor such as "gfx90a" or "sm_90"; never NULL. Only the host link tells
@@ -67,7 +69,8 @@ const struct umx_platform *umx_platform_named(const char *name);
 /** Whether `umx advise --target` takes it. */
 bool umx_platform_is_target(const struct umx_platform *platform);
 
-/** The APU, or else the discrete GPU, whose figures rank strategies where @p platform has none. */
+/** Returns the GPU whose figures are used to rank strategies if @p platform has no figures. It is
+ *  an APU if @p platform is an APU, and a discrete GPU otherwise. */
 const struct umx_platform *umx_platform_typical(const struct umx_platform *platform);
 
 #endif

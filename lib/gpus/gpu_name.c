@@ -19,7 +19,8 @@ static bool squeeze(const char *text, size_t length, char to[NAME_BYTES])
     return used < NAME_BYTES - 1;
 }
 
-/* The length of a word that says nothing about the model, or 0. */
+/* If @p text starts with a word that says nothing about the model, such as "amd", returns its
+ * length. Otherwise returns 0. */
 static size_t filler_length(const char *text, bool before_model)
 {
     static const char *const before[] = {"amd", "instinct", "radeon", "ai", "pro",
@@ -55,7 +56,7 @@ static bool is_same(const char *optional, const char *text)
     return optional && strcmp(optional, text) == 0;
 }
 
-/* A product is among those of a processor, or else has a row in the catalogue. */
+/* Looks for a product in the processors' lists of products, and then in the catalogue. */
 static const struct umx_processor *processor_of(const char *model)
 {
     for (const struct umx_processor *row = umx_processors; row->name; row++)
@@ -79,7 +80,8 @@ static const struct umx_processor *chief_of(const char *model)
     return NULL;
 }
 
-/* The driver calls one chip "MI250X/MI250". The first of such names counts, if they agree. */
+/* The driver calls one chip "MI250X/MI250". Of such a pair the first name is used, if both have the
+ * same processor. */
 static const struct umx_processor *read_product(const char *text, size_t length,
                                                 struct umx_gpu_name *name)
 {
@@ -96,7 +98,8 @@ static const struct umx_processor *read_product(const char *text, size_t length,
     return processor;
 }
 
-/* "gfx", two or three digits and a hexadecimal one; or a target for code, which has a dash. */
+/* A processor's name is "gfx", two or three decimal digits and one hexadecimal digit. Names that
+ * only code can have, such as gfx11-generic, are accepted too. */
 static bool is_well_formed(const char *processor)
 {
     const char *number = processor + strlen("gfx");

@@ -10,23 +10,26 @@
 struct umx_gpu_name {
     struct umx_target target; /**< With only the features that the name has. */
     char model[32];           /**< Such as "mi250x", or "" for a target id. */
-    bool is_series;           /**< Such as "mi300": the target is that of its chief product. */
+    /** The name is a series, such as "mi300". The target is that of its main product. */
+    bool is_series;
 };
 
 /** Reads one GPU's name: a product, a series, a target id or an ISA name, each with or without
- *  features. Letter case, blanks and words such as "AMD Instinct" do not count. A processor that
- * umx has not heard of is taken if it has the form of one. */
+ *  features. Letter case, spaces and words such as "AMD Instinct" are ignored. A processor that umx
+ *  does not know is accepted if its name has the usual form. */
 bool umx_gpu_name_parse(const char *text, struct umx_gpu_name *name);
 
-/** Goes through a list of known names, to find the one that is meant. Start with only @c wanted. */
+/** Chooses the known GPU that best matches a user's name. Set only @c wanted, and then call
+ *  umx_gpu_choice_offer() for each known GPU. */
 struct umx_gpu_choice {
     struct umx_gpu_name wanted;
-    const char *chosen; /**< NULL while none has the wanted processor. */
-    bool exact;         /**< If not, tell the user which was taken. */
+    const char *chosen; /**< NULL until a GPU with the wanted processor has been offered. */
+    bool exact; /**< The model itself was found. If false, tell the user which GPU was chosen. */
 };
 
-/** Offers a known name, such as "mi250x". The very model wins, and otherwise the highest model with
- *  the same processor. @return Whether it is now the chosen one. */
+/** Offers a known name, such as "mi250x". The wanted model itself is chosen if it is offered.
+ *  Otherwise the highest model with the same processor is chosen.
+ *  @return Whether @p known is now the chosen GPU. */
 bool umx_gpu_choice_offer(struct umx_gpu_choice *choice, const char *known);
 
 #endif

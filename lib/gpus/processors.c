@@ -1,5 +1,5 @@
-/* The numbers, features and families are those of LLVM's AMDGPU user guide. When faults are
- * retried is from Linux 6.12 (kfd_process.c, amdgpu_gmc.c). */
+/* The numbers, features and families are from LLVM's AMDGPU user guide. The rules for retrying
+ * faults are from Linux 6.12 (kfd_process.c, amdgpu_gmc.c). */
 #include "gpus/processors.h"
 
 #include "base/util.h"
@@ -77,7 +77,8 @@ const struct umx_processor umx_processors[] = {
     {0},
 };
 
-/* What a processor that is not listed above is taken to be like. The first match wins. */
+/* A processor that is not listed above is assumed to be like the relative in the first row that
+ * matches. */
 static const struct {
     const char *pattern, *relative;
 } families[] = {

@@ -65,7 +65,7 @@ struct umx_target umx_target_of_flags(uint32_t flags, unsigned version)
         snprintf(target.processor, sizeof target.processor, "%s", known->name);
     else
         snprintf(target.processor, sizeof target.processor, NAMELESS "%02x", flags & 0xff);
-    if (version < 4) { /* One bit a feature, and no way to say "any". */
+    if (version < 4) { /* Each feature has one bit, so it cannot be "any". */
         unsigned traits = known ? known->traits : 0;
         target.xnack = signs[traits & UMX_HAS_XNACK ? 2 + (flags >> 8 & 1) : 0];
         target.sramecc = signs[traits & UMX_HAS_SRAMECC ? 2 + (flags >> 9 & 1) : 0];

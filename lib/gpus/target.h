@@ -30,12 +30,12 @@ struct umx_target umx_target_of_flags(uint32_t flags, unsigned version);
 /** Whether the processor is one that umx_target_of_flags() could not name. */
 bool umx_target_is_nameless(const struct umx_target *target);
 
-/** With the features in clang's order. */
+/** Formats a target as its id, with the features in clang's order. */
 struct umx_target_id umx_target_id(const struct umx_target *target);
 
 bool umx_target_equal(const struct umx_target *a, const struct umx_target *b);
 
-/** The rule of umx_target_match(). */
+/** Does what umx_target_match() does, for targets that are already parsed. */
 umx_match umx_target_compare(const struct umx_target *code, const struct umx_target *device);
 
 #endif

@@ -34,7 +34,7 @@ namespace umx
 
 /* ---- Failures -------------------------------------------------------------------------------- */
 
-/** Any failure but a lack of memory. what() is the text of umx_last_error(). */
+/** Thrown for every failure except a lack of memory. what() is the text of umx_last_error(). */
 class error : public std::runtime_error
 {
   public:
@@ -52,7 +52,7 @@ class error : public std::runtime_error
     umx_status status_;
 };
 
-/** A lack of memory, or a size that overflows. what() names the kind, the size and the tag. */
+/** Thrown when memory runs out or a size overflows. what() names the kind, the size and the tag. */
 class bad_alloc : public std::bad_alloc
 {
   public:
@@ -70,7 +70,7 @@ class bad_alloc : public std::bad_alloc
     char message_[512];
 };
 
-/** Turns what a function of umx.h has returned into an exception, unless it is UMX_OK. */
+/** Throws error or bad_alloc, unless a function of umx.h has returned UMX_OK. */
 inline void check(umx_status status)
 {
     if (status == UMX_ERR_NO_MEMORY || status == UMX_ERR_OVERFLOW)
@@ -81,7 +81,8 @@ inline void check(umx_status status)
 
 /* ---- Where blocks come from ------------------------------------------------------------------ */
 
-/** Owns a umx_pool. Copies share it, and so do the sources that are made from it. */
+/** Owns a umx_pool. The pool lives as long as any copy of this object, or any source made from
+ *  it. */
 class pool
 {
   public:
@@ -115,7 +116,8 @@ class pool
     std::shared_ptr<umx_pool> handle_;
 };
 
-/** A kind or a pool, and a copy of a tag. It is usually written in place, as {kind, "tag"}. */
+/** Says where blocks come from: a kind or a pool, with a tag, which is copied. It is usually
+ *  written directly as an argument, as {kind, "tag"}. */
 class source
 {
   public:
@@ -131,7 +133,8 @@ class source
         pool_ = from.handle_;
     }
 
-    /* There is no move, since a container has to keep its allocator when it is moved from. */
+    /* A source is copied and never moved, because a moved-from container has to keep its
+     * allocator. */
     source(const source &) noexcept = default;
     source &operator=(const source &) noexcept = default;
 
@@ -145,8 +148,8 @@ class source
         return tag_ ? tag_->c_str() : "";
     }
 
-    /** Gives a block for umx_free(), and never a null pointer. A pool cannot give more alignment
-     *  than it was made with. */
+    /** Allocates a block, which the caller frees with umx_free(). It never returns a null pointer.
+     *  It throws if @p alignment is more than the source's pool has. */
     void *allocate(std::size_t bytes, std::size_t alignment = alignof(std::max_align_t)) const
     {
         void *block;
@@ -164,7 +167,7 @@ class source
         return block;
     }
 
-    /** Tags do not count, so containers that differ only in them can hand blocks to each other. */
+    /** Tags are ignored, so containers that differ only in their tags can exchange blocks. */
     friend bool operator==(const source &left, const source &right) noexcept
     {
         return left.kind_ == right.kind_ && left.pool_ == right.pool_;
@@ -212,8 +215,8 @@ template <class T> T *allocate_array(const source &from, std::size_t count)
 
 /* ---- Containers ------------------------------------------------------------------------------ */
 
-/** A standard allocator. A move or a swap of containers takes the kind and the tag along with the
- *  elements. An assignment that copies them leaves the container with its own. */
+/** A standard allocator. When containers are moved or swapped, the kind and the tag go with the
+ *  elements. After a copy assignment, the container keeps its own kind and tag. */
 template <class T> class allocator
 {
   public:
@@ -278,7 +281,7 @@ bool operator!=(const allocator<T> &left, const allocator<U> &right) noexcept
 template <class T> using vector = std::vector<T, allocator<T>>;
 
 #ifdef UMX_HAS_PMR
-/** A std::pmr resource, from C++17 on. Like any other, it has to outlive its containers. */
+/** A std::pmr resource, from C++17 on. It has to outlive the containers that use it. */
 class resource : public std::pmr::memory_resource
 {
   public:
@@ -336,7 +339,7 @@ template <class T> void destroy_and_free(T *first, std::size_t count) noexcept
     umx_free(untyped(first));
 }
 
-/* Fails where a constructor would crash. */
+/* Throws if the CPU cannot reach this kind of memory, since a constructor would crash there. */
 inline void check_cpu_access(const source &from)
 {
     const umx_kind kind = from.kind();
@@ -352,7 +355,8 @@ inline void check_cpu_access(const source &from)
                         "with a trivial type, and fill it with umx_copy or a kernel");
 }
 
-/* Calls @p construct with the address of each element. If that throws, nothing is left. */
+/* Calls @p construct with the address of each element. If it throws, the elements made so far are
+ * destroyed and the block is freed. */
 template <class T, class Construct>
 T *construct_array(const source &from, std::size_t count, Construct construct)
 {
@@ -390,7 +394,7 @@ template <class T> struct deleter {
 template <class T> struct deleter<T[]> {
     void operator()(T *first) const noexcept
     {
-        /* Only destructors need the length, and the record has it. */
+        /* The length is needed only to call destructors. It comes from the block's record. */
         umx_info block = UMX_INFO_INIT;
         if (!std::is_trivially_destructible<T>::value)
             umx_query(detail::untyped(first), &block);
@@ -433,7 +437,8 @@ template <class T> detail::array_ptr<T> make_unique(const source &from, std::siz
         from, count, [](void *place) { ::new (place) detail::element<T>(); }));
 }
 
-/** As make_unique(), but a trivial type is left unset. No page is touched, so it suits any kind. */
+/** Like make_unique(), but a trivial type is not initialised. The CPU then touches no page, so this
+ *  works for every kind of memory. */
 template <class T> detail::object_ptr<T> make_unique_for_overwrite(const source &from)
 {
     return unique_ptr<T>(detail::default_initialise<T>(from, 1));

@@ -9,7 +9,8 @@
 /** Adds this process's counts on one GPU to @p sum. @return false if they cannot be read. */
 bool umx_counters_add(umx_counters *sum, const char *root, uint32_t gpu_id);
 
-/** The same for the one counter of a type of event. */
+/** Adds only the counter for one type of event.
+ *  @return false if it cannot be read. */
 bool umx_counter_add(uint64_t *sum, const char *root, uint32_t gpu_id, enum umx_event_type type);
 
 #endif

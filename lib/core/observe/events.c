@@ -17,7 +17,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-/* struct kfd_ioctl_smi_events_args; its header needs libdrm's. */
+/* This is struct kfd_ioctl_smi_events_args. Its own header is not used, since that needs
+ * libdrm's. */
 struct smi_request {
     uint32_t gpu_id;
     uint32_t descriptor;
@@ -31,10 +32,12 @@ struct source {
     umx_event_sink *sink;
     struct umx_smi_stream stream;
     struct umx_moves moves;
-    uint64_t pages[UMX_EVENT_TYPES];   /* Accounted for: by events, or as known to be missing. */
-    uint64_t settled[UMX_EVENT_TYPES]; /* No later event can have moved these. */
+    /* The pages that events have reported, or that are known to be missing from the events. */
+    uint64_t pages[UMX_EVENT_TYPES];
+    /* The part of the counters that no later event can account for. */
+    uint64_t settled[UMX_EVENT_TYPES];
 
-    /* Its part of the batch. */
+    /* This source's part of the batch of undelivered events. */
     struct batch_part {
         uint64_t pages[UMX_EVENT_TYPES];
         bool has_prefetch[UMX_EVENT_TYPES];
@@ -45,13 +48,14 @@ struct source {
     umx_counters counters;
     bool counted;
 
-    uint32_t latest_drop; /* The count of drops after this source's latest, or 0. */
+    uint32_t latest_drop; /* The value of `drops` after this source's latest drop, or 0. */
 };
 
 enum {
     READ_BYTES = 1024,
-    EVENTS_IN_A_READ = READ_BYTES / 8, /* No line that parses is as short as that. */
-    /* The driver raises a counter just after it sends the event. This lets it get that far. */
+    EVENTS_IN_A_READ = READ_BYTES / 8, /* Every valid line is longer than 8 bytes. */
+    /* The driver raises a counter just after it sends the event. This is how long to wait for
+     * that. */
     COUNTER_LAG_US = 50,
 };
 
@@ -80,7 +84,8 @@ static void deliver(const struct umx_event *event, void *context)
     source->sink(event, NULL);
 }
 
-/* Each GPU's own events keep their order, and the times say how those of several interleave. */
+/* Inserts an event into the batch. The events of one GPU keep their order. Those of different GPUs
+ * are ordered by their times. */
 static void keep(const struct umx_event *event, void *context)
 {
     struct source *source = context;
@@ -112,7 +117,8 @@ static bool collect(void)
     return any;
 }
 
-/* Only prefetches are checked, since the counters are slow to read and faults come in storms. */
+/* Only prefetches are checked against the counters. The counters are slow to read, and faults come
+ * in large numbers. */
 static struct umx_move_budget budget_for(const struct source *source, enum umx_event_type type)
 {
     uint64_t named = source->pages[type] + source->waiting.pages[type], counted = 0;
@@ -128,8 +134,8 @@ static struct umx_move_budget budget_for(const struct source *source, enum umx_e
                                     .unmoved = named - MIN(named, counted)};
 }
 
-/* Once a round of all sources finds nothing new, the counters match the batch, and no GPU still
- * has an event that came before one of those in it. */
+/* Reads all sources until none has a new event. Then the counters match the batch, and no GPU still
+ * has an unread event that is older than an event in the batch. */
 static void deliver_batch(void)
 {
     do {
@@ -159,9 +165,10 @@ static void start_from(struct source *source, const umx_counters *counters)
     memcpy(source->settled, source->pages, sizeof source->settled);
 }
 
-/* The driver sends an event before it raises the counter, so counters that are read before a drain
- * can exceed the events only if some were dropped. Events can exceed the counters, since they give
- * the span attempted. While nothing is moving that lead is given up, or it would hide a loss. */
+/* The driver sends an event before it raises the counter. The counters here were read before the
+ * events, so they can exceed the events only if events were dropped. The events can also exceed the
+ * counters, since an event names the range that the driver tried to move. That excess could hide a
+ * later drop, so it is discarded whenever no pages are moving. */
 static void compare_with_counters(struct source *source)
 {
     umx_counters before = source->counters, after = UMX_COUNTERS_INIT;
@@ -201,7 +208,7 @@ static void with_lock(void (*act)(void))
     pthread_mutex_unlock(&lock);
 }
 
-/** @param waits  Has room for UMX_MAX_GPUS. @return How many there are. */
+/** Fills @p waits, which has room for UMX_MAX_GPUS, and returns how many entries it filled. */
 static nfds_t list_waits(struct pollfd *waits)
 {
     nfds_t count = 0;
@@ -266,7 +273,8 @@ void umx_events_add(int descriptor, const char *root, uint32_t gpu_id, umx_event
         .gpu_id = gpu_id,
         .root = root,
         .sink = sink,
-        .stream = {.pid = getpid(), .knows_pid = counted}, /* The counters are filed under it. */
+        /* The counters' path contains this pid. */
+        .stream = {.pid = getpid(), .knows_pid = counted},
     };
     start_from(&sources[source_count], &so_far);
     source_count++;
@@ -286,7 +294,8 @@ static void *listen_forever(void *unused)
     return unused;
 }
 
-/* The thread must not take the program's signals. Without it, callers still catch up. */
+/* The thread must not receive the program's signals. If it cannot be started, the events are still
+ * read in umx_events_drain() and umx_events_verify(). */
 static void start_thread(void)
 {
     sigset_t all, old;

@@ -20,7 +20,8 @@ static void append(struct umx_moves *moves, struct umx_moved_range range)
     moves->on_gpu[moves->count++] = range;
 }
 
-/* Takes out every range that meets the event's, and puts back what is on the GPU after it. */
+/* Updates the list of ranges on the GPU. It removes every range that touches the event's range, and
+ * adds back the parts that are on the GPU after the event. */
 static void remember(struct umx_moves *moves, const struct umx_event *event)
 {
     struct umx_moved_range whole = {event->start, event->end};
@@ -39,7 +40,8 @@ static void remember(struct umx_moves *moves, const struct umx_event *event)
     }
 }
 
-/* Shortens a part until its pages are all on one side. @return Whether that is the GPU. */
+/* Shortens @p part until its pages are either all on the GPU or all off it.
+ * @return Whether they are on the GPU. */
 static bool cut_at_border(const struct umx_moves *moves, struct umx_event *part)
 {
     for (size_t i = 0; i < moves->count; i++) {

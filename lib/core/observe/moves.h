@@ -19,17 +19,17 @@ struct umx_moves {
     size_t count;
 };
 
-/** What the counters say of some events in one direction, in pages. */
+/** What the driver's counters say about a batch of events in one direction, in pages. */
 struct umx_move_budget {
-    uint64_t moved;   /**< The prefetches among them moved no more than this. */
-    uint64_t unmoved; /**< The events name this many that did not move. */
+    uint64_t moved;   /**< The batch's prefetches moved at most this many pages. */
+    uint64_t unmoved; /**< The events name this many pages that did not move. */
 };
 
-/** For events that are to be taken at their word. */
+/** The budget for events that are believed without a check. */
 #define UMX_NO_BUDGET ((struct umx_move_budget){UINT64_MAX, 0})
 
-/** Passes @p event to @p sink. Of a prefetch it passes only the parts that moved, and takes them
- *  and the rest out of @p budget. */
+/** Passes @p event to @p sink. For a prefetch, it passes only the parts that really moved, and
+ *  subtracts the moved and the unmoved pages from @p budget. */
 void umx_moves_pass(struct umx_moves *moves, const struct umx_event *event,
                     struct umx_move_budget *budget, umx_event_sink *sink, void *context);
 

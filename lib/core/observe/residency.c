@@ -23,8 +23,9 @@ size_t umx_pages_spanned(uintptr_t start, size_t bytes)
     return (start + bytes - 1) / UMX_PAGE_BYTES - start / UMX_PAGE_BYTES + 1;
 }
 
-/* move_pages gives a node for a page in host memory, and -ENOENT both for one in device memory
- * and, on newer kernels, for one never touched. Only the first has a page table entry. */
+/* move_pages gives a NUMA node for a page in host memory. It gives -ENOENT for a page in device
+ * memory, and on newer kernels also for a page that was never touched. Only the page in device
+ * memory has a page table entry. */
 static void count_page(struct umx_residency *pages, int status, uint64_t entry, bool gpu_may_hold)
 {
     if (status >= 0 && pages->numa_node == UMX_ANY_NODE)

@@ -6,15 +6,15 @@
 
 struct umx_residency {
     bool known;
-    int numa_node; /**< Of the first host page, or UMX_ANY_NODE. */
+    int numa_node; /**< The node of the first host page, or UMX_ANY_NODE. */
     size_t host, device, untouched;
 };
 
-/** How many pages hold some of a range. */
+/** Returns how many pages a range touches. */
 size_t umx_pages_spanned(uintptr_t start, size_t bytes);
 
-/** Counts the pages of an ordinary mapping. A page in swap looks like one on a PCIe GPU, so
- *  without @p gpu_may_hold such pages count as the host's, and with it as the device's. */
+/** Counts where the pages of an ordinary mapping are. A page in swap looks like a page on a PCIe
+ *  GPU. Such pages count as device pages if @p gpu_may_hold, and as host pages otherwise. */
 struct umx_residency umx_residency_of(uintptr_t start, size_t bytes, bool gpu_may_hold);
 
 /** Whether an address is in the brk heap or the main stack. After the first call it is cheap. */

@@ -6,8 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/** The events that umx asks for, as the driver's mask: migration ends and fault starts. The
- *  driver's queue holds about 20 lines, so asking for no more loses fewer. */
+/** The events that umx asks for, as the driver's mask: the ends of migrations and the starts of
+ *  faults. The driver's queue holds only about 20 lines, so asking for more types would lose more
+ *  events. */
 #define UMX_SMI_MASK (UINT64_C(1) << 5 | UINT64_C(1) << 6)
 
 enum umx_event_type { UMX_EVENT_FAULT, UMX_EVENT_TO_DEVICE, UMX_EVENT_TO_HOST, UMX_EVENT_TYPES };
@@ -23,19 +24,22 @@ struct umx_event {
     /** The driver's name for the GPU that faulted, or that the pages went to or left. Pages that
      *  move between two GPUs pass through the host, so that is an event on each. */
     uint32_t gpu_id;
-    uint64_t time_ns; /**< By one clock for all GPUs. */
+    uint64_t time_ns; /**< All GPUs use the same clock. */
 };
 
 typedef void umx_event_sink(const struct umx_event *event, void *context);
 
-/** One descriptor's text. Start it zeroed, apart from @c pid and @c knows_pid. */
+/** The state of the parser for one descriptor. Set @c pid and @c knows_pid, and start with the
+ *  other fields zero. */
 struct umx_smi_stream {
-    /** The listener's own. Newer kernels send a privileged listener every process's events. */
+    /** This process's id. Newer kernels send the events of all processes to a privileged
+     *  listener. */
     int pid;
-    /** The driver is known to call this process by @c pid, so events with another are skipped. The
-     *  first event with that pid sets it. In a container, older kernels use the host's number. */
+    /** True once it is certain that the driver's events use @c pid for this process. Events with
+     *  another pid are then skipped. The first event with @c pid sets this. It may never be set in
+     *  a container, where older kernels use the host's pid. */
     bool knows_pid;
-    char line[160]; /**< The one in which a read ended. */
+    char line[160]; /**< The incomplete line at the end of the latest read. */
     size_t length;
 };
 

@@ -32,7 +32,8 @@ static void splice_stays(struct umx_travels *travels, size_t first, size_t end, 
     travels->stay_count += added - (end - first);
 }
 
-/* Cuts in two any stay that spans an address. @return How many stays then lie before it. */
+/* If a stay spans @p address, splits the stay there.
+ * @return How many stays lie before the address. */
 static size_t cut_at(struct umx_travels *travels, uintptr_t address)
 {
     struct umx_stay *stays = travels->stays;

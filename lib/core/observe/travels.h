@@ -6,7 +6,7 @@
 
 #include "core/observe/smi.h"
 
-/** Bytes that went to one GPU. */
+/** A "stay" is a range of the block that moved to one GPU. It may have left that GPU again. */
 struct umx_stay {
     uintptr_t start, end;
     uint32_t gpu_id;
@@ -14,29 +14,29 @@ struct umx_stay {
     enum umx_event_cause left_by;
 };
 
-/** One GPU's part in a block. */
+/** The counts of one GPU for one block. */
 struct umx_guest {
     uint32_t gpu_id;
     uint64_t events[UMX_EVENT_TYPES]; /**< Faults, and bytes moved each way. */
-    size_t pages;                     /**< That it held when the block was last observed. */
+    size_t pages; /**< The pages on this GPU when the block was last observed. */
 };
 
-/** Zero it to start. */
+/** The history of one block's pages. Start with all fields zero. */
 struct umx_travels {
     struct umx_stay *stays; /**< Disjoint, and in address order. */
     struct umx_guest *guests;
     size_t stay_count, guest_count;
-    uint64_t bytes_between; /**< That went from one GPU to another. */
+    uint64_t bytes_between; /**< Bytes that moved from one GPU to another. */
     bool has_gaps;          /**< Memory ran out, so an event is missing. */
 };
 
-/** Takes in an event that lies inside the block. */
+/** Records an event. Its range must be inside the block. */
 void umx_travels_add(struct umx_travels *travels, const struct umx_event *event);
 
 /** The entry of a GPU, or NULL if it has none. */
 struct umx_guest *umx_travels_find(const struct umx_travels *travels, uint32_t gpu_id);
 
-/** The same, made now if there was none; NULL when out of memory. */
+/** Returns the entry of a GPU, and makes it if there is none. Returns NULL if memory runs out. */
 struct umx_guest *umx_travels_guest(struct umx_travels *travels, uint32_t gpu_id);
 
 void umx_travels_free(struct umx_travels *travels);

@@ -15,11 +15,13 @@ struct umx_behaviour {
 
 /** What is known of one block besides its kind. */
 struct umx_circumstances {
-    bool stays_on_host; /**< In the heap, or advised to stay. */
+    bool stays_on_host; /**< The block is in the heap, or was advised to stay on the host. */
     bool mapped;        /**< Advised to be accessed by the GPU, which lets the GPU reach it. */
     bool on_peer; /**< Another GPU's device memory, or advised to go to another GPU of the hive. */
 };
 
+/** Returns where a block of @p kind is documented to start, and what accesses by the GPU and the
+ *  CPU then do. */
 struct umx_behaviour umx_behaviour_of(const struct umx_platform *platform, const umx_device *device,
                                       umx_kind kind, struct umx_circumstances block);
 

@@ -19,7 +19,7 @@ enum umx_family {
 struct umx_kind_traits {
     const char *name;
     enum umx_family family;
-    umx_grain grain; /**< What it asks of HIP. */
+    umx_grain grain; /**< The grain that the kind asks HIP for. */
     bool advised;    /**< It gets that grain by advice, after allocation. */
 };
 
@@ -33,7 +33,8 @@ typedef unsigned umx_kind_set;
 /** Reads a list of names. An empty list gives the empty set. */
 umx_status umx_kind_set_parse(const char *list, umx_kind_set *set);
 
-/** The names in @p set, with commas between them. Meant to be used within one expression. */
+/** Lists the names in @p set, with commas between them. The text is returned by value, so use it
+ *  within one expression. */
 struct umx_kind_list {
     char text[UMX_KIND_COUNT * 24];
 } umx_kind_set_format(umx_kind_set set);

@@ -5,10 +5,11 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* The driver's weight of one xGMI hop. Links between partitions have others. */
+/* The weight that the driver gives one xGMI hop. Links between partitions have other weights. */
 enum { HOP_WEIGHT = 15 };
 
-/* The bandwidths are those of one link and of all together, and both are 0 for a route. */
+/* min_bandwidth is that of one link, and max_bandwidth that of all parallel links together. Both
+ * are 0 for a route through other GPUs. */
 static struct umx_link link_of(const struct umx_sysfs_file *file)
 {
     uint64_t weight = umx_sysfs_property(file, "weight");

@@ -81,7 +81,8 @@ static bool read_gpu(struct umx_gpu *gpu, const char *root, int node)
     umx_sysfs_read(&file, root, UMX_KFD_NODE "/mem_banks/0/properties", node);
     gpu->memory_bytes = umx_sysfs_property(&file, "size_in_bytes");
     read_host_link(gpu, root, node);
-    /* The link names a KFD node. Where the PCI device names a Linux node, that one is exact. */
+    /* The link gave the number of a KFD node, which may differ from Linux's NUMA node. So the PCI
+     * device's NUMA node is preferred, if it has one. */
     int exact = umx_pci_numa_node(root, gpu->pci);
     if (exact != UMX_ANY_NODE)
         gpu->numa_node = exact;

@@ -11,7 +11,7 @@ enum { UMX_KFD_LINK_XGMI = 11 }; /**< A link's type, from the kernel's kfd_crat.
 
 struct umx_gpu {
     int node;           /**< The number of its folder in the driver's topology. */
-    uint32_t gpu_id;    /**< The driver's name for it. */
+    uint32_t gpu_id;    /**< The driver's id for the GPU. */
     char processor[16]; /**< Such as "gfx90a". */
     char pci[32];
     uint32_t gfx_version; /**< Major x 10000 + minor x 100 + stepping. */
@@ -29,8 +29,8 @@ struct umx_topology {
     struct umx_gpu gpus[UMX_MAX_GPUS]; /**< In the order that ROCR_VISIBLE_DEVICES counts. */
 };
 
-/** Reads the GPUs below @p root (see sysfs.h). No driver means no GPUs. Those that the device
- *  cgroup denies are left out, as the runtime leaves them out. */
+/** Reads the GPUs from sysfs under @p root (see sysfs.h). Without a driver, the list is empty. GPUs
+ *  that the device cgroup denies are left out, as the runtime leaves them out. */
 void umx_topology_read(struct umx_topology *topology, const char *root);
 
 /** The NUMA node of the PCI device at an address in either letter case, or UMX_ANY_NODE. */

@@ -1,4 +1,5 @@
-/* The CUDA back end, for CUDA 12 and 13. CUDA has no grain, so it has no kind that names one. */
+/* The CUDA back end, for CUDA 12 and 13. CUDA has no grain, so kinds that ask for a particular
+ * grain are refused. */
 #include "base/error.h"
 #include "core/runtime/cuda_abi.h"
 #include "core/runtime/runtime.h"

@@ -53,7 +53,8 @@ static bool hip_is_loaded(void)
     return umx_library_is_loaded(&library);
 }
 
-/* Loading HIP is slow, and it reports a missing driver and a missing permission alike. */
+/* Checks the driver before HIP is loaded. Loading HIP is slow, and HIP gives the same error for a
+ * missing driver as for a missing permission. */
 static umx_status check_driver(void)
 {
     int driver = open("/dev/kfd", O_RDWR | O_CLOEXEC);
@@ -247,7 +248,8 @@ static struct umx_pointer hip_identify(const void *address)
         return umx_backend_host.identify(address);
 
     struct umx_pointer pointer = {UMX_FAMILY_PINNED, found.device, found.device_pointer, SIZE_MAX};
-    if ((uintptr_t)address - (uintptr_t)base < bytes) /* Or base is the GPU's address. */
+    /* This is false if base is an address on the GPU. */
+    if ((uintptr_t)address - (uintptr_t)base < bytes)
         pointer.rest = (uintptr_t)base + bytes - (uintptr_t)address;
     if (found.is_managed)
         pointer.family = UMX_FAMILY_MANAGED;

@@ -13,7 +13,8 @@ static bool is_global(const struct umx_library *library)
     return dlsym(RTLD_DEFAULT, library->symbols[0].name);
 }
 
-/* The loader sets no errno, so only its message tells a full address space from a missing file. */
+/* dlopen() sets no errno, so only its message shows whether memory ran out or the file is
+ * missing. */
 static bool lacked_memory(void)
 {
     const char *message = dlerror();
@@ -22,7 +23,8 @@ static bool lacked_memory(void)
             strstr(message, "annot allocate"));
 }
 
-/* If it fails, errno is ENOMEM only if memory ran out, now or before. */
+/* Opens the first of the library's sonames that loads. After a failure, errno is ENOMEM only if
+ * memory ran out, in this call or an earlier one. */
 static void *open_any(const struct umx_library *library, const char *prefix, int flags)
 {
     for (const char *const *soname = library->sonames; *soname; soname++) {

@@ -11,21 +11,24 @@ struct umx_symbol {
 };
 
 struct umx_library {
-    const char *const *sonames; /**< Newest first, up to a NULL. */
+    const char *const *sonames; /**< Newest first. The list ends with NULL. */
     const char *home_variable;  /**< Names the toolkit's folder, as ROCM_PATH does. */
     const char *default_home;
-    const char *folder; /**< Below the toolkit's folder. */
+    const char *folder; /**< The library's folder inside the toolkit, such as "lib". */
     const struct umx_symbol
-        *symbols; /**< Up to one with no name. The first shows that it is there. */
+        /** The list ends with an entry whose name is NULL. The first symbol is used to test whether
+         *  the library is loaded. */
+        *symbols;
 };
 
-/** Whether the process holds the library. */
+/** Whether the library is already loaded in this process. */
 bool umx_library_is_loaded(const struct umx_library *library);
 
-/** Fills the symbols' slots from the copy in the process, or else from one that it loads. */
+/** Looks up the library's symbols and fills their slots. It loads the library, unless the process
+ *  already has it. */
 umx_status umx_library_bind(const struct umx_library *library);
 
-/** The same for other symbols of the library, whose names all follow @p prefix. */
+/** Fills the slots of further symbols from the library. @p prefix is put before each name. */
 umx_status umx_library_bind_more(const struct umx_library *library, const char *prefix,
                                  const struct umx_symbol *symbols);
 

@@ -24,7 +24,8 @@ static atomic_bool started;
 
 static const struct umx_platform *platform_of(const umx_device *device)
 {
-    /* HSA_OVERRIDE_GFX_VERSION changes the runtime's word but not the hardware, so sysfs wins. */
+    /* HSA_OVERRIDE_GFX_VERSION changes the processor that the runtime reports, so sysfs is
+     * preferred. */
     const struct umx_gpu *gpu = umx_topology_find(umx_topology(), device->pci);
     if (gpu)
         return umx_platform_find(gpu->processor, gpu->coherent_link);

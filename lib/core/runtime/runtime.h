@@ -12,25 +12,26 @@ struct umx_request {
     bool use_flags;
     unsigned flags;
     bool numa_bound; /**< The thread's memory policy names a node, and is to be followed. */
-    bool for_pool;   /**< A system block then gets pages of its own, like the other system kinds. */
+    /** The memory is for a pool, so even UMX_KIND_SYSTEM gets whole pages from mmap. */
+    bool for_pool;
 };
 
 /** What a runtime knows of an address. */
 struct umx_pointer {
-    enum umx_family family; /**< UMX_FAMILY_SYSTEM if it knows nothing. */
+    enum umx_family family; /**< UMX_FAMILY_SYSTEM if the runtime does not know the address. */
     int device;
     void *device_pointer;
     size_t rest; /**< Bytes from there to the end of its allocation, or SIZE_MAX if not known. */
 };
 
-/** A back end. Each operation that fails has set umx_last_error(). All entries are required,
- *  except that a back end with no devices is never asked for those from describe() on. */
+/** A back end. An operation that fails sets umx_last_error(). All entries are required, except that
+ *  a back end without GPUs may leave out describe() and the entries after it. */
 struct umx_backend {
     const char *name;
     bool has_grain;           /**< A kind's documented grain applies. */
-    bool has_xnack;           /**< HSA_XNACK asks it for a mode. */
+    bool has_xnack;           /**< HSA_XNACK chooses the runtime's mode. */
     bool uses_kfd;            /**< The driver is amdkfd, which has events and can be emulated. */
-    bool hides_managed_pages; /**< The CPU's page tables do not say where those are. */
+    bool hides_managed_pages; /**< The CPU's page tables do not show where managed pages are. */
 
     /** Whether the process has this runtime already. Starts nothing. */
     bool (*is_loaded)(void);
@@ -44,8 +45,8 @@ struct umx_backend {
     umx_grain (*grain)(const void *address, size_t bytes);
     struct umx_pointer (*identify)(const void *address);
 
-    /** Fills in everything but the platform and its source. The peak is for one transfer a clock.
-     */
+    /** Fills in @p device, except for its platform and source. The peak bandwidth assumes one
+     *  transfer in each clock cycle; the caller corrects it. */
     umx_status (*describe)(int number, umx_device *device);
     umx_status (*get_device)(int *number);
     umx_status (*set_device)(int number);
@@ -59,14 +60,14 @@ struct umx_backend {
     umx_status (*advise)(const void *address, size_t bytes, umx_advice advice, int device);
     umx_status (*prefetch)(const void *address, size_t bytes, int device);
     umx_status (*prefetch_async)(const void *address, size_t bytes, int device, void *stream);
-    /** The runtime finds out what memory each side is. */
+    /** The runtime works out the direction of the copy from the two addresses. */
     umx_status (*copy)(void *to, const void *from, size_t bytes);
     umx_status (*copy_async)(void *to, const void *from, size_t bytes, void *stream);
 };
 
 extern const struct umx_backend umx_backend_hip, umx_backend_cuda, umx_backend_host;
 
-/** A device's bit in a set of them. Those from 63 on share one. */
+/** Returns a GPU's bit in a set of GPUs. All GPUs from number 63 on share one bit. */
 static inline uint64_t umx_device_bit(int device)
 {
     return UINT64_C(1) << (device < 63 ? device : 63);
@@ -79,16 +80,17 @@ struct umx_runtime_device {
     bool ignores_prefetch; /**< As UMX_TRAP_PREFETCH_IGNORED describes. */
 };
 
-/** It never changes once started. */
+/** The state of the process's runtime. It never changes after the runtime has started. */
 struct umx_runtime {
     const struct umx_backend *backend;
     umx_status status; /**< Not UMX_OK if UMX_BACKEND is bad; machine.why_host says how. */
     umx_machine machine;
-    umx_basis basis; /**< Of whatever is observed through it. */
+    umx_basis basis; /**< The basis of everything that is observed through this runtime. */
     struct umx_runtime_device *devices;
 };
 
-/** The process's runtime, chosen and started at the first call. With no GPU it is the host's. */
+/** Returns the process's runtime, which the first call chooses and starts. Without a GPU, the back
+ *  end is umx_backend_host. */
 const struct umx_runtime *umx_runtime(void);
 
 /** Whether umx_runtime() has returned before. */

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/util.h"
 
-/* The same in hipError_t and cudaError_t. */
+/* These codes have the same values in hipError_t and cudaError_t. */
 enum { INVALID_VALUE = 1, OUT_OF_MEMORY = 2, NO_DEVICE = 100, NOT_SUPPORTED = 801 };
 
 struct umx_vendor umx_vendor;

@@ -1,5 +1,6 @@
-/* What HIP and CUDA have in common: calls that differ only in their prefix, and their numbers.
- * A process starts one runtime, so there is one table, filled by the latest to be bound. */
+/* The calls that HIP and CUDA share. Their names differ only in the prefix "hip" or "cuda", and
+ * their constants are the same. A process uses only one runtime, so there is one table. It is
+ * filled by the latest call of umx_vendor_bind(). */
 #ifndef UMX_RUNTIME_VENDOR_H
 #define UMX_RUNTIME_VENDOR_H
 
@@ -33,15 +34,15 @@ extern struct umx_vendor {
 /** Binds a runtime's own symbols, and the common ones under @p prefix. */
 umx_status umx_vendor_bind(const struct umx_library *library, const char *prefix);
 
-/** Turns what a call returned into a status and a message. It also takes the error from the
- *  runtime, or the program's next GetLastError would blame a kernel launch for it.
- *  @param call  Its name, less the prefix. */
+/** Turns a runtime's error code into a status and a message. It also clears the runtime's last
+ *  error. Otherwise the program's next GetLastError would blame a kernel launch for it.
+ *  @param call  The name of the runtime's function, without its prefix. */
 umx_status umx_vendor_check(int code, const char *call);
 
 /** Makes and checks a call from a table of function pointers. */
 #define UMX_CALL(table, name, ...) umx_vendor_check((table).name(__VA_ARGS__), #name)
 
-/** The back end's operations of these names. */
+/** These implement the operations of the same names in struct umx_backend. */
 umx_status umx_vendor_get_device(int *number);
 umx_status umx_vendor_set_device(int number);
 umx_status umx_vendor_pin(void *pages, size_t bytes, unsigned flags, void **device_pointer);

@@ -17,10 +17,10 @@
 
 #define ACCESS "none|read|write|readwrite"
 
-/* The screen keeps less than this of each site. */
+/* Printing the advice needs less memory than this for each site. */
 enum { SCREEN_BYTES_PER_SITE = 1024 };
 
-/* What is not stated is 0 or NULL. */
+/* The command line. An option that was not given is 0 or NULL. */
 struct request {
     umx_workload work;
     double steps, scale;
@@ -214,8 +214,8 @@ static int advise_sites(const struct request *request)
     return status;
 }
 
-/* After `cat trace.json | umx advise --trace -`, only its contents tell which file was read. The
- * files of a folder are not known yet either. */
+/* Refuses to overwrite any survey or trace if the names of the inputs are not known. That is so
+ * after `cat trace.json | umx advise --trace -`, and for a folder, which has not been read yet. */
 static void protect_unnamed_input(const struct request *request)
 {
     char path[PATH_MAX];

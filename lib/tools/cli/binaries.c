@@ -12,8 +12,9 @@
 
 #define MOST_PIPED_BYTES UMX_GIB
 
-/* A binary is read out of order, which a pipe does not allow. If its start is that of no binary,
- * that much is enough for the reader to say what it is. */
+/* Copies standard input to a file in memory, because the reader has to seek, which a pipe does not
+ * allow. If the input does not start like a binary, the first chunk is enough for the error
+ * message. */
 static void keep_piped_input(void)
 {
     char chunk[64 * UMX_KIB] = "";

@@ -4,11 +4,11 @@
 
 #include "gpus/target.h"
 
-/** Notes each as an input. A "-" is replaced by a name under which standard input can be read as a
- *  file. It exits if that cannot be done. */
+/** Protects each path from being overwritten by an output. A "-" is replaced by a name under which
+ *  standard input can be read as a file. It exits if that cannot be done. */
 void binaries_take(char **paths, size_t count);
 
-/** The target that a value of --device names. It exits if there is none. */
+/** Returns the target that a value of --device names. It exits if the value names no GPU. */
 struct umx_target binaries_device(const char *text);
 
 #endif

@@ -1,4 +1,5 @@
-/* The subcommands of umx. Each gets the arguments from its own name on, and returns the status. */
+/* The subcommands of umx. For each, argv[0] is the subcommand's name, and the result is the exit
+ * status. */
 #ifndef UMX_CLI_COMMANDS_H
 #define UMX_CLI_COMMANDS_H
 

@@ -17,7 +17,8 @@ static struct {
     void *(*realloc)(void *, size_t);
 } real;
 
-/* The first allocation comes before there are threads. An old dlsym() allocates, and takes NULL. */
+/* No lock is needed, since the first allocation comes before there are threads. An old dlsym()
+ * itself allocates. That allocation gets NULL, which dlsym() can handle. */
 static bool is_bound(void)
 {
     static bool begun;

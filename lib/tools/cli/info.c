@@ -14,7 +14,7 @@
 
 enum { INFO_VERSION = 1 };
 
-/* The emulator has to be there from the start of a process. */
+/* The emulator has to be preloaded when a process starts, so umx starts itself again. */
 static void restart_on_emulator(struct emulation emulation, const struct report_target *report)
 {
     struct location self;

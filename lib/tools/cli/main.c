@@ -39,8 +39,8 @@ static void print_usage(FILE *stream)
           stream);
 }
 
-/* UMX_REPORT names the file of the user's program. umx and its probes hold libumx too, and would
- * replace that file with a list of their own. */
+/* UMX_REPORT is meant for the user's program. umx and its probes contain libumx too, so they would
+ * overwrite that file with a list of their own blocks. */
 static void keep_off_the_report(const char *command)
 {
     bool runs_users_program = strcmp(command, "trace") == 0 || strcmp(command, "emulate") == 0;

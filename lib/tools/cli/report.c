@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* JSON has no writer here, since every command writes it in one way. */
+/* The output formats. JSON has no writer here, since report_write() writes it for all commands. */
 static const struct format {
     const char *name, *endings[2];
     void (*write)(const json_t *report, FILE *stream);
@@ -99,7 +99,8 @@ static const struct format *choose_format(const struct request *request)
     return format;
 }
 
-/* `umx report -o *.json` is an easy slip, and a survey can have cost a job to make. */
+/* Refuses to overwrite a survey or a trace. `umx report -o *.json` is an easy mistake, and a survey
+ * can take a whole job to make again. */
 static void check_output(const char *pattern)
 {
     char path[PATH_MAX];
@@ -108,7 +109,8 @@ static void check_output(const char *pattern)
     exit_if_failed(output_check("-o", pattern));
 }
 
-/* A damaged file that was found in a folder may yet be mended, so it is protected too. */
+/* The user may still repair a damaged file in a folder, so it is protected from being overwritten
+ * too. */
 static void name_unusable_files(const json_t *errors)
 {
     size_t i;

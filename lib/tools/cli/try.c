@@ -18,7 +18,8 @@ static umx_status parse_site(const struct option_spec *option, const char *text)
     return add_site(option->target, text, json_null());
 }
 
-/* The name of a function can hold "=", and that of a strategy cannot. */
+/* Splits at the last "=". The name of a function can contain "=", but the name of a strategy
+ * cannot. */
 static umx_status parse_setting(const struct option_spec *option, const char *text)
 {
     const char *joint = strrchr(text, '=');
@@ -30,7 +31,7 @@ static umx_status parse_setting(const struct option_spec *option, const char *te
                     json_string(named.names[__builtin_ctz(named.chosen)]));
 }
 
-/* @param set  What --set gave, which this releases. */
+/* Takes over the sites and strategies from --set, and releases @p set. */
 static void take_settings(struct trial_settings *settings, json_t *set)
 {
     settings->combines = json_object_size(set) > 0;

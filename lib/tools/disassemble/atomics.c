@@ -13,11 +13,13 @@
 
 enum role { OTHER, HARDWARE, LDS, CAS, BRANCH, FP_ADD, GET_PC, ROLES };
 
-/* A loop that adds this near before its compare-and-swap is taken for an FP atomic add. */
+/* A loop counts as a floating-point atomic add if it has an FP add within this many bytes before
+ * its compare-and-swap. */
 enum { ADD_TO_SWAP_BYTES = 256 };
 
-/* comgr takes microseconds an instruction, and templates repeat the same ones. The first 8 bytes
- * of an instruction settle its opcode and its length, so answers are kept by those. */
+/* comgr takes microseconds for each instruction, and C++ templates repeat the same instructions.
+ * The first 8 bytes of an instruction fix its opcode and its length, so the results are cached
+ * under those bytes. */
 enum { MEMO_BITS = 18 };
 struct memo {
     uint64_t start;
@@ -78,8 +80,9 @@ static struct memo decode(struct hunt *hunt, const unsigned char *code, size_t s
 
 struct tally {
     size_t counts[ROLES];
-    size_t swaps, last_swap; /* Compare-and-swaps that no loop is yet known to hold, and where. */
-    size_t last_add, add_before_swap; /* Where each ends, or 0. */
+    /* How many compare-and-swaps are not yet known to be in a loop, and the offset of the last. */
+    size_t swaps, last_swap;
+    size_t last_add, add_before_swap; /* The offsets of the ends of those adds, or 0. */
     size_t fp_loops;
     json_t *instructions, *callees;
 };
@@ -105,7 +108,8 @@ static void follow_branch(struct tally *tally, const unsigned char *code, size_t
     }
 }
 
-/* A call takes the program counter, and the next instruction adds the distance as a literal. */
+/* A call starts with s_getpc_b64, and the next instruction adds the callee's distance as a
+ * literal. */
 static void follow_call(struct tally *tally, const struct umx_function *function, size_t at)
 {
     if (at + 12 > function->bytes)

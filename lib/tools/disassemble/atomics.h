@@ -8,11 +8,12 @@
 
 #include <jansson.h>
 
-/** Appends an object to @p found for each such function in one code object: `name` (demangled),
- *  `symbol`, `kernel`, `target`, and the counts `hardware`, `lds` and `cas`, and `instructions`.
- *  @param undecoded  Is raised by the words that the disassembler did not know.
+/** Searches one code object, and appends an object to the array @p found for each function that has
+ *  such atomics. The keys are `name` (demangled), `symbol`, `kernel`, `target`, `instructions`, and
+ *  the counts `hardware`, `lds` and `cas`.
+ *  @param undecoded  Is increased by the number of words that the disassembler did not know.
  *  @retval UMX_ERR_NO_DEVICE    comgr is not installed.
- *  @retval UMX_ERR_UNSUPPORTED  It is not ELF, or comgr does not know its target. */
+ *  @retval UMX_ERR_UNSUPPORTED  The code object is not ELF, or comgr does not know its target. */
 umx_status umx_atomics_find(const umx_binary *binary, size_t number, json_t *found,
                             size_t *undecoded);
 
@@ -20,13 +21,16 @@ struct umx_atomics_held {
     size_t hardware, lds, cas;
     size_t fp_loops;      /**< The loops among @c cas that add floating-point numbers. */
     json_t *instructions; /**< An object keyed by mnemonic, or NULL. */
-    json_t *callees;      /**< Or NULL: offsets from its start of what it may call, or refers to. */
+    /** The offsets, from the function's start, of the functions or data that it refers to; or
+     *  NULL. */
+    json_t *callees;
 };
 
 typedef void umx_atomics_visitor(const struct umx_function *function,
                                  const struct umx_atomics_held *held, void *context);
 
-/** Visits every function, with the same outcomes as umx_atomics_find(). */
+/** Calls @p visit for every function of one code object. It fails in the same ways as
+ *  umx_atomics_find(). */
 umx_status umx_atomics_visit(const umx_binary *binary, size_t number, umx_atomics_visitor *visit,
                              void *context, size_t *undecoded);
 

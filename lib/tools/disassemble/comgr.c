@@ -7,7 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Each of comgr's handles is a struct of one 64-bit number, which is passed as that number is. */
+/* Each of comgr's handles is a struct of one 64-bit number. The ABI passes it like a plain
+ * uint64_t. */
 static struct {
     int (*create_disassembler)(const char *isa,
                                uint64_t (*read)(uint64_t, char *, uint64_t, void *),

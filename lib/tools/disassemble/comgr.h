@@ -1,4 +1,5 @@
-/* ROCm's code object manager, loaded at the first call, as a disassembler. For one thread only. */
+/* A disassembler that uses comgr, ROCm's code object manager. The library is loaded at the first
+ * call. These functions are not thread-safe. */
 #ifndef UMX_DISASSEMBLE_COMGR_H
 #define UMX_DISASSEMBLE_COMGR_H
 
@@ -8,8 +9,9 @@ struct umx_disassembler {
     uint64_t handle;
 };
 
-/** @retval UMX_ERR_NO_DEVICE    comgr is not installed.
- *  @retval UMX_ERR_UNSUPPORTED  It does not know the target. */
+/** Makes a disassembler for a processor, such as "gfx90a".
+ *  @retval UMX_ERR_NO_DEVICE    comgr is not installed.
+ *  @retval UMX_ERR_UNSUPPORTED  comgr does not know the target. */
 umx_status umx_disassembler_open(const char *target, struct umx_disassembler *disassembler);
 void umx_disassembler_close(struct umx_disassembler disassembler);
 

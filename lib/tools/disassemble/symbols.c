@@ -6,7 +6,7 @@
 #include <jansson.h>
 #include <stdlib.h>
 
-/* In version 2 a kernel has a type of its own, and its code follows a descriptor. */
+/* In code object version 2, a kernel has its own symbol type, and its code follows a descriptor. */
 enum { STT_OLD_KERNEL = 10, OLD_DESCRIPTOR_BYTES = 256, MAX_NAME = 64 << 10 };
 
 struct symbols {
@@ -42,7 +42,8 @@ static const char *name_of(const struct symbols *symbols, const Elf64_Sym *row)
     return sound ? symbols->names + row->st_name : "";
 }
 
-/* A kernel is a function that has a descriptor, whose symbol is its own with .kd added. */
+/* A function is a kernel if it has a descriptor. The descriptor's symbol is the function's name
+ * followed by ".kd". */
 static void find_kernels(struct symbols *symbols)
 {
     for (size_t i = 0; i < symbols->count; i++) {

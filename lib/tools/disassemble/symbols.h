@@ -6,12 +6,12 @@
 
 struct umx_function {
     const char *symbol;
-    bool kernel; /**< And not a device function that was left out of line. */
+    bool kernel; /**< False for a device function that was not inlined. */
     const unsigned char *code;
     size_t bytes;
 };
 
-/** Visits each function of the ELF file in memory. It stops at a visit that fails. */
+/** Calls @p visit for each function of an ELF file in memory. It stops when @p visit fails. */
 umx_status umx_functions_visit(const void *elf, size_t size,
                                umx_status (*visit)(const struct umx_function *function,
                                                    void *context),

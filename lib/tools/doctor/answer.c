@@ -235,7 +235,7 @@ static json_t *describe_finding(const struct umx_case *matter, const struct umx_
     return object;
 }
 
-/* Whether it runs with each sign that a feature left out of @p device could have. */
+/* Whether the program runs on @p device, whatever the signs of the features that it leaves out. */
 static bool runs_on(const struct umx_case *matter, const struct umx_target *device)
 {
     for (size_t signs = 0; signs < 4; signs++) {
@@ -250,7 +250,8 @@ static bool runs_on(const struct umx_case *matter, const struct umx_target *devi
     return true;
 }
 
-/* Adds the processor with as few features named as will do. */
+/* If the program runs on this processor, adds a target id that names only the features that
+ * matter. */
 static void add_place(json_t *places, const struct umx_case *matter, const char *processor)
 {
     static const char signs[] = {0, '+', '-'};

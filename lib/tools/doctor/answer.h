@@ -4,11 +4,13 @@
 
 #include "tools/doctor/case.h"
 
-/** A new document. It sorts the case's findings, worst first.
+/** Returns a new JSON document with the answer to a case. It sorts the case's findings, worst
+ *  first.
  *  @param spellings  As for umx_advice_for(). */
 json_t *umx_answer(struct umx_case *matter, bool spellings);
 
-/** @param all  Every finding and note, and not only as many as fit a screen. */
+/** Prints an answer for a person to read.
+ *  @param all  Print every finding and note, not only the first few. */
 void umx_answer_print(const json_t *answer, bool all, FILE *stream);
 
 #endif

@@ -21,7 +21,7 @@ static struct umx_text name_at(const json_t *object, const char *key)
     return umx_text_escape(umx_json_get_text(object, key));
 }
 
-/* A path is never folded, so that it can be copied. */
+/* A path is never broken over two lines, so that the user can copy it. */
 static void print_file(const json_t *finding, FILE *stream)
 {
     double bundles = umx_json_get_number(finding, "bundles"),

@@ -7,11 +7,13 @@
 
 #include <umx_binary.h>
 
-/** The search paths of the library at @p file, with colons between them. */
+/** Returns the paths at which the library in @p file looks for archives, with colons between
+ *  them. */
 struct umx_text umx_archives_of(const umx_binary *binary, const char *file);
 
-/** Puts the device's id in a search path, from its most specific form down to the processor.
- *  @return whether one of those files exists. */
+/** Looks for a GPU's archive, by putting the GPU's target id into the search path @p pattern. It
+ *  tries the whole id first, and the processor alone last.
+ *  @return Whether one of those files exists. If so, @p path is that file. */
 bool umx_archives_find(const char *pattern, const struct umx_target *device, struct umx_text *path);
 
 #endif

@@ -73,7 +73,7 @@ static umx_status complete(const char *text, struct umx_target *target)
                         known->name);
     if (!target->sramecc && known->traits & UMX_HAS_SRAMECC)
         target->sramecc = '+';
-    /* Recent runtimes do name an APU without the feature. */
+    /* An integrated GPU gets no default, since recent runtimes do leave xnack out of its id. */
     if (!target->xnack && known->traits & UMX_HAS_XNACK && !(known->traits & UMX_IS_INTEGRATED))
         target->xnack = is_set_to("HSA_XNACK", "1") && known->traits & UMX_CAN_RETRY ? '+' : '-';
     return UMX_OK;
@@ -135,7 +135,7 @@ static int node_of(const struct machine *machine, int gpu)
     return -1;
 }
 
-/* GPUs by their numbers in the topology, or in another such list. */
+/* A selection of GPUs. Each item is an index into the topology, or into an earlier selection. */
 struct choice {
     int items[UMX_MAX_GPUS];
     int count;
@@ -149,7 +149,7 @@ static bool holds(const struct choice *choice, int item)
     return false;
 }
 
-/* The place in @p among of the one GPU whose UUID starts with the word, or -1. */
+/* Returns the index in @p among of the only GPU whose UUID starts with @p word, or -1. */
 static int find_uuid(const struct machine *machine, const struct choice *among, const char *word)
 {
     int found = -1, matches = 0;
@@ -185,7 +185,8 @@ static long read_hip_word(const struct machine *machine, const struct choice *am
     return machine->release >= FIRST_WITH_UUIDS ? find_uuid(machine, among, word) : -1;
 }
 
-/* Both runtimes stop at a bad word. ROCr also stops at a repeat, which HIP skips. */
+/* Applies a *_VISIBLE_DEVICES list. ROCr and HIP both ignore the rest of the list after a bad
+ * entry. ROCr does the same after a repeated entry, while HIP only skips that entry. */
 static struct choice choose(const struct machine *machine, const struct choice *among,
                             const char *list, bool rocr)
 {

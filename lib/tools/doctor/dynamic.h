@@ -5,7 +5,7 @@
 #include "base/list.h"
 #include "binary/span.h"
 
-/** A string that the file lacks is NULL. */
+/** The contents of a dynamic section. A string that the file lacks is NULL. */
 struct umx_dynamic {
     unsigned machine;
     bool no_default_folders;
@@ -13,13 +13,15 @@ struct umx_dynamic {
     struct umx_strings needed;
 };
 
-/** Call umx_dynamic_free() whether or not it succeeds. A static program needs nothing. */
+/** Reads a file's dynamic section. A static program gives an empty list of needed libraries. Call
+ *  umx_dynamic_free() afterwards, even after a failure. */
 umx_status umx_dynamic_read(struct umx_span file, struct umx_dynamic *dynamic);
 void umx_dynamic_free(struct umx_dynamic *dynamic);
 
-/** The next path that ld.so.cache gives for @p name, or NULL.
- *  @param cache  The file's bytes and a NUL after them. A damaged cache has no entries.
- *  @param next   The entry to search from: 0 at first. It is moved past the one found. */
+/** Returns the next path that ld.so.cache gives for the library @p name, or NULL.
+ *  @param cache  The bytes of ld.so.cache, followed by a NUL. A damaged cache has no entries.
+ *  @param next   The entry to start at, which is 0 in the first call. It is moved past the entry
+ *  that is found. */
 const char *umx_cache_find(const char *cache, size_t size, const char *name, size_t *next);
 
 #endif

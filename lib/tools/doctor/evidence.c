@@ -28,7 +28,7 @@ static umx_status read_line(const struct umx_line *line, void *context)
     if (line->level >= 3)
         evidence->seen |= UMX_SAW_DETAIL;
     umx_settings_read(evidence, line->text);
-    /* A message that has its own reader names targets in another sense. */
+    /* If the message has its own reader, its target ids do not describe the GPUs or the build. */
     if (!message || !message->read || message->is_part)
         apply(umx_fact_in(line->text), evidence, line);
     apply(message, evidence, line);

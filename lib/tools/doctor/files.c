@@ -15,11 +15,12 @@
 
 struct reading {
     struct umx_case *matter;
-    struct umx_holding loose; /* Of the folder at hand. */
+    struct umx_holding loose; /* The separate code object files of the current folder. */
     struct umx_text folder;
-    struct umx_strings split; /* For each library with kpack archives: its path, then theirs. */
-    struct umx_text cuda;     /* The first file that is only for NVIDIA. */
-    struct umx_text spaced;   /* The first file with linked code and a space in its path. */
+    /* Two strings for each library that uses kpack: its path, and its archives' search paths. */
+    struct umx_strings split;
+    struct umx_text cuda;   /* The first file that is only for NVIDIA. */
+    struct umx_text spaced; /* The first file with linked code and a space in its path. */
     struct umx_openmp openmp;
     bool has_linked_code;
 };
@@ -154,7 +155,8 @@ static umx_status read_file(const struct umx_file *file, void *context)
     return hold_bundles(matter, file);
 }
 
-/* A login node may lack these, and none of them brings a bundle of its own. */
+/* A login node may lack these libraries. They contain no bundles, so the verdict is not
+ * affected. */
 static bool is_runtime(const char *name)
 {
     static const char *const runtimes[] = {HIP_RUNTIME, "libhsa-runtime64", "libamd_comgr",
@@ -238,7 +240,8 @@ static umx_status hold_split(struct umx_case *matter, const char *library, const
     return status;
 }
 
-/* Beside linked code, loose files may well be for other machines, so they earn only a note. */
+/* If there is also linked GPU code, separate code object files may be meant for other machines. So
+ * a mismatch in them gives only a note. */
 static void set_modules_aside(struct umx_case *matter)
 {
     size_t kept = 0;
@@ -338,7 +341,7 @@ static umx_status judge_codeless(struct reading *reading)
             matter, &(struct umx_holding){.kind = UMX_HOLDS_CUDA, .file = reading->cuda.text},
             &number));
     for (size_t i = 0; i < matter->holding_count && matter->devices.count == 0; i++)
-        if (matter->holdings[i].count == 0) /* It runs on no device, whichever that is. */
+        if (matter->holdings[i].count == 0) /* Without GPU code it fails on any GPU. */
             UMX_TRY(umx_case_find(
                 matter, i, 0,
                 (struct umx_ruling){.verdict = UMX_FAILS, .cause = UMX_CAUSE_NO_DEVICE_CODE}));

@@ -11,16 +11,16 @@
 #define MISMATCHES \
     (CAUSE(OVERRIDE) | CAUSE(NO_DEVICE_CODE) | CAUSE(XNACK) | CAUSE(SRAMECC) | CAUSE(PROCESSOR))
 
-/* The findings that have one of some causes, taken together. */
+/* A summary of all the findings that one remedy applies to. */
 struct trouble {
     const struct umx_case *matter;
-    const struct umx_devices *all; /* Those that `devices` picks from. */
+    const struct umx_devices *all; /* The GPUs that the bits of `devices` refer to. */
     const struct umx_holding *first;
     umx_device_set devices;
     bool several_files;
-    bool is_likely;   /* As in the first one's ruling. */
-    unsigned needs;   /* The release that cures them all, or 0. */
-    unsigned version; /* Of the first one's code object. */
+    bool is_likely;   /* From the ruling of the first finding. */
+    unsigned needs;   /* The ROCm release that cures all the findings, or 0. */
+    unsigned version; /* The code object version in the first finding. */
     bool spellings;
 };
 
@@ -49,7 +49,7 @@ static bool gather(struct trouble *trouble, unsigned causes)
     return trouble->first;
 }
 
-/* One with no processor if the evidence names none. */
+/* Returns the first affected GPU. If the evidence names no GPU, its processor is "". */
 static const struct umx_device_kind *first_device(const struct trouble *trouble)
 {
     static const struct umx_device_kind none;
@@ -284,7 +284,8 @@ static void spell_otherwise(const struct trouble *trouble, json_t *advice)
                        "The same %s", spellings[i].what);
 }
 
-/* Under an override, the build has to be for the GPU that is really there. */
+/* Under an override, the build has to be for the real GPU, so this puts the real targets into
+ * @p real. It returns false if the program already has code for the real GPU. */
 static bool aim_at_real_gpus(const struct trouble *trouble, struct umx_devices *real)
 {
     for (size_t i = 0; trouble->first->kind != UMX_HOLDS_UNKNOWN && i < real->count; i++) {
@@ -317,7 +318,7 @@ static void add_release_needed(const struct trouble *trouble, struct umx_text *w
     }
 }
 
-/* The command names every GPU, or the build would lose those that work now. */
+/* The command names every GPU. Otherwise the new build would not run on the GPUs that work now. */
 static void rebuild(const struct trouble *given, json_t *advice)
 {
     struct umx_devices real = *given->all;

@@ -4,8 +4,8 @@
 
 #include "tools/doctor/case.h"
 
-/** A new list as in advice.h, cheapest first.
- *  @param spellings  Add a rebuild's flag as other build systems spell it. */
+/** Returns a new list of fixes (see advice.h), cheapest first.
+ *  @param spellings  Also give the rebuild command for other build systems, such as CMake. */
 json_t *umx_advice_for(const struct umx_case *matter, bool spellings);
 
 #endif

@@ -1,7 +1,8 @@
-/* Nothing marks a folded line, so each break is judged by three things: whether the row before it
- * is as long as a row can be, whether a known wording runs across it, and whether the row after it
- * could start a line. The width is measured over a batch of rows, so a log is read in bounded
- * memory. */
+/* A "row" is a line as it appears in the log, and a "line" is what the program printed. Nothing in
+ * a log marks where a line was folded into several rows. So three things decide whether two rows
+ * are joined: whether the first row is as long as a row can be, whether a known phrase runs across
+ * the break, and whether the second row looks like the start of a line. The width of the rows is
+ * measured in batches, so that a log of any size is read in bounded memory. */
 #include "tools/doctor/folds.h"
 
 #include "base/util.h"
@@ -15,8 +16,8 @@ enum { BATCH_ROWS = 1024, NARROWEST = 30, WIDEST = 400, NEAR_SEAM = 64, LONGEST_
 
 /* The widths at which a batch may have been folded. */
 struct fold {
-    size_t exact;    /* That of a terminal, which also splits words; or 0 if none stands out. */
-    size_t greatest; /* Rows that were folded at blanks come close to it. */
+    size_t exact; /* The width of a terminal, which also splits words, or 0 if none is evident. */
+    size_t greatest; /* The widest row. Rows that were folded at spaces come close to this width. */
 };
 
 struct unfolder {
@@ -24,7 +25,7 @@ struct unfolder {
     void *context;
     struct umx_strings rows;   /* The batch. */
     char line[UMX_LINE_BYTES]; /* The rows that are joined so far. */
-    size_t last_width;         /* Of the last of them. */
+    size_t last_width;         /* The width of the last of those rows. */
 };
 
 /* Tabs count as `fold` counts them, and a character of several bytes as one. */
@@ -36,7 +37,7 @@ static size_t width_of(const char *row)
     return width;
 }
 
-/* Two lines of one program often start alike, but for their digits. */
+/* Two lines from one program often start with the same text, apart from digits. */
 static bool start_alike(const char *a, const char *b)
 {
     enum { COMPARED = 6 };
@@ -77,7 +78,7 @@ static struct fold measure(const struct umx_strings *rows)
     return (struct fold){stands_out && is_sure ? commonest : 0, greatest};
 }
 
-/* A terminal's copy of a full row lacks a blank at its end. */
+/* A full row can be one short, since copying from a terminal drops a space at the end. */
 static bool is_full(struct fold fold, size_t width)
 {
     return fold.exact && (width == fold.exact || width + 1 == fold.exact);
@@ -121,7 +122,8 @@ static const char *end_of(const char *line)
     return line + (length > NEAR_SEAM ? length - NEAR_SEAM : 0);
 }
 
-/* Whether a wording or a target id comes whole when @p between is put at the break. */
+/* Whether putting @p between at the break completes a target id, or with @p wordings a known
+ * phrase. */
 static bool mends(const char *line, const char *between, const char *row, bool wordings)
 {
     char text[2 * NEAR_SEAM + 2];
@@ -130,7 +132,8 @@ static bool mends(const char *line, const char *between, const char *row, bool w
     return id_crosses(text, seam) || (wordings && umx_wording_crosses(text, seam));
 }
 
-/* Whether joining them would lose the facts of one, since a line gives those of one pattern. */
+/* Whether the line and the row each match a pattern. A line is read by one pattern only, so joining
+ * them would lose the facts of the other. */
 static bool are_two_lines(const struct umx_line *line, const char *row)
 {
     const struct umx_pattern *first = umx_message_in(line->text), *second = umx_message_in(row);
@@ -142,7 +145,8 @@ static bool are_two_lines(const struct umx_line *line, const char *row)
     return first && second && (!second->is_part || !first->read || first->is_part);
 }
 
-/* With no sure width, a row is joined only where it could add something, and spoils no path. */
+/* If the width is not certain, a row is joined only if that could add evidence, and does not extend
+ * a path by mistake. */
 static bool is_worth_joining(const struct umx_line *line, const char *row)
 {
     const struct umx_pattern *message = umx_message_in(line->text);

@@ -4,7 +4,8 @@
 
 #include "tools/doctor/lines.h"
 
-/** Visits each whole line that is not blank. It fails as umx_lines_visit() does. */
+/** Calls @p visit with each line that is not blank, after joining its parts. It fails in the same
+ *  ways as umx_lines_visit(). */
 umx_status umx_unfolded_visit(FILE *stream,
                               umx_status (*visit)(const struct umx_line *line, void *context),
                               void *context);

@@ -72,7 +72,7 @@ static bool is_wanted(const umx_code_object *code, const char *device)
            (!umx_target_match(code->target, device, &match) && match != UMX_MATCH_WRONG_PROCESSOR);
 }
 
-/* `unread` maps each target that could not be searched whole to the reason. */
+/* `unread` holds the reason for each target that could not be searched completely. */
 static umx_status add_atomics(json_t *file, const umx_binary *binary, const char *device)
 {
     json_t *found = json_array(), *unread = json_object();

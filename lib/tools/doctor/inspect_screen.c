@@ -177,7 +177,8 @@ static void print_remarks(const json_t *file, FILE *stream)
         fprintf(stream, "    %s\n", umx_text_escape(json_string_value(item)).text);
 }
 
-/* A function's name, with the processors on which it holds that kind of atomic. */
+/* Returns an object that maps each function's name to the processors on which the function has that
+ * kind of atomic. */
 static json_t *functions_with(const json_t *atomics, const char *kind)
 {
     json_t *functions = json_object(), *entry;

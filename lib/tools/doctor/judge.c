@@ -8,12 +8,14 @@
 #include <limits.h>
 #include <string.h>
 
-/* Before `doubtful` a release fails; from `sure` on it works. */
+/* Which releases support a form of code. Those before `doubtful` fail, those from `sure` on work,
+ * and for those in between it is not known. */
 struct support {
     unsigned doubtful, sure;
 };
 
-/* The HSA loader of 5.2 takes version 5. HIP also asks comgr, which refuses it; OpenMP does not. */
+/* The HSA loader of ROCm 5.2 loads version 5. HIP also asks comgr, which refuses that version.
+ * OpenMP does not ask comgr, so its code loads. */
 static const struct support openmp_version_5 = {500, 502};
 static const struct support code_versions[] = {[5] = {503, 503}, [6] = {602, 603}};
 static const struct support packings[] = {
@@ -40,7 +42,7 @@ unsigned umx_first_release_for(unsigned version)
     return version < UMX_COUNT(code_versions) ? code_versions[version].sure : 0;
 }
 
-/* Makes the ruling no better than one more requirement allows. */
+/* Applies one more requirement. If the release does not meet it, the ruling gets worse. */
 static void require(struct umx_ruling *ruling, struct support support, unsigned release,
                     enum umx_cause cause)
 {
@@ -65,7 +67,8 @@ static struct umx_ruling miss(const struct umx_holding *holding, umx_match neare
     return (struct umx_ruling){.verdict = UMX_FAILS, .cause = cause};
 }
 
-/* A processor that umx does not know may be the one in a header, or belong to a generic target. */
+/* Whether umx cannot judge the holding because it does not know the GPU's processor. The processor
+ * could belong to a generic target, or be one that a code object names only by number. */
 static bool is_beyond_umx(const struct umx_holding *holding, const struct umx_target *device)
 {
     for (size_t i = 0; i < holding->count && !umx_processor_named(device->processor); i++)
@@ -83,8 +86,8 @@ static struct support support_for_version(const struct umx_holding *holding, uns
     return version < UMX_COUNT(code_versions) ? code_versions[version] : newer_than_umx;
 }
 
-/* HIP chooses by label, and the first of the best. It looks at the header only later. OpenMP looks
- * at nothing but the header. */
+/* HIP chooses a code object by the bundle's labels, and takes the first of the best matches. It
+ * checks the code object's own header only afterwards. OpenMP looks only at the header. */
 static struct umx_ruling choose(const struct umx_holding *holding, const struct umx_target *device,
                                 unsigned release)
 {

@@ -1,4 +1,7 @@
-/* What a release of ROCm does with one bundle on one device. */
+/* Decides whether a release of ROCm can load one bundle on one GPU. Three terms are used here. An
+ * "offer" is one code object, described by its target. A "holding" is a set of offers from which
+ * the runtime needs one to fit; it is usually a bundle. A "ruling" is the verdict on a holding for
+ * one GPU. */
 #ifndef UMX_DOCTOR_JUDGE_H
 #define UMX_DOCTOR_JUDGE_H
 
@@ -6,7 +9,7 @@
 
 enum umx_verdict { UMX_RUNS, UMX_UNSETTLED, UMX_FAILS };
 
-/** Where there are several, the answer gives the earliest. */
+/** If a case has several causes, the answer gives the one that comes first here. */
 enum umx_cause {
     UMX_CAUSE_NONE,
     UMX_CAUSE_BUNDLE_FORMAT,
@@ -30,33 +33,36 @@ struct umx_offer {
 
 enum umx_holding_kind {
     UMX_HOLDS_BUNDLE,
-    UMX_HOLDS_UNKNOWN, /**< A log names it and does not list it. */
-    UMX_HOLDS_CUDA,    /**< And nothing for AMD. */
+    UMX_HOLDS_UNKNOWN, /**< A log names the file, but does not list its targets. */
+    UMX_HOLDS_CUDA,    /**< The file has CUDA code, and no code for AMD GPUs. */
     UMX_HOLDS_DATA,    /**< A library's kernels, in files that it picks by processor. */
-    UMX_HOLDS_MODULES, /**< Loose files of a folder, of which a program may load any or none. */
+    /** The separate code object files of a folder. A program may not use them. */
+    UMX_HOLDS_MODULES,
 };
 
-/** Whose data files a holding of the kind UMX_HOLDS_DATA is. */
+/** The library that a holding of the kind UMX_HOLDS_DATA belongs to. */
 enum umx_library { UMX_ROCBLAS, UMX_HIPBLASLT, UMX_KPACK };
 
 struct umx_library_words {
     const char *name;
-    const char *folder;   /**< Its own, in ROCm's lib. */
-    const char *variable; /**< That names the folder of its TensileLibrary files, or NULL. */
+    const char *folder; /**< The library's folder under ROCm's lib/. */
+    /** The variable that names the folder of its TensileLibrary files, or NULL. */
+    const char *variable;
 };
 
 /** One for each umx_library. */
 extern const struct umx_library_words umx_libraries[];
 
-/** The bundles of one file that offer the same. Each name may be NULL. */
+/** All the bundles of one file that have the same offers. Each of the names may be NULL. */
 struct umx_holding {
     enum umx_holding_kind kind;
     enum umx_library library;
     const char *file, *member, *needed_by;
     umx_container container;
-    unsigned packing;        /**< The version of the compressed format, or 0. */
-    unsigned newest_version; /**< Of a code object that its OpenMP runtime takes, or 0 for any. */
-    bool needs_xnack;        /**< It has OpenMP's `requires unified_shared_memory`. */
+    unsigned packing; /**< The version of the compressed format, or 0. */
+    /** The newest code object version that its OpenMP runtime loads, or 0 for no limit. */
+    unsigned newest_version;
+    bool needs_xnack; /**< It has OpenMP's `requires unified_shared_memory`. */
     struct umx_offer *offers;
     size_t count;
     size_t bundles, bundles_in_file;
@@ -66,18 +72,20 @@ struct umx_ruling {
     enum umx_verdict verdict;
     enum umx_cause cause;
     unsigned needs;   /**< The first release that is known to load it on this device, or 0. */
-    unsigned version; /**< Of the code object that is too new. */
-    bool is_likely;   /**< It follows from an error code and the GPU, and no line states it. */
+    unsigned version; /**< The version of the code object that is too new. */
+    bool is_likely; /**< The cause is inferred from an error code and the GPU. No line states it. */
 };
 
-/** @p holding is not UMX_HOLDS_UNKNOWN, and @p release is as in release.h. */
+/** Decides whether a ROCm release can load @p holding on @p device. The holding's kind must not be
+ *  UMX_HOLDS_UNKNOWN. @p release is a number as in release.h. */
 struct umx_ruling umx_judge(const struct umx_holding *holding, const struct umx_target *device,
                             unsigned release);
 
 /** The newest code object version that a release is known to load. */
 unsigned umx_newest_code_version(unsigned release);
 
-/** The first release that is known to load a code object version from 5 on, or 0. */
+/** Returns the first release that is known to load a code object version, or 0 if there is none. It
+ *  is meant for versions 5 and later. */
 unsigned umx_first_release_for(unsigned version);
 
 const char *umx_verdict_name(enum umx_verdict verdict);

@@ -25,7 +25,8 @@ static size_t colour_length(const char *text)
         size_t length = strlen(escapes[i]) + strspn(text + strlen(escapes[i]), DIGITS ";");
         return isalpha((unsigned char)text[length]) ? length + 1 : 0;
     }
-    size_t digits = text[0] == '[' ? strspn(text + 1, DIGITS ";") : 0; /* Its escape was lost. */
+    /* A colour code that has lost its escape character. */
+    size_t digits = text[0] == '[' ? strspn(text + 1, DIGITS ";") : 0;
     return digits && text[1 + digits] == 'm' ? digits + 2 : 0;
 }
 
@@ -53,7 +54,8 @@ static void clean(char *line)
     to[to > line && to[-1] == ' ' ? -1 : 0] = '\0';
 }
 
-/* "3: " from srun, "[1,3]<stderr>:" from mpirun, and "[3] " or "[rank3]:" from others; or -1. */
+/* Reads a rank's label: "3: " from srun, "[1,3]<stderr>:" from mpirun, or "[3] " or "[rank3]:" from
+ * other launchers. Returns the rank, or -1. */
 static long label_at(const char *word)
 {
     /* A number of more than six digits is a time. */
@@ -67,7 +69,7 @@ static long label_at(const char *word)
     return -1;
 }
 
-/* One launcher can run another, so all the labels count. */
+/* One launcher can run another, so all labels on the line are combined into one number. */
 static long rank_in(const char *text, size_t length)
 {
     long rank = -1;
@@ -143,7 +145,7 @@ static void skip_line_feed(FILE *stream)
         ungetc(byte, stream);
 }
 
-/* A path such as C:\rocm\new has backslashes that spell nothing. */
+/* In a Windows path such as C:\rocm\new, the backslashes do not start escapes. */
 static bool ends_in_drive(const char *text, size_t length)
 {
     return length >= 3 && text[length - 1] == '\\' && text[length - 2] == ':' &&
@@ -151,8 +153,9 @@ static bool ends_in_drive(const char *text, size_t length)
            (length == 3 || !isalnum((unsigned char)text[length - 4]));
 }
 
-/* A line also ends at a \n that is spelt out, as in JSON. NULs, which a killed job leaves in its
- * output, are dropped. @return The bytes taken: 0 at the end. */
+/* Reads one line. The two characters \n also end a line, since logs are often pasted from JSON.
+ * NULs are dropped, since a killed job can leave them in its output.
+ * @return How many bytes were read, or 0 at the end of the stream. */
 static size_t read_line(FILE *stream, char text[UMX_LINE_BYTES])
 {
     size_t length = 0, taken = 0;

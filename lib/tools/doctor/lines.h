@@ -9,15 +9,16 @@ enum { UMX_LINE_BYTES = 16 << 10 };
 
 struct umx_line {
     const char *text; /**< With no colour codes, control characters or runs of blanks. */
-    long rank, pid;   /**< From its prefixes, or -1. They serve only to tell processes apart. */
-    int level;        /**< As umx_stamp_level() gives it. */
-    bool stamped;     /**< It has the runtime's prefix, at least from the time on. */
+    /** From the line's prefixes, or -1. They are only used to tell processes apart. */
+    long rank, pid;
+    int level;    /**< As umx_stamp_level() gives it. */
+    bool stamped; /**< The line has the HIP runtime's log prefix, or at least its timestamp. */
 };
 
-/** Visits each row of text as it is, but not past its 10,000th repeat in a row. It stops at a
- *  visit that fails.
- *  @retval UMX_ERR_UNSUPPORTED  The stream is a program or is compressed.
- *  @retval UMX_ERR_OVERFLOW     It is longer than 1 GiB. */
+/** Calls @p visit with each row of the stream, unchanged. If the same row comes more than 10,000
+ *  times in succession, the further copies are skipped. It stops when @p visit fails.
+ *  @retval UMX_ERR_UNSUPPORTED  The stream is a program, or is compressed.
+ *  @retval UMX_ERR_OVERFLOW     The stream is longer than 1 GiB. */
 umx_status umx_lines_visit(FILE *stream, umx_status (*visit)(const char *row, void *context),
                            void *context);
 

@@ -18,7 +18,7 @@ struct object {
     char *path;
     dev_t device;
     ino_t inode;
-    size_t parent; /* The one that first needed it; the first object is its own. */
+    size_t parent; /* The object that first needed this one. For the first object it is 0. */
     struct umx_dynamic dynamic;
 };
 
@@ -48,7 +48,8 @@ void umx_loader_close(struct umx_loader *loader)
     free(loader->cache);
 }
 
-/* The loader passes over a library for another machine, and stops at anything else. */
+/* The loader skips a library for another CPU architecture. It takes any other file, even a damaged
+ * one. */
 static bool try_path(struct search *search, const char *path)
 {
     struct umx_source file;
@@ -113,7 +114,7 @@ static bool try_folders(struct search *search, const char *list, const char *sep
     return false;
 }
 
-/* RPATH, unlike RUNPATH, also serves the needs of the libraries that its owner brought in. */
+/* Unlike RUNPATH, a file's RPATH is also searched for the libraries that it needs indirectly. */
 static bool try_rpaths(struct search *search, size_t number, const char *name)
 {
     for (;; number = search->objects[number].parent) {
@@ -164,7 +165,7 @@ static umx_status read_object(struct object *object)
     return status;
 }
 
-/* Gives the number of the object at a path, which is the count so far if it is new. */
+/* Sets @p number to the index of the object at @p path, and adds the object if it is new. */
 static umx_status add_object(struct search *search, const char *path, size_t parent, size_t *number)
 {
     struct stat file = {0};

@@ -9,7 +9,7 @@ struct umx_need {
     const char *name;
     const char *needed_by;
     const char *path; /**< NULL if it is not found. */
-    bool cycle;       /**< It is one that led to @c needed_by, and has been visited. */
+    bool cycle;       /**< This library led to @c needed_by, so the two form a cycle. */
 };
 
 struct umx_loader {
@@ -20,8 +20,9 @@ struct umx_loader {
 void umx_loader_open(struct umx_loader *loader);
 void umx_loader_close(struct umx_loader *loader);
 
-/** Visits each library that @p path needs, directly or not, once, in the loader's order. It stops
- *  at a visit that fails. The needs of a library that is damaged are passed over. */
+/** Calls @p visit once for each library that @p path needs, directly or indirectly, in the loader's
+ *  order. It stops when @p visit fails. If a library is damaged, the libraries that it needs are
+ *  skipped. */
 umx_status umx_loader_follow(const struct umx_loader *loader, const char *path,
                              umx_status (*visit)(const struct umx_need *need, void *context),
                              void *context);

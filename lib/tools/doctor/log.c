@@ -1,5 +1,5 @@
-/* From the evidence to the findings. A paste may have lost lines, or the ends of lines, so a cause
- * is given only if what could have been lost would not change it. */
+/* Draws the findings from a log's evidence. A pasted log may have lost lines, or the ends of lines.
+ * So a cause is given only if the text that could be missing would not change it. */
 #include "tools/doctor/log.h"
 
 #include "base/demangle.h"
@@ -10,7 +10,8 @@
 
 #include <stdlib.h>
 
-/* Unless its wording is ROCm 7's, a miss beside a generic target is from a runtime without them. */
+/* If a bundle has a generic target and the runtime still found no code, that runtime is too old for
+ * generic targets. The exception is a message in the wording of ROCm 7. */
 enum { LAST_WITHOUT_GENERICS = 603, ROCM_7 = 700 };
 
 struct inquest {
@@ -18,7 +19,7 @@ struct inquest {
     const struct umx_evidence *evidence;
     enum umx_verdict verdict;
     bool listed;  /* Some listing has an entry for a GPU. */
-    bool tabled;  /* Some table has. */
+    bool tabled;  /* Some table of the runtime has an entry for a GPU. */
     bool covered; /* What the log shows of the build has code for the GPU. */
 };
 
@@ -46,8 +47,9 @@ static bool may_lack_entries(const struct inquest *inquest, const struct umx_rep
     return report->is_damaged || (report->form == UMX_FORM_TABLE && !ended);
 }
 
-/* A device with no features can lack only its processor. Nobody builds for XNACK on for a GPU that
- * cannot retry a fault. */
+/* Whether a missing processor is the only possible mismatch. That is so for a GPU with no features.
+ * It is also assumed for a GPU that cannot retry a fault, since nobody builds code with XNACK on
+ * for such a GPU. */
 static bool can_lack_only_its_processor(const struct umx_target *device)
 {
     if (device->sramecc || umx_processor_has(device->processor, UMX_HAS_SRAMECC))
@@ -55,7 +57,8 @@ static bool can_lack_only_its_processor(const struct umx_target *device)
     return !device->xnack || !umx_processor_likely_has(device->processor, UMX_CAN_RETRY);
 }
 
-/* The ruling that holds whatever the features that the log leaves out, or else UMX_RUNS. */
+/* Judges the holding for each value of the features that the log leaves out. Returns the ruling if
+ * the cause is always the same, and UMX_RUNS otherwise. */
 static struct umx_ruling judge_in_any_mode(const struct inquest *inquest,
                                            const struct umx_holding *holding,
                                            const struct umx_target *device)
@@ -72,8 +75,9 @@ static struct umx_ruling judge_in_any_mode(const struct inquest *inquest,
     return ruling;
 }
 
-/* Records it if what the report offers accounts for a miss on the device. A lost entry could have
- * been one for the other XNACK mode, which outranks the other mismatches. */
+/* Records a finding if the report's targets explain why the GPU found no code. If the report may
+ * have lost entries, a lost entry could have been for the other XNACK mode, and then XNACK would be
+ * the cause. So no other cause is given in that case. */
 static umx_status try_contents(const struct inquest *inquest, const struct umx_report *report,
                                size_t device, bool *explained)
 {
@@ -95,7 +99,8 @@ static bool any_offers(const struct umx_evidence *evidence, enum umx_report_form
     return false;
 }
 
-/* Whether a pasted listing, or failing that a compiler's command, may be of the file. */
+/* Whether a pasted report may describe @p file. A compiler's command counts only if the log has no
+ * listing of a bundle. */
 static bool may_describe(const struct inquest *inquest, const struct umx_report *report,
                          const char *file)
 {
@@ -112,8 +117,8 @@ static bool may_describe(const struct inquest *inquest, const struct umx_report 
     return stem == strcspn(basename(own), ".") && strncmp(basename(own), basename(file), stem) == 0;
 }
 
-/* Compares the device with all that is pasted about the file, which may be NULL.
- * @param described  Set if there is any such thing that can be trusted to be whole. */
+/* Compares the GPU with each pasted report that may describe @p file, which may be NULL.
+ * @param described  Is set if one of those reports can be trusted to be complete. */
 static umx_status try_pasted(const struct inquest *inquest, const char *file, size_t device,
                              bool *described, bool *explained)
 {
@@ -128,7 +133,8 @@ static umx_status try_pasted(const struct inquest *inquest, const char *file, si
     return UMX_OK;
 }
 
-/* The runtime named the device that found no code, and not what the file holds. */
+/* Handles a log in which the runtime names the GPU that found no code, but not the file's
+ * targets. */
 static umx_status explain_blind(const struct inquest *inquest, const char *file, size_t device)
 {
     bool described = false, explained = false;
@@ -169,7 +175,8 @@ static umx_status explain_report(struct inquest *inquest, const struct umx_repor
     return UMX_OK;
 }
 
-/* A rank that is killed leaves its table short, so whole tables go before it. */
+/* A rank that is killed leaves its table incomplete. So for a GPU that appears in a complete table,
+ * the incomplete tables are ignored. */
 static umx_status explain_misses(struct inquest *inquest)
 {
     const struct umx_evidence *evidence = inquest->evidence;
@@ -185,7 +192,8 @@ static umx_status explain_misses(struct inquest *inquest)
     return UMX_OK;
 }
 
-/* An error that names no GPU, beside a list of GPUs and what the program was built for. */
+/* Handles an error that names no GPU, by comparing the list of GPUs with the targets of the
+ * build. */
 static umx_status explain_by_build(struct inquest *inquest)
 {
     bool described = false, explained = false;
@@ -195,8 +203,8 @@ static umx_status explain_by_build(struct inquest *inquest)
     return UMX_OK;
 }
 
-/* Wheels and ready-made builds have code for both modes, or for the usual one. Where each job
- * chooses its XNACK mode, the mode stays a suspect. */
+/* Wheels and ready-made builds have code for both XNACK modes, or for the usual mode. But on GPUs
+ * where each job chooses its own mode, the mode could still be the cause. */
 static bool most_likely_lacks_processor(const struct umx_case *matter, const struct umx_target *gpu)
 {
     if (!umx_processor_likely_has(gpu->processor, UMX_CAN_RETRY))
@@ -205,7 +213,8 @@ static bool most_likely_lacks_processor(const struct umx_case *matter, const str
            !umx_processor_likely_has(gpu->processor, UMX_RETRIES_PER_PROCESS);
 }
 
-/* The same with nothing about the build. Only some errors are telling enough. */
+/* Handles an error that names no GPU, if the log says nothing about the build. Only errors that
+ * nearly always mean missing code lead to a finding. */
 static umx_status explain_by_error(const struct inquest *inquest)
 {
     enum { OTHER = UMX_SAW_REFUSAL | UMX_SAW_UNPACKING | UMX_SAW_FORCED_SPIRV | UMX_SAW_NO_KPACK };
@@ -225,7 +234,8 @@ static umx_status explain_by_error(const struct inquest *inquest)
     return find(inquest, &unlisted, suspects, ruling);
 }
 
-/* The log names no device, but an override does, and a listing can show that it has no code. */
+/* Handles a log that names no GPU but sets an override. A listing can then show that there is no
+ * code for the override's processor. */
 static umx_status explain_override(const struct inquest *inquest)
 {
     const struct umx_evidence *evidence = inquest->evidence;
@@ -288,7 +298,7 @@ static umx_status explain_symbol(const struct inquest *inquest)
     return find(inquest, &unlisted, 0, (struct umx_ruling){.cause = UMX_CAUSE_SYMBOL});
 }
 
-/* With no other GPU a framework runs on the CPU, and that is the failure that its user reports. */
+/* If a framework skips every GPU, it runs on the CPU. That is the failure that its user reports. */
 static umx_status explain_skipped_gpus(struct inquest *inquest)
 {
     const struct umx_evidence *evidence = inquest->evidence;
@@ -387,7 +397,8 @@ static umx_status draw(struct umx_case *matter, const struct umx_evidence *evide
                               false};
     matter->packages = evidence->packages;
     umx_take_setting(matter, evidence);
-    /* If it got further, and no error names a code object, the misses did no harm. */
+    /* If the program ran on after the misses, and no error is about a code object, the misses did
+     * no harm. */
     if (evidence->seen & (UMX_SAW_LAUNCH | UMX_SAW_OTHER_CAUSE) &&
         !(evidence->seen & UMX_SAW_ERROR))
         note_unused_misses(matter, evidence);
@@ -416,7 +427,8 @@ umx_status umx_case_setting_of_log(struct umx_case *matter, FILE *log)
     struct umx_evidence evidence = {0};
     umx_status status = umx_evidence_read(&evidence, log);
     umx_take_setting(matter, &evidence);
-    for (size_t i = 0; i < matter->devices.count; i++) { /* What the log leaves out is as usual. */
+    /* Features that the log leaves out get their usual values. */
+    for (size_t i = 0; i < matter->devices.count; i++) {
         struct umx_target ids[4], *device = &matter->devices.kinds[i].target;
         size_t count = umx_possible_ids(device, ids);
         *device = ids[count > 1 && !device->xnack && evidence.seen & UMX_SAW_XNACK_REQUEST];

@@ -4,11 +4,13 @@
 
 #include "tools/doctor/case.h"
 
-/** Reads the log and draws what it allows. The case's own devices count only if the log names
- *  none, and its own release always. */
+/** Reads a log, and adds to the case the findings that the log supports. GPUs that the case already
+ *  has are kept, unless the runtime names GPUs in the log. A release that the case already has is
+ *  always kept. */
 umx_status umx_case_of_log(struct umx_case *matter, FILE *log);
 
-/** Takes only the devices and the release, in the same way, for files to be judged against. */
+/** Takes only the GPUs and the release from a log, by the same rules. This is for checking files
+ *  against the machine that the log came from. */
 umx_status umx_case_setting_of_log(struct umx_case *matter, FILE *log);
 
 #endif

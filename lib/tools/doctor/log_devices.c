@@ -3,7 +3,7 @@
 #include "gpus/processors.h"
 #include "tools/doctor/reports.h"
 
-/* The variable that makes a GPU pose as the device, or NULL. */
+/* Returns the override variable that names the processor of @p device, or NULL. */
 static const char *override_of(const struct umx_overrides *overrides,
                                const struct umx_target *device)
 {
@@ -13,7 +13,7 @@ static const char *override_of(const struct umx_overrides *overrides,
     return NULL;
 }
 
-/* What every GPU poses as, or NULL. */
+/* Returns the target that an override gives to all GPUs, or NULL. */
 static const struct umx_target *common_substitute(const struct umx_overrides *overrides)
 {
     bool common = overrides->substitutes.count == 1 &&
@@ -29,8 +29,8 @@ int umx_device_of_processor(const struct umx_devices *devices, const char *proce
     return -1;
 }
 
-/* The surest list that there is, or NULL. Of several products in a text, any may be another
- * machine's. */
+/* Returns the most reliable list of GPUs, or NULL. Product names count only if the text has just
+ * one, since any of several could belong to another machine. */
 static const struct umx_gpu_list *best_list(const struct umx_evidence *evidence)
 {
     const struct umx_gpu_list *program = &evidence->lists[UMX_BY_PROGRAM];
@@ -44,7 +44,8 @@ static const struct umx_gpu_list *best_list(const struct umx_evidence *evidence)
                                                                                       : NULL;
 }
 
-/* A list without a GPU that the runtime named is of another machine, or from before an override. */
+/* If a list lacks a GPU that the runtime named, the list is from another machine, or from before an
+ * override was set. */
 static bool agrees_with_runtime(const struct umx_gpu_list *list, const struct umx_devices *named)
 {
     for (size_t i = 0; i < named->count; i++)
@@ -67,7 +68,8 @@ static int add_listed(struct umx_devices *devices, const struct umx_evidence *ev
     return kind;
 }
 
-/* The numbers are of no use where a variable has changed them already. */
+/* The GPUs' numbers are not kept if a *_VISIBLE_DEVICES variable has already renumbered the
+ * GPUs. */
 static void add_list(struct umx_devices *devices, const struct umx_evidence *evidence,
                      const struct umx_gpu_list *list)
 {
@@ -83,7 +85,8 @@ static void add_list(struct umx_devices *devices, const struct umx_evidence *evi
     }
 }
 
-/* A product's name stays the same under an override, so it shows one that changes nothing. */
+/* An override does not change a product's name. So if the product has the processor that the
+ * override names, the override changes nothing. */
 static bool is_real(const struct umx_evidence *evidence, const struct umx_device_kind *kind)
 {
     const struct umx_gpu_list *products = &evidence->lists[UMX_BY_MENTION];
@@ -91,7 +94,8 @@ static bool is_real(const struct umx_evidence *evidence, const struct umx_device
            umx_lists_processor(products, kind->target.processor);
 }
 
-/* The variable to unset is that of a device that found no code. */
+/* If there are several override variables, the fix unsets the variable of a GPU that found no
+ * code. */
 static void take_overrides(struct umx_devices *devices, const struct umx_evidence *evidence)
 {
     umx_device_set missed = 0;
@@ -169,7 +173,8 @@ static umx_device_set device_of_number(const struct umx_devices *devices,
     return 0;
 }
 
-/* Packages are seldom built for an integrated GPU, so beside a discrete one it is the suspect. */
+/* Packages are seldom built for integrated GPUs. So if the machine has an integrated and a discrete
+ * GPU, the integrated GPU is the suspect. */
 umx_device_set umx_suspect_devices(const struct umx_case *matter,
                                    const struct umx_evidence *evidence)
 {
@@ -190,7 +195,8 @@ umx_device_set umx_suspect_devices(const struct umx_case *matter,
     return integrated ? integrated : all;
 }
 
-/* The runtime names both features of a GPU with SRAM ECC, so an id without them is not whole. */
+/* For a GPU with SRAM ECC the runtime always names both features, so an id without them is
+ * incomplete. */
 size_t umx_possible_ids(const struct umx_target *device, struct umx_target ids[4])
 {
     bool has_features = umx_processor_has(device->processor, UMX_HAS_SRAMECC);

@@ -9,7 +9,8 @@ enum { FIRST_WITH_TABLE = 19, FIRST_TO_CHOOSE_GPUS = 19, FIRST_WITH_VERSION_6 = 
 
 enum { MISREADS_GENERICS = 19, FIRST_TO_LIST_GENERICS = 604 };
 
-/* LLVM's releases are named as libomptarget.so.19.1 is, and AMD's as libomptarget.so.19.0git. */
+/* LLVM's own releases have names like libomptarget.so.19.1, and AMD's like
+ * libomptarget.so.19.0git. */
 void umx_openmp_read_name(struct umx_openmp *openmp, const char *name)
 {
     if (openmp->llvm || !umx_starts_with(name, UMX_OPENMP_RUNTIME "."))

@@ -57,16 +57,17 @@ void umx_advise_package(json_t *advice, const struct umx_case *matter, const cha
 #define NO_SUPPORT "AMD does not support this. "
 #define SAME_INSTRUCTIONS \
     NO_SUPPORT            \
-        "The two processors have the same instructions, so it usually works; check your results"
-#define DIFFERENT_CHIPS                                                                       \
-    NO_SUPPORT                                                                                \
-        "The two processors have different hardware bugs that the compiler works around, so " \
-        "kernels can hang or give wrong results"
+    "The two processors have the same instructions, so it usually works; check your results"
+#define DIFFERENT_CHIPS                                                                   \
+    NO_SUPPORT                                                                            \
+    "The two processors have different hardware bugs that the compiler works around, so " \
+    "kernels can hang or give wrong results"
 #define FEWER_REGISTERS \
     NO_SUPPORT "This GPU has fewer registers, so large kernels can hang or give wrong results"
 
-/* Which processor's code a GPU can run. The first row that applies is offered. Code never carries
- * over between families, or between Instinct processors. */
+/* Lists the related processors whose code a GPU can run. The first row that applies is offered. A
+ * GPU never runs code for another family, and an Instinct GPU never runs code for another
+ * processor. */
 static const struct relative {
     const char *gpus; /* A pattern for fnmatch(). */
     const char *processor, *version, *risk;

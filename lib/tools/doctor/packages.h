@@ -4,21 +4,24 @@
 
 #include "tools/doctor/case.h"
 
-/** The UMX_FROM_ bits that a file's path shows. */
+/** Returns the UMX_FROM_ bits that a file's path suggests. */
 unsigned umx_packages_of_path(const char *path);
 
-/** Whether PyTorch is of a release whose kernels come in a package for each processor. */
+/** Whether the case is about a PyTorch release that has a separate package of kernels for each
+ *  processor. */
 bool umx_has_device_wheels(const struct umx_case *matter);
 
 /** Advises on getting a package that has code for @p processor. */
 void umx_advise_package(json_t *advice, const struct umx_case *matter, const char *processor);
 
-/** Advises on HSA_OVERRIDE_GFX_VERSION, if the case's one GPU can run the code of a relative.
- *  @param has_contents  The holdings list their code, so the relative has to be among it. */
+/** Suggests HSA_OVERRIDE_GFX_VERSION, if the case has one kind of GPU and that GPU can run the code
+ *  of a related processor.
+ *  @param has_contents  The holdings' targets are known, so the related processor must be among
+ *  them. */
 void umx_advise_override(json_t *advice, const struct umx_case *matter, bool has_contents);
 
-/** Advises on a rebuild in the words of the package's own build system, if umx knows them.
- *  @param processors  With ";" between them. */
+/** Adds the rebuild command for the package's own build system, if umx knows that package.
+ *  @param processors  The processors to build for, with ";" between them. */
 void umx_advise_package_build(json_t *advice, const struct umx_case *matter,
                               const char *processors);
 

@@ -1,5 +1,6 @@
-/* A line is known by its wording, wherever on the line that is, so no prefix has to be understood.
- * A marker that starts in the middle of a word matches with and without a capital letter. */
+/* A line is recognised by a marker anywhere in it, so the doctor need not understand the line's
+ * prefixes. Some markers leave out their first letter, so that they match with and without a
+ * capital. */
 #include "tools/doctor/patterns.h"
 
 #include "base/util.h"
@@ -218,7 +219,8 @@ static const struct {
     {"source=amd_", UMX_FROM_OLLAMA},
 };
 
-/* A text, and the pairs of letters in it. They rule out most markers with no search. */
+/* A text, with a hash table of the pairs of adjacent characters in it. Most markers contain a pair
+ * that the text lacks, so they are ruled out without a search. */
 struct haystack {
     const char *text;
     bool pairs[2048];
@@ -273,7 +275,8 @@ unsigned umx_packages_in(const char *text)
     return packages;
 }
 
-/* A blank at either end of a phrase says nothing of what stands beside it. */
+/* Whether @p phrase lies across the seam. A space at either end of the phrase does not count, since
+ * it is no evidence that two rows belong together. */
 static bool crosses(const struct haystack *haystack, size_t seam, const char *phrase)
 {
     for (const char *at = phrase ? find(haystack, phrase) : NULL; at; at = strstr(at + 1, phrase)) {

@@ -5,16 +5,18 @@
 
 #include "tools/doctor/readers.h"
 
-/** The first row that @p text matches among the messages of runtimes and libraries, or NULL. */
+/** Returns the first pattern for a message of a runtime or a library that @p text matches, or
+ *  NULL. */
 const struct umx_pattern *umx_message_in(const char *text);
 
-/** The same among the lines that describe the GPUs or the build. */
+/** Returns the first pattern for a description of the GPUs or the build that @p text matches, or
+ *  NULL. */
 const struct umx_pattern *umx_fact_in(const char *text);
 
 /** The UMX_FROM_ bits that @p text hints at. */
 unsigned umx_packages_in(const char *text);
 
-/** Whether a known wording lies in @p text, and has bytes on both sides of offset @p seam. */
+/** Whether @p text contains a known phrase that starts before offset @p seam and ends after it. */
 bool umx_wording_crosses(const char *text, size_t seam);
 
 #endif

@@ -25,7 +25,7 @@ static void read_cut_row(const struct umx_hit *hit)
         table->is_damaged = true;
 }
 
-/* A listing goes on to the next bundle where an entry comes again. */
+/* When an entry repeats, the listing has gone on to the next bundle. */
 void umx_read_listed_entry(const struct umx_hit *hit)
 {
     struct umx_report *report = umx_report_latest(hit, UMX_FORM_LISTING);
@@ -54,7 +54,7 @@ void umx_read_listed_image(const struct umx_hit *hit)
     umx_report_offer(umx_report_current(hit, UMX_FORM_LISTING), hit->at);
 }
 
-/* A list is parted by semicolons, by commas, or by blanks alone. */
+/* The items of a list are separated by semicolons, by commas, or by spaces alone. */
 static int separator_in(const char *gap, size_t length)
 {
     if (memchr(gap, ';', length))
@@ -91,8 +91,9 @@ static bool has_output(const struct umx_report *report, const char *output)
     return strlen(file) == strcspn(output, AFTER_FILE) && umx_starts_with(output, file);
 }
 
-/* The report for a command. A command can go on over several lines. One that builds the same file
- * again replaces the earlier one, unless the failure came between them. */
+/* Returns the report for a build command, which can span several lines. A command that builds the
+ * same file again replaces the earlier command. If the failure came between the two, the later
+ * command is ignored and the result is NULL. */
 static struct umx_report *build_report(const struct umx_hit *hit, enum umx_report_form form,
                                        const char *output)
 {
@@ -116,7 +117,7 @@ static struct umx_report *build_report(const struct umx_hit *hit, enum umx_repor
     return umx_report_start(hit, form);
 }
 
-/* What follows a marker, whose own end may be the start of the list. */
+/* Returns the start of the list of targets. A marker such as "-march=gfx" includes that start. */
 static const char *list_after(const char *at, const char *marker)
 {
     const char *start = strstr(marker, "gfx"), *rest = at + strlen(marker);

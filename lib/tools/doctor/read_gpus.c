@@ -1,4 +1,5 @@
-/* Lists of GPUs. Each witness has a list of its own, and log_devices.c chooses among them. */
+/* Reads lists of GPUs. Each source (enum umx_witness) has its own list, and log_devices.c chooses
+ * among them. */
 #include "base/util.h"
 #include "gpus/processors.h"
 #include "tools/doctor/reports.h"
@@ -41,7 +42,8 @@ static bool find_processor(const char *text, struct umx_target *target)
            !strchr(target->processor, '-');
 }
 
-/* A target id goes before a product's name, which an override does not change. */
+/* A target id is preferred to a product name, because only the id shows the effect of an
+ * override. */
 static bool find_gpu(const char *text, struct umx_target *target)
 {
     return find_processor(text, target) || find_product(text, target);
@@ -61,8 +63,9 @@ static struct umx_gpu_list *list_of(const struct umx_hit *hit)
     return &hit->evidence->lists[hit->pattern->witness];
 }
 
-/* The first wording that names a GPU keeps the list. Another repeats those GPUs, or adds one.
- * @param number  -1 if the line gives none. */
+/* Adds a GPU to the list. The first pattern that names a GPU adds one for each of its lines. Lines
+ * of other patterns usually repeat those GPUs, so they add only a processor that is new.
+ * @param number  The GPU's number, or -1 if the line gives none. */
 static void add_gpu(const struct umx_hit *hit, const struct umx_target *target, int number)
 {
     struct umx_gpu_list *list = list_of(hit);
@@ -130,7 +133,8 @@ void umx_read_gpu_answer(const struct umx_hit *hit)
         umx_read_gpu(hit);
 }
 
-/* "Device 1: NAME, ...". One that umx cannot name keeps its place, with no processor. */
+/* Reads "Device 1: NAME, ...". A GPU that umx does not know is still listed, without a
+ * processor. */
 void umx_read_numbered_gpu(const struct umx_hit *hit)
 {
     struct umx_target target;
@@ -158,7 +162,8 @@ void umx_read_gpu_isa(const struct umx_hit *hit)
         add_gpu(hit, &target, -1);
 }
 
-/* "9/0/10". Every process of a job prints it, so it does not tell how many GPUs there are. */
+/* Reads a version such as "9/0/10". Every process of a job prints it, so it does not tell how many
+ * GPUs there are. */
 void umx_read_gpu_version(const struct umx_hit *hit)
 {
     struct umx_gpu_list *list = list_of(hit);

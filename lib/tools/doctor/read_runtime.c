@@ -5,7 +5,8 @@
 
 /* ---- The table of ROCm 5 ---- */
 
-/* Ranks that nothing tells apart share one table, which ends when the last of them ends it. */
+/* If the lines have no rank or pid, the tables of all ranks are read as one table. It ends when the
+ * last rank has printed its end. */
 void umx_read_table_start(const struct umx_hit *hit)
 {
     struct umx_report *report = umx_report_latest(hit, UMX_FORM_TABLE);
@@ -47,7 +48,8 @@ void umx_read_table_entry(const struct umx_hit *hit)
         report->is_damaged = true;
 }
 
-/* The same words open the table, with a prefix, and close it, with a number or with no prefix. */
+/* The same words start and end the table. At the start, they have the runtime's prefix. At the end,
+ * they have the error number 209 or no prefix. */
 void umx_read_table_edge(const struct umx_hit *hit)
 {
     struct umx_report *report = umx_report_latest(hit, UMX_FORM_TABLE);
@@ -127,7 +129,8 @@ void umx_read_lone_isa(const struct umx_hit *hit)
         return;
     if (hit->evidence->seen & UMX_SAW_MISSING_LIST && !strstr(hit->line->text, "Name:")) {
         umx_device_set device = umx_name_device(hit->evidence, hit->after);
-        for (size_t i = 0; i < hit->evidence->count; i++) /* Its own line has been seen. */
+        /* An earlier line has already reported this GPU. */
+        for (size_t i = 0; i < hit->evidence->count; i++)
             if (hit->evidence->reports[i].missed & device)
                 return;
         umx_report_miss(hit, umx_report_current(hit, UMX_FORM_MISS), hit->after);

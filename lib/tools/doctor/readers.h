@@ -15,12 +15,12 @@ struct umx_hit {
 
 typedef void umx_line_reader(const struct umx_hit *hit);
 
-/** One wording. Only the marker is required. */
+/** A pattern recognises one kind of line in a log. Only the marker is required. */
 struct umx_pattern {
     const char *marker; /**< Text that the line holds, anywhere, with single blanks. */
     umx_line_reader *read;
-    /** The texts after which the line names the code, the GPU, and the GPU's number. Where `code`
-     *  or `gpu` is NULL, the reader looks from the marker on. */
+    /** The phrases after which the line names the code's target, the GPU's target and the GPU's
+     *  number. If `code` or `gpu` is NULL, the reader searches from the marker on. */
     const char *code, *gpu, *number;
     unsigned shows; /**< UMX_SAW_ bits. */
     enum umx_witness witness;

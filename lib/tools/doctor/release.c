@@ -51,7 +51,7 @@ static unsigned release_in_name(const char *name)
     return suffix ? umx_release_scan(suffix + strlen(".so.")) : 0;
 }
 
-/* The file that the links lead to is named as libamdhip64.so.6.3.42134 is. */
+/* The library's symbolic links lead to a file with a name like libamdhip64.so.6.3.42134. */
 struct umx_release umx_release_of_runtime(const char *name, const char *path)
 {
     char real[PATH_MAX];

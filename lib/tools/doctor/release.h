@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-/** What an unknown release is taken for. */
+/** The release that is assumed when the real one is not known. */
 enum { UMX_NEWEST_RELEASE = 9999 };
 
 /** From this release on, a launch that finds no code object does not return an error. */
@@ -19,17 +19,18 @@ struct umx_release {
     struct umx_text source; /**< Where that was read. */
 };
 
-/** The release that starts a text such as "6.1.2-119" or "6", or 0. */
+/** Reads the release at the start of a text such as "6.1.2-119" or "6". Returns 0 if there is
+ *  none. */
 unsigned umx_release_scan(const char *text);
 
-/** The number to judge by. */
+/** Returns the release's number, or UMX_NEWEST_RELEASE if it is not known. */
 unsigned umx_release_assumed(const struct umx_release *release);
 
-/** "6.3", or "6.x". */
+/** Returns a release as text, such as "6.3", or "6.x" if the minor number is not known. */
 struct umx_text umx_release_name(unsigned number);
 
-/** The release of the HIP runtime that is needed as @p name and found at @p path, which may be
- * NULL. */
+/** Works out the release of a HIP runtime. @p name is the name under which the program needs the
+ *  library. @p path is where it was found, or NULL. */
 struct umx_release umx_release_of_runtime(const char *name, const char *path);
 
 /** The release under ROCM_PATH, or else under /opt/rocm. */

@@ -47,7 +47,8 @@ static void add_fixed_remarks(struct umx_case *matter, const struct umx_evidence
         }
 }
 
-/* Unless the log shows that XNACK is on already, or that the GPUs have none. */
+/* Whether to suggest XNACK: not if the log shows that it is already on, or that the GPUs lack
+ * it. */
 static bool may_turn_xnack_on(const struct umx_devices *devices)
 {
     bool off = devices->count == 0;

@@ -5,10 +5,11 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-/* Reports past this many are passed over: by then the ranks only repeat one another. */
+/* Later reports are ignored. In so long a log, the ranks only repeat one another. */
 enum { MAX_REPORTS = 4096 };
 
-/* A line can be cut within an id, and what is left must not pass for another. */
+/* A line can be cut off inside an id. The rest, such as gfx90 from gfx90a, must not be read as
+ * another id. */
 static bool is_cut_short(const struct umx_target *target, const char *rest)
 {
     const char *name = target->processor;

@@ -7,7 +7,7 @@
 #define OVERRIDE "HSA_OVERRIDE_GFX_VERSION"
 #define BEFORE_VALUE "=: \"'],"
 
-/* The value after a name, as a shell, Python, YAML or a table spells that. */
+/* Returns the value after a variable's name, in the syntax of a shell, Python, YAML or a table. */
 static const char *value_of(const char *text, const char *name)
 {
     const char *end = umx_after(text, name);
@@ -61,7 +61,8 @@ static void read_code_version(struct umx_evidence *evidence, const char *text)
     }
 }
 
-/* A release with its minor number, at the text's first digit if that is near enough. */
+/* Reads a release such as 6.2, if it starts within @p distance characters. Returns 0 otherwise, or
+ * if it has no minor number. */
 static unsigned release_near(const char *text, size_t distance)
 {
     size_t gap = text ? strcspn(text, "0123456789") : SIZE_MAX;

@@ -1,4 +1,4 @@
-/* What the commands and listings pasted beside a log show: variables and versions. */
+/* Reads environment variables and versions from the commands and listings in a pasted log. */
 #ifndef UMX_DOCTOR_SETTINGS_H
 #define UMX_DOCTOR_SETTINGS_H
 

@@ -49,7 +49,8 @@ static umx_status visit_need(const struct umx_need *need, void *context)
     return status;
 }
 
-/* Whether a file in a folder claims to be something that could hold AMD device code. */
+/* Whether a file in a folder starts like a format that can hold AMD GPU code. An unreadable file
+ * counts too, so that it is reported. */
 static bool is_candidate(const char *path)
 {
     struct umx_source file;

@@ -1,4 +1,4 @@
-/* From the names that a user gives to every binary they stand for, each opened once. */
+/* Finds and opens every binary in the files and folders that a user names. Each is opened once. */
 #ifndef UMX_DOCTOR_WALK_H
 #define UMX_DOCTOR_WALK_H
 
@@ -17,14 +17,16 @@ struct umx_file {
 
 struct umx_visitor {
     umx_status (*file)(const struct umx_file *file, void *context);
-    /** Hears of libraries that are missing or close a cycle, though not for what is in a folder,
-     *  whose libraries depend on what loads it. If NULL, libraries are not followed. */
+    /** Called for each library that is missing or is part of a cycle. It is not called for a file
+     *  that was found in a folder, since that file's libraries depend on the program that loads it.
+     *  If this is NULL, needed libraries are not read at all. */
     umx_status (*odd_need)(const struct umx_need *need, void *context);
     void *context;
 };
 
-/** Visits files, and the binaries at any depth in folders. It fails if a named file cannot be read,
- *  or if a visit does. In a folder, links are followed to files only. */
+/** Visits each file in @p paths, and the binaries at any depth in each folder. Inside a folder,
+ *  links to files are followed, and links to folders are not. It fails if one of @p paths cannot be
+ *  read, or if a visit fails. */
 umx_status umx_walk(char *const *paths, size_t count, const struct umx_visitor *visitor);
 
 #endif

@@ -1,5 +1,5 @@
-/* Output goes to memory files and signals are taken with sigtimedwait, so there is no pipe to fill
- * and no handler. */
+/* The child's output goes to files in memory, so there is no pipe that could fill up. Signals are
+ * taken with sigtimedwait, so there is no signal handler. */
 #include "tools/launch/child.h"
 
 #include "base/error.h"
@@ -17,7 +17,8 @@
 #include <time.h>
 #include <unistd.h>
 
-/* A process that is stuck inside a hung GPU driver cannot be killed, and is left after this. */
+/* A process that is stuck inside a hung GPU driver cannot be killed. umx stops waiting for it after
+ * this time. */
 #define SECONDS_TO_DIE 20.0
 
 static sigset_t awaited, original;
@@ -34,7 +35,7 @@ void child_catch_signals(void)
     sigaddset(&awaited, SIGCHLD);
     sigaddset(&awaited, SIGINT);
     sigaddset(&awaited, SIGTERM);
-    if (hangup.sa_handler != SIG_IGN) /* It is under nohup otherwise. */
+    if (hangup.sa_handler != SIG_IGN) /* Under nohup, SIGHUP stays ignored. */
         sigaddset(&awaited, SIGHUP);
     sigprocmask(SIG_BLOCK, &awaited, &original);
 }
@@ -116,7 +117,8 @@ void child_finish(struct child *child)
     close(child->errors_file);
 }
 
-/* Runtimes say what matters and then go on, so known messages come before the last line. */
+/* A runtime often prints more lines after the important one. So a known message is preferred to the
+ * last line. */
 const char *child_telling_line(const struct child *child)
 {
     const char *errors = child->errors;

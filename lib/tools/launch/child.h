@@ -1,4 +1,5 @@
-/* One child under a time limit, so that nothing it does can end the survey or outlive it. */
+/* Runs a child process under a time limit. Whatever the child does, it cannot end the survey or
+ * keep running after it. */
 #ifndef UMX_LAUNCH_CHILD_H
 #define UMX_LAUNCH_CHILD_H
 
@@ -20,7 +21,7 @@ struct child {
     double deadline;
 };
 
-/** From now on SIGINT, SIGTERM and SIGHUP end the running child and not this process. */
+/** After this call, SIGINT, SIGTERM and SIGHUP end the running child, and not this process. */
 void child_catch_signals(void);
 
 /** The signal that has asked the survey to stop, or 0. */
@@ -29,14 +30,14 @@ int child_interruption(void);
 /** Starts a command with this process's environment, no input and no core dump. */
 umx_status child_start(const char *const *command, double seconds, struct child *child);
 
-/** Waits for the child, until its time is up or the survey is interrupted. Afterwards it and all
- *  that it started are gone. */
+/** Waits until the child ends, its time is up, or the survey is interrupted. It then kills whatever
+ *  is left of the child's process group. */
 void child_finish(struct child *child);
 
-/** Says in a few words how a child ended, with the most telling line of its standard error. */
+/** Says in a few words how a child ended, and quotes the most useful line of its standard error. */
 struct umx_text child_explain(const struct child *child, double seconds);
 
-/** The start of the line of its errors that says most about its end. */
+/** Returns the line of the child's standard error that best explains how it ended. */
 const char *child_telling_line(const struct child *child);
 
 #endif

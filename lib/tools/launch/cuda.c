@@ -20,7 +20,8 @@ static struct umx_text toolkit_of_compiler(void)
     return (struct umx_text){""};
 }
 
-/** The path of the first toolkit's file that is at one of the @p places, up to a NULL; or "". */
+/** Looks for a file at each of @p places, which end with NULL, in each CUDA toolkit. Returns the
+ *  first path that exists, or "". */
 static struct umx_text find(const char *const *places)
 {
     struct umx_text compilers = toolkit_of_compiler();

@@ -4,11 +4,12 @@
 
 #include "base/text.h"
 
-/** Sets the variables by which the CUDA driver starts the preloaded @p library, and that finds
- *  CUPTI. A variable that the user has set stays as it is. */
+/** Sets the variables that make the CUDA driver start the preloaded @p library, and that tell the
+ *  library where CUPTI is. A variable that the user has set is not changed. */
 void cuda_inject(const char *library);
 
-/** The path of a toolkit's program, or else its @p name, for a search of PATH. */
+/** Returns the path of a program in the CUDA toolkit. If there is none, it returns @p name, so that
+ *  PATH is searched. */
 struct umx_text cuda_program(const char *name);
 
 #endif

@@ -55,8 +55,9 @@ bool emulation_is_customised(const struct emulation *emulation)
            emulation->stats;
 }
 
-/* A variable gets its usual spelling, so that a survey can record it and each process need not say
- * how it was taken. A bad value is left for the emulator to refuse. */
+/* Sets one of the emulator's variables to @p word. Without a word, the user's own value is
+ * rewritten in its standard spelling. A survey can then record it, and the processes that follow
+ * need not each warn about how they read it. A bad value is left for the emulator to refuse. */
 static void pass_word(const char *variable, const char *word, struct option_spec option)
 {
     option.target = &word;
@@ -66,9 +67,9 @@ static void pass_word(const char *variable, const char *word, struct option_spec
         setenv(variable, word, 1);
 }
 
-/* ROCr reserves 4 GiB of addresses for each GPU's scratch memory as it starts, and aborts if it
- * cannot. Its libraries take most of another. A user's own program may never start it, so that gets
- * only a warning. */
+/* When ROCr starts, it reserves 4 GiB of address space for each GPU's scratch memory, and aborts if
+ * it cannot. Its libraries take almost 1 GiB more. A user's own program may never start ROCr, so in
+ * that case this only warns. */
 static umx_status check_address_space(int gpus, bool needs_runtime)
 {
     struct rlimit limit;
@@ -85,7 +86,8 @@ static umx_status check_address_space(int gpus, bool needs_runtime)
     return UMX_OK;
 }
 
-/* The platform has been passed on. One that is not known is left for the emulator to refuse. */
+/* Call this after the platform's variable is set. An unknown platform is left for the emulator to
+ * refuse. */
 static umx_status pass_gpus(int gpus)
 {
     const char *chosen = getenv(UMX_EMULATOR_PLATFORM);
@@ -99,7 +101,8 @@ static umx_status pass_gpus(int gpus)
     return UMX_OK;
 }
 
-/* A visible-device variable chooses among the GPUs of an emulated node, too. */
+/* The *_VISIBLE_DEVICES variables are kept for a node of several GPUs, where they choose among the
+ * emulated GPUs. */
 static void drop_real_gpus(void)
 {
     static const char *const choices[] = {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
@@ -115,7 +118,8 @@ static void drop_real_gpus(void)
 void emulation_note_command(int argc, char **argv)
 {
     for (int i = 1; i < argc; i++) {
-        /* Quoting takes its text for a path, so the name of an option is kept out of it. */
+        /* umx_text_quote() would put ./ before a leading dash, so an option's name is not
+         * quoted. */
         int name = argv[i][0] == '-' ? (int)strspn(argv[i], "-=abcdefghijklmnopqrstuvwxyz") : 0;
         const char *rest = argv[i] + name;
         umx_text_add(&command, "%s%.*s%s", i > 1 ? " " : "", name, argv[i],
@@ -142,7 +146,7 @@ umx_status emulation_enter(const struct emulation *emulation)
         setenv(UMX_EMULATOR_HMM, "0", 1);
     if (emulation->stats)
         setenv(UMX_EMULATOR_STATS, "1", 1);
-    if (command.text[0]) /* The user's own stays, where one umx starts another. */
+    if (command.text[0]) /* If one umx starts another, the user's original command is kept. */
         setenv(UMX_EMULATOR_COMMAND, command.text, 0);
     if (emulation->alone)
         drop_real_gpus();

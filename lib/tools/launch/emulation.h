@@ -9,7 +9,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/** Zero leaves a setting as the environment has it. */
+/** The emulator's settings. If a field is zero, the setting comes from the environment. */
 struct emulation {
     const char *platform;
     const char *cpu_touch;
@@ -18,7 +18,8 @@ struct emulation {
     size_t memory_bytes;
     bool no_hmm;
     bool stats;
-    bool warns; /**< Of a program that times the GPU by a real clock, unless a clock was chosen. */
+    /** Warn if the program times the GPU with a real clock, unless the user chose a clock. */
+    bool warns;
     bool alone; /**< Drop the variables that were meant for this machine's real GPUs. */
 };
 
@@ -57,12 +58,13 @@ umx_status parse_device_memory(const struct option_spec *option, const char *tex
 /** Whether any of those options was given. */
 bool emulation_is_customised(const struct emulation *emulation);
 
-/** Keeps umx's arguments, for the emulator to repeat if the program's ROCm is too old. */
+/** Saves umx's own arguments. If the program's ROCm is too old for the platform, the emulator uses
+ *  them to print a command that works. */
 void emulation_note_command(int argc, char **argv);
 
-/** Changes this process's environment so that the programs it starts run on the emulator. It fails
- *  if the emulator is missing, if the platform's node has fewer GPUs than are asked for, or if it
- *  is to run @c alone and the address space is too small. */
+/** Changes this process's environment, so that the programs that it starts run on the emulator. It
+ *  fails if the emulator is missing, or if the platform's node has fewer GPUs than were asked for.
+ *  With @c alone, it also fails if `ulimit -v` is too low for ROCm. */
 umx_status emulation_enter(const struct emulation *emulation);
 
 #endif

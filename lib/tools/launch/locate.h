@@ -12,10 +12,10 @@ struct location {
     bool exists;
 };
 
-/** This program's own file. */
+/** Finds the path of this program's executable. */
 umx_status locate_self(struct location *self);
 
-/** A file's path, given relative to the folder of this program. */
+/** Finds a file whose printf-style path is relative to the folder of this program. */
 struct location locate(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #endif

@@ -8,8 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Ours goes last, since a sanitizer's runtime has to come first. Only the emulator stays behind it,
- * since its mmap() passes nothing on. */
+/* Adds @p item to the end of a list in the environment, since a sanitizer's runtime has to come
+ * first. Only the emulator stays after the new item, because its mmap() does not call the next
+ * library. */
 static void append_to(const char *variable, const char *item)
 {
     const char *set = getenv(variable), *old = set ? set : "", *rest = strstr(old, "libumx-emu.so");
@@ -23,9 +24,10 @@ static void append_to(const char *variable, const char *item)
     free(all);
 }
 
-/* A shared AddressSanitizer ends the program unless it is the first library. It works behind ours,
- * which pass its calls on. The option reaches a program that a script or mpirun starts, and the
- * user's own options come later, so they win. */
+/* A shared AddressSanitizer ends the program unless it is the first library. This turns that check
+ * off, which is safe because umx's libraries pass all calls on to it. ASAN_OPTIONS also reaches a
+ * program that a script or mpirun starts. The user's own options come later in the variable, so
+ * they take priority. */
 static void admit_address_sanitizer(void)
 {
     const char *set = getenv("ASAN_OPTIONS"), *old = set ? set : "";
@@ -53,7 +55,8 @@ struct location preload_locate(const char *library_name)
     return locate("%s/%s", folder_of(library_name), library_name);
 }
 
-/* The loader splits LD_PRELOAD at spaces too, but its search path only at : and ;. */
+/* The loader splits LD_PRELOAD at spaces, but splits LD_LIBRARY_PATH only at : and ;. So if the
+ * path has a space, the folder goes into LD_LIBRARY_PATH, and only the name into LD_PRELOAD. */
 umx_status preload(const char *library_name)
 {
     struct location library;

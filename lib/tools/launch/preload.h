@@ -1,4 +1,4 @@
-/* Putting umx's libraries under new processes. */
+/* Preloads umx's libraries into the programs that umx starts. */
 #ifndef UMX_LAUNCH_PRELOAD_H
 #define UMX_LAUNCH_PRELOAD_H
 
@@ -11,7 +11,7 @@
  *  AddressSanitizer start behind that library. */
 umx_status preload(const char *library_name);
 
-/** Where that library is. */
+/** Finds the path of one of umx's libraries. */
 struct location preload_locate(const char *library_name);
 
 #endif

@@ -53,7 +53,8 @@ struct umx_text rank_name_file(const char *pattern, int rank, int pid)
     return fill_field(fill_field(pattern, "r", rank).text, "p", pid);
 }
 
-/* Other ranks are making the same folders. What still fails shows when the file is checked. */
+/* Other ranks make the same folders at the same time, so an existing folder is not an error. Any
+ * other problem with the file is reported later, when the file is checked. */
 umx_status rank_make_folders(const char *pattern)
 {
     struct umx_output output;

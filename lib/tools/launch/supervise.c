@@ -64,7 +64,8 @@ struct inherited {
     void (*on_child)(int);
 };
 
-/* The pipe closes at exec. If anything else ends the child, it has said why. */
+/* The pipe tells whether exec succeeded, since exec closes it. A child that fails earlier prints
+ * its own message. */
 static struct ending start_program(const struct supervision *supervision, const char *text,
                                    const struct inherited *inherited)
 {
@@ -106,7 +107,8 @@ static void reap(struct child *program, struct child *recorder)
             *(pid == program->pid ? program : recorder) = (struct child){0, true, status};
 }
 
-/* What the terminal sends has reached the program already. */
+/* Passes signals on to the program, except those from the terminal, which the program also gets
+ * directly. */
 static void await_program(struct child *program, struct child *recorder, const sigset_t *signals)
 {
     for (reap(program, recorder); !program->ended; reap(program, recorder)) {
@@ -117,7 +119,7 @@ static void await_program(struct child *program, struct child *recorder, const s
     }
 }
 
-/* Daemons have process groups of their own, as the recorder has. */
+/* Daemons and the recorder have their own process groups, so they do not count here. */
 static bool has_children_in_group(void)
 {
     pid_t pid;
@@ -150,7 +152,7 @@ static int await_recorder(struct child recorder)
     return EXIT_CANNOT_TELL;
 }
 
-/* With no core of its own, which would replace the program's. */
+/* Ends this process with a signal. It writes no core file, which would replace the program's. */
 static _Noreturn void die_by(int number)
 {
     sigset_t one;
@@ -175,7 +177,8 @@ void supervise(const struct supervision *supervision)
 
     int socket;
     char text[PATH_MAX] = "";
-    /* Children that a shell has passed on to umx could not be told from orphans. */
+    /* If umx has inherited children from a shell, it cannot tell them from the program's
+     * orphans. */
     bool sees_orphans = !has_children_in_group() && prctl(PR_SET_CHILD_SUBREAPER, 1) == 0;
     struct child recorder = {.pid = start_recorder(supervision, &socket)};
     if (recv(socket, text, sizeof text - 1, 0) <= 0)

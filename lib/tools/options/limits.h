@@ -1,4 +1,4 @@
-/* The bounds of a probe's work, which its options enforce. */
+/* The limits on a probe's work. The parsers of its options enforce them. */
 #ifndef UMX_OPTIONS_LIMITS_H
 #define UMX_OPTIONS_LIMITS_H
 

@@ -32,7 +32,8 @@ static void *allocate(size_t bytes)
     return or_out_of_memory(malloc(bytes));
 }
 
-/* A stack that cannot grow gives a SIGSEGV and no message, so it is grown while there is room. */
+/* If the stack cannot grow later, the process dies of SIGSEGV with no message. So the stack is
+ * grown now, while there is memory. */
 __attribute__((noinline)) static void grow_stack(void)
 {
     volatile char depth[STACK_BYTES];
@@ -56,6 +57,7 @@ void memory_guard(void)
 
 void memory_check_room(size_t bytes)
 {
-    void *volatile spare = allocate(bytes + SPARE_BYTES); /* Or the compiler would drop it. */
+    /* Without volatile, the compiler would remove this allocation. */
+    void *volatile spare = allocate(bytes + SPARE_BYTES);
     free(spare);
 }

@@ -50,7 +50,7 @@ void exit_if_failed(umx_status status)
         exit_with(of_the_machine ? EXIT_CANNOT_TELL : EXIT_USAGE, "%s", umx_last_error());
 }
 
-/* Fills getopt's table, and returns what it gives for -o, or 0. */
+/* Fills getopt's table. Returns getopt's code for --output, or 0 if there is no such option. */
 static int describe(const struct option_spec *options, struct option *table)
 {
     int count = 0, output = 0;

@@ -83,7 +83,7 @@ static umx_status write_draft(const struct report_target *target, const json_t *
     return UMX_OK;
 }
 
-/* The earlier file is replaced last, when nothing else can fail for want of memory. */
+/* An existing file is replaced last, when no other step can still run out of memory. */
 umx_status report_write(const struct report_target *target, const json_t *document)
 {
     signal(SIGXFSZ, SIG_IGN); /* Past `ulimit -f`, a write fails as on a full disk. */
@@ -95,7 +95,8 @@ umx_status report_write(const struct report_target *target, const json_t *docume
         status = umx_output_commit(&output);
     if (status && target->write)
         return status;
-    if (status && !target->json) /* The results are not to be lost with the file. */
+    /* The file failed, so print the results in order not to lose them. */
+    if (status && !target->json)
         write_json(target, document, stdout);
     if (status)
         return umx_fail(status, "%s; the JSON is on standard output instead", umx_last_error());

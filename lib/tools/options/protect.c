@@ -60,7 +60,8 @@ static void protect_existing(const char *path)
         protect_input(path);
 }
 
-/* A lone * is more often a product, or a pattern of `case`. */
+/* Protects the files that a shell pattern matches. A lone * is skipped, since it is more often a
+ * multiplication or a pattern of `case`. */
 static void protect_matches(const char *pattern)
 {
     glob_t found;
@@ -80,7 +81,8 @@ static void protect_parts(const char *text, const char *separators, void (*prote
     free(copy);
 }
 
-/* A part of a word counts only if there is such a file, as with -iFILE, @FILE and FILE,FILE. */
+/* Protects the files that an argument may name. A part of the argument, as in -iFILE, @FILE or
+ * FILE,FILE, counts only if such a file exists. */
 static void protect_argument(const char *word)
 {
     protect_input(word);

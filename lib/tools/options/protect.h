@@ -1,30 +1,32 @@
-/* Keeps a command's outputs off its inputs and off each other. Files are compared by device and
- * inode, so links and other spellings count. */
+/* Stops a command's outputs from overwriting its inputs or each other. Files are compared by device
+ * and inode, so a file is also recognised through a link or another path. */
 #ifndef UMX_OPTIONS_PROTECT_H
 #define UMX_OPTIONS_PROTECT_H
 
 #include <umx.h>
 
-/** Notes a file that the command reads, or standard input for "-". */
+/** Protects a file that the command reads, or standard input for "-". */
 void protect_input(const char *path);
 
-/** Notes each file below a folder. */
+/** Protects every file under a folder. */
 void protect_folder(const char *path);
 
-/** Notes what a program may read: itself, as found on PATH; standard input; each argument, and
- *  the files that its parts name; and each word and quoted text of the script in `sh -c SCRIPT`. */
+/** Protects the files that a user's program may read. These are the program itself, as found on
+ *  PATH; standard input; the files that its arguments name; and the files that are named in the
+ *  script of `sh -c SCRIPT`. */
 void protect_command(char *const *command);
 
-/** Notes a file that something else will write. @p pattern is as in base/output.h. */
+/** Protects a file that another program will write. @p pattern is as in base/output.h. */
 void protect_output(const char *pattern);
 
-/** Notes a file that the command will write, or standard output for "-", and checks it. Call it
- *  after the inputs are noted. A binary or a script is never overwritten, since it may be an input
- * that is found only later, in a folder or as a library of a program.
- *  @param option  For the message, such as "-o". */
+/** Checks that the command may write a file, or standard output for "-", and remembers it as an
+ *  output. Call it after all inputs are protected. A binary or a script is always refused, since it
+ *  may be an input that is found only later, in a folder or as a library of a program.
+ *  @param option  The option's name for the message, such as "-o". */
 umx_status protect_from_output(const char *option, const char *pattern);
 
-/** The input that the file at @p path is, or NULL. */
+/** If the file at @p path is a protected input, returns that input's name. Otherwise returns
+ *  NULL. */
 const char *protected_input(const char *path);
 
 #endif
