@@ -5,7 +5,7 @@ umx_remember_runtimes()
 
 # All that is installed, which is what `./run` builds when it is not running the tests.
 add_custom_target(umx-programs)
-add_dependencies(umx-programs umx umx-static umx-emu umx-trace umx-swap umx-cli)
+add_dependencies(umx-programs umx umx-static umx-emu umx-trace umx-check umx-swap umx-cli)
 
 # The harness, less harness/gpu.c, which each program compiles for its own runtime.
 add_library(umx-harness STATIC
