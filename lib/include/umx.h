@@ -569,7 +569,7 @@ typedef struct umx_copies {
 } umx_copies;
 
 /** How a buffer is used, and on which machine. A pass is one sweep over the buffer. In each step
- *  the CPU makes one pass, and then the GPU makes @c passes passes, each in one kernel. */
+ *  the CPU makes one pass, and then the GPU makes its passes, each in one kernel. */
 typedef struct umx_workload {
     size_t size;
     size_t bytes;

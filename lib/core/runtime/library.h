@@ -15,10 +15,9 @@ struct umx_library {
     const char *home_variable;  /**< Names the toolkit's folder, as ROCM_PATH does. */
     const char *default_home;
     const char *folder; /**< The library's folder inside the toolkit, such as "lib". */
-    const struct umx_symbol
-        /** The list ends with an entry whose name is NULL. The first symbol is used to test whether
-         *  the library is loaded. */
-        *symbols;
+    /** The list ends with an entry whose name is NULL. The first symbol is used to test whether the
+     *  library is loaded. */
+    const struct umx_symbol *symbols;
 };
 
 /** Whether the library is already loaded in this process. */
