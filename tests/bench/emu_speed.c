@@ -1,5 +1,6 @@
 /* The emulator's wall time for a kernel, over that of the same loop on one host thread. Run it
- * with libumx-emu.so preloaded. It fails if a result is wrong or the triad misses its target. */
+ * with libumx-emu.so preloaded. It fails if a result is wrong or a kernel misses its target. A
+ * kernel's name as the argument runs only that one. */
 #include "bench/emu_kernels.h"
 
 #include <err.h>
@@ -7,6 +8,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 enum { COUNT = 1 << 22, REPEATS = 9 };
@@ -59,10 +61,10 @@ static const struct benchmark {
     loop *host, *device;
     double target;
 } benchmarks[] = {
-    {"triad", triad, bench_triad, 15},
+    {"triad", triad, bench_triad, 1.5},
     {"polynomial", polynomial, bench_polynomial, INFINITY},
-    {"divide", divide, bench_divide, INFINITY},
-    {"dot", dot, bench_dot, INFINITY},
+    {"divide", divide, bench_divide, 3},
+    {"dot", dot, bench_dot, 3},
 };
 
 static void must(int status)
@@ -111,7 +113,7 @@ static bool measure(const struct benchmark *benchmark, struct arrays host, struc
     return ratio <= benchmark->target;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     static double a[COUNT], b[COUNT], c[COUNT];
     for (size_t i = 0; i < COUNT; i++) {
@@ -128,6 +130,7 @@ int main(void)
     printf("%-12s %8s %12s %7s\n", "2^22 doubles", "host ms", "emulated ms", "ratio");
     bool met = true;
     for (size_t i = 0; i < sizeof benchmarks / sizeof *benchmarks; i++)
-        met &= measure(&benchmarks[i], (struct arrays){a, b, c}, device);
+        if (argc < 2 || strcmp(argv[1], benchmarks[i].name) == 0)
+            met &= measure(&benchmarks[i], (struct arrays){a, b, c}, device);
     return met ? EXIT_SUCCESS : EXIT_FAILURE;
 }

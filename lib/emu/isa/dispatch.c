@@ -1,4 +1,5 @@
 /* Checks a dispatch and turns it into a job. */
+#include "emu/isa/engines.h"
 #include "emu/isa/entry.h"
 #include "emu/isa/job.h"
 #include "emu/isa/pool.h"
@@ -25,18 +26,6 @@ static struct {
     unsigned threads;
 } host;
 
-static isa_executor *best_executor(void)
-{
-#ifdef ISA_HAVE_AVX2
-    const char *simd = getenv(ISA_SIMD_VARIABLE);
-    if (!(simd && strcmp(simd, "baseline") == 0) && __builtin_cpu_supports("avx2") &&
-        __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi") &&
-        __builtin_cpu_supports("bmi2"))
-        return isa_execute_avx2;
-#endif
-    return isa_execute;
-}
-
 static unsigned default_threads(void)
 {
     const char *text = getenv(ISA_THREADS_VARIABLE);
@@ -49,7 +38,7 @@ static unsigned default_threads(void)
 
 static void examine_host(void)
 {
-    host.execute = best_executor();
+    host.execute = isa_best_executor(getenv(ISA_SIMD_VARIABLE));
     host.threads = default_threads();
 }
 

@@ -92,9 +92,10 @@ enum isa_trait {
     GFX90A_ONLY = 1 << 26,
     GFX942_ONLY = 1 << 27,
     /* Vector ALU again */
-    ONE_BYTE = 1 << 28, /**< The result replaces the byte that op_sel picks. */
+    ONE_BYTE = 1 << 28,     /**< The result replaces the byte that op_sel picks. */
+    OWN_ROUNDING = 1 << 29, /**< It rounds in one way, whatever the wave's mode. */
     /* Memory again */
-    CONVERTS = 1 << 29, /**< The data are in the format that the descriptor names. */
+    CONVERTS = 1 << 30, /**< The data are in the format that the descriptor names. */
 };
 
 struct isa_opcode {
@@ -216,6 +217,14 @@ static inline int32_t isa_signed(uint32_t value, unsigned width)
 static inline bool isa_is_vmem_atomic(unsigned number)
 {
     return number >= VMEM + 0x40 && number < VMEM_TO_LDS;
+}
+
+/** For an LDS instruction with two addresses: the bytes that the first or the second adds. */
+static inline uint32_t isa_paired_offset(const struct isa_instruction *instruction, unsigned which)
+{
+    const struct isa_opcode *opcode = instruction->opcode;
+    uint32_t elements = (uint32_t)instruction->immediate >> 8 * which & 0xff;
+    return elements * opcode->bytes * (opcode->traits & STRIDE_64 ? 64 : 1);
 }
 
 static inline bool isa_is_wide(unsigned type)

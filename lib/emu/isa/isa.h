@@ -20,7 +20,7 @@ enum { ISA_SECTOR_BYTES = 64, ISA_STRETCH_SECTORS = (16 << 10) / ISA_SECTOR_BYTE
 
 /** Variables that the interpreter reads, once. */
 #define ISA_THREADS_VARIABLE "UMX_EMU_THREADS" /* by default, every core the process may use */
-#define ISA_SIMD_VARIABLE "UMX_EMU_SIMD"       /* "baseline" leaves AVX2 unused */
+#define ISA_SIMD_VARIABLE "UMX_EMU_SIMD"       /* the most to use: "avx2" or "baseline" */
 
 /** Where a page is, seen from the GPU. */
 enum isa_place { ISA_DEVICE, ISA_HOST, ISA_PLACES };
@@ -48,6 +48,7 @@ struct isa_page {
     uint8_t source; /**< The driver's number, below ISA_SOURCES, for the memory that holds it. */
     bool writable;  /**< A store needs no further translation. */
     bool uncached;  /**< Host memory that no cache of the GPU holds. */
+    bool has_next;  /**< The host's next page may be prefetched, since no one watches its use. */
     bool drops_fp_atomics;  /**< A hardware FP atomic changes nothing and returns 0. */
     bool drops_int_atomics; /**< The same for integer atomics other than add, swap and CAS. */
     struct isa_page_atomics *atomics; /**< Optional: where to count them. */

@@ -2,6 +2,7 @@
 #ifndef UMX_EMU_ISA_WAVE_H
 #define UMX_EMU_ISA_WAVE_H
 
+#include "emu/isa/blocks.h"
 #include "emu/isa/instruction.h"
 #include "emu/isa/target.h"
 #include "emu/isa/tlb.h"
@@ -48,7 +49,9 @@ struct isa_core {
         unsigned words;
     } used_words[ISA_LOADS_KEPT];
     struct isa_tlb tlb;
-    alignas(64) struct isa_instruction decoded[ISA_DECODED]; /**< Direct-mapped by address. */
+    /** The plain loop places these by their addresses. For blocks they follow each other. */
+    alignas(64) struct isa_instruction decoded[ISA_DECODED];
+    struct isa_blocks blocks;
 };
 
 struct isa_wave {
@@ -65,6 +68,7 @@ struct isa_wave {
     uint32_t lds_bytes;
     uint32_t private_bytes;
     uint32_t mode;
+    uint32_t zero;   /**< Always 0, for the operands of moves that are constants. */
     uint32_t number; /**< Within its workgroup. */
     enum isa_step state;
     unsigned awaited[2]; /**< A bit for each isa_reach of its loads, then stores, under way. */
@@ -72,13 +76,16 @@ struct isa_wave {
     bool has_fenced;
     bool is_releasing; /**< It has written L2 back for the host, and stored nothing since. */
     alignas(64) uint32_t s[ISA_SGPRS + ISA_OVERHANG];
+    /** Room for each source of a move that is a scalar, or has its sign changed. */
+    alignas(64) uint32_t spare_rows[3][2 * ISA_LANES];
     /** A row of 64 lanes for each register, so a 64-bit value's high words follow its low ones. */
     alignas(64) uint32_t v[(ISA_VGPRS + ISA_OVERHANG) * ISA_LANES];
 };
 
-/** Runs a wave until it cannot go on, or for @p budget instructions, which gives ISA_NEXT. */
+/** Runs a wave until it cannot go on. After @p budget instructions, its next jump also ends its
+ *  turn, which gives ISA_NEXT. */
 typedef enum isa_step isa_executor(struct isa_wave *wave, unsigned budget);
-isa_executor isa_execute, isa_execute_avx2;
+isa_executor isa_execute, isa_execute_avx2, isa_execute_avx512;
 
 /** These two record in @p result why the dispatch ends, and return ISA_STOPPED. */
 enum isa_step isa_fault(struct isa_result *result, uint64_t address, bool write);

@@ -36,4 +36,8 @@ struct isa_result machine_run(struct isa_dispatch dispatch);
 /** The next of a repeatable series of random numbers. */
 uint64_t machine_random(uint64_t *seed);
 
+/** Writes at @p code one random instruction that can run and that leads to the next.
+ *  @return Where the next one goes. */
+uint32_t *machine_append_random(enum isa_target target, uint32_t *code, uint64_t *seed);
+
 #endif

@@ -38,5 +38,5 @@ class Running(unittest.TestCase):
         on = on or platforms()
         with self.subTest(on[0]):
             self.check_on(on[0], program, least)
-        with self.subTest(f"{on[-1]} without AVX2"):
+        with self.subTest(f"{on[-1]} by the plain loop"):
             self.check_on(on[-1], program, least, UMX_EMU_SIMD="baseline", UMX_EMU_THREADS=3)

@@ -1,5 +1,4 @@
 /* Code and dispatches that are wrong must end with a reason, and never crash the interpreter. */
-#include "emu/isa/core/decode.h"
 #include "emu/isa/machine.h"
 #include "support/suite.h"
 
@@ -135,29 +134,6 @@ START_TEST(impossible_dispatches_are_refused)
 }
 END_TEST
 
-/* Appends one random instruction that can run and that leads to the next. */
-static uint32_t *append_random(enum isa_target target, uint32_t *code, uint64_t *seed)
-{
-    static const uint32_t prefixes[][2] = {
-        {0x00000000, 0x7fffffff}, {0x7e000000, 0x01ffffff}, {0x000000f9, 0x7ffffe00},
-        {0x000000fa, 0x7ffffe00}, {0x80000000, 0x3fffffff}, {0xbe800000, 0x007f3fff},
-        {0xc0000000, 0x007fffff}, {0xd0000000, 0x03ffffff}, {0xd3800000, 0x007fffff},
-        {0xd8000000, 0x03fe00ff}, {0xdc000000, 0x03ffe0ff}, {0xe0000000, 0x01fff0ff},
-    };
-    const uint32_t *prefix = prefixes[machine_random(seed) % (sizeof prefixes / sizeof *prefixes)];
-    for (;;) {
-        code[0] = prefix[0] | ((uint32_t)machine_random(seed) & prefix[1]);
-        code[1] = (uint32_t)machine_random(seed);
-        struct isa_instruction instruction;
-        char name[ISA_NAME_BYTES];
-        isa_decode(target, code[0], code[1], &instruction);
-        isa_name(&instruction, name);
-        if (instruction.run && !strstr(name, "branch") && !strstr(name, "pc_b64") &&
-            !strstr(name, "call") && !strstr(name, "gws"))
-            return code + instruction.bytes / 4;
-    }
-}
-
 START_TEST(random_instructions_end_with_a_reason)
 {
     enum { PROGRAMS = 20000, LENGTH = 16 };
@@ -169,7 +145,7 @@ START_TEST(random_instructions_end_with_a_reason)
         enum isa_target target = program % ISA_TARGETS;
         uint32_t *end = code;
         for (unsigned i = 0; i < LENGTH; i++)
-            end = append_random(target, end, &seed);
+            end = machine_append_random(target, end, &seed);
         *end = S_ENDPGM;
         struct isa_dispatch dispatch = machine_code(code, data);
         dispatch.target = target;

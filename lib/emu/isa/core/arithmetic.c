@@ -1,68 +1,14 @@
-/* The vector ALU's operations. Each row of the tables included here is read twice: it becomes a
- * function of the instruction's name, which loops over the lanes, and an entry among the opcodes.
- *
- *   LANES(number, name, result type, three source types, traits, expression)
- *   ALIAS(number, name, result type, three source types, traits, the row whose function it shares)
- *   TESTS(number of cmp, number of cmpx, function, suffix, source type, traits)
- *
- * An expression has the sources a, b and c in the C type for their isa_type, the lane's number i,
- * the instruction's clamp bit and a pointer to the lane's flag. With no result type, its value is
- * the flag. Where an operation MULTIPLIES, first is the product. */
+/* The vector ALU's opcodes. Each row of the tables that vector_rows.h explains becomes a function
+ * of the instruction's name, which loops over the lanes, and an entry among the opcodes. */
 #include "emu/isa/core/decode.h"
-#include "emu/isa/core/division.h"
-#include "emu/isa/core/operation.h"
-#include "emu/isa/core/small_floats.h"
+#include "emu/isa/core/vector_rows.h"
 
-#define VALUE_NONE(bits) (uint32_t)(bits)
-#define VALUE_U16(bits) (uint16_t)(bits)
-#define VALUE_I16(bits) (int16_t)(bits)
-#define VALUE_F16(bits) f16_value((uint32_t)(bits))
-#define VALUE_U32(bits) (uint32_t)(bits)
-#define VALUE_I32(bits) (int32_t)(bits)
-#define VALUE_F32(bits) f32_value((uint32_t)(bits))
-#define VALUE_U64(bits) (bits)
-#define VALUE_I64(bits) (int64_t)(bits)
-#define VALUE_F64(bits) f64_value(bits)
-
-#define BITS_NONE(value) (value)
-#define BITS_U16(value) (uint16_t)(value)
-#define BITS_I16(value) (uint16_t)(value)
-#define BITS_F16(value) f16_bits(value)
-#define BITS_U32(value) (value)
-#define BITS_I32(value) (uint32_t)(value)
-#define BITS_F32(value) f32_bits(value)
-#define BITS_U64(value) (value)
-#define BITS_I64(value) (uint64_t)(value)
-#define BITS_F64(value) f64_bits(value)
-
-/* @p mask is all_if or wide_if: a loop vectorises best if all in it has one width. */
-#define PASSES(mask, test, a, b)   \
-    ((a) < (b)    ? mask((test)&1) \
-     : (a) == (b) ? mask((test)&2) \
-     : (a) > (b)  ? mask((test)&4) \
-                  : mask((test)&8))
-
-#define LANES(number, name, D, A, B, C, traits, expression)                                        \
-    ALWAYS_INLINE uint64_t name##_in_lane(const struct isa_lanes *lanes, size_t i, uint64_t first, \
-                                          uint64_t second, uint64_t third, uint32_t *flag)         \
-    {                                                                                              \
-        value_##A a = VALUE_##A(first);                                                            \
-        value_##B b = VALUE_##B(second);                                                           \
-        value_##C c = VALUE_##C(third);                                                            \
-        bool clamp = lanes->clamp;                                                                 \
-        (void)a, (void)b, (void)c, (void)clamp, (void)i, (void)flag;                               \
-        return BITS_##D((value_##D)(expression));                                                  \
-    }                                                                                              \
-    static void name(const struct isa_lanes *lanes)                                                \
-    {                                                                                              \
-        apply(lanes, (struct signature){ISA_##D, ISA_##A, ISA_##B, ISA_##C, traits},               \
-              name##_in_lane);                                                                     \
+#define LANES(number, name, D, A, B, C, traits, expression) \
+    static void name(const struct isa_lanes *lanes)         \
+    {                                                       \
+        apply(lanes, name##_is, name##_in_lane);            \
     }
 #define ALIAS(number, name, D, A, B, C, traits, function)
-#define TESTS(cmp, cmpx, function, suffix, A, traits)               \
-    LANES(cmp, function, NONE, A, A, NONE, FLAG_OUT,                \
-          isa_is_wide(ISA_##A) ? PASSES(wide_if, lanes->test, a, b) \
-                               : PASSES(all_if, lanes->test, a, b))
 
 #include "emu/isa/core/vector_float.def"
 #include "emu/isa/core/vector_integer.def"

@@ -51,6 +51,13 @@ ALWAYS_INLINE unsigned first_lane(uint64_t lanes)
     return (unsigned)__builtin_ctzll(lanes);
 }
 
+/** The next one, or the same if there is no other. */
+ALWAYS_INLINE unsigned second_lane(uint64_t lanes)
+{
+    uint64_t others = lanes & (lanes - 1);
+    return first_lane(others ? others : lanes);
+}
+
 ALWAYS_INLINE unsigned count_lanes(uint64_t lanes)
 {
     return (unsigned)__builtin_popcountll(lanes);

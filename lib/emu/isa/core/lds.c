@@ -14,13 +14,6 @@ static void locate(struct isa_wave *wave, const struct isa_instruction *instruct
     access->is_run = isa_is_run(wave, addresses, access->bytes);
 }
 
-static uint32_t paired_offset(const struct isa_instruction *instruction, unsigned which)
-{
-    const struct isa_opcode *opcode = instruction->opcode;
-    uint32_t elements = (uint32_t)instruction->immediate >> 8 * which & 0xff;
-    return elements * opcode->bytes * (opcode->traits & STRIDE_64 ? 64 : 1);
-}
-
 static enum isa_step load(struct isa_wave *wave, const struct isa_instruction *instruction)
 {
     struct isa_access access;
@@ -35,7 +28,7 @@ static enum isa_step load_two(struct isa_wave *wave, const struct isa_instructio
 {
     struct isa_access accesses[2];
     for (unsigned i = 0; i < 2; i++)
-        locate(wave, instruction, paired_offset(instruction, i), &accesses[i]);
+        locate(wave, instruction, isa_paired_offset(instruction, i), &accesses[i]);
     for (unsigned i = 0; i < 2; i++) {
         isa_transfer(wave, &accesses[i], false);
         isa_unpack(wave, instruction->opcode, &accesses[i],
@@ -60,8 +53,8 @@ static enum isa_step store(struct isa_wave *wave, const struct isa_instruction *
 
 static enum isa_step store_two(struct isa_wave *wave, const struct isa_instruction *instruction)
 {
-    store_at(wave, instruction, paired_offset(instruction, 0), &instruction->source[1]);
-    return store_at(wave, instruction, paired_offset(instruction, 1), &instruction->source[2]);
+    store_at(wave, instruction, isa_paired_offset(instruction, 0), &instruction->source[1]);
+    return store_at(wave, instruction, isa_paired_offset(instruction, 1), &instruction->source[2]);
 }
 
 /* Unlike cmpswap in global memory, cmpst takes the value to compare with first. */

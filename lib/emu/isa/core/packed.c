@@ -13,20 +13,25 @@ static struct isa_operand pick_half(struct isa_operand source, bool high)
     return source;
 }
 
-static const uint32_t *half_rows(struct isa_wave *wave, const struct isa_instruction *instruction,
-                                 unsigned index, unsigned half, struct isa_rows *room)
+struct isa_operand isa_half_source(const struct isa_instruction *instruction, unsigned index,
+                                   unsigned half)
 {
     struct isa_operand source = instruction->source[index];
     if (source.kind == ISA_ABSENT)
-        return room->words;
+        return source;
     if (instruction->opcode->traits & DOT && source.type == ISA_U32)
         source.type = ISA_U16;
-    if (instruction->number < VOP3P) { /* VOP2 has no bits to choose with */
-        source = pick_half(source, half);
-    } else {
-        source = pick_half(source, isa_bit(instruction->modifiers.takes_high[half], index));
-        source.negate = isa_bit(instruction->modifiers.negates[half], index);
-    }
+    if (instruction->number < VOP3P) /* VOP2 has no bits to choose with */
+        return pick_half(source, half);
+    source = pick_half(source, isa_bit(instruction->modifiers.takes_high[half], index));
+    source.negate = isa_bit(instruction->modifiers.negates[half], index);
+    return source;
+}
+
+static const uint32_t *half_rows(struct isa_wave *wave, const struct isa_instruction *instruction,
+                                 unsigned index, unsigned half, struct isa_rows *room)
+{
+    struct isa_operand source = isa_half_source(instruction, index, half);
     return isa_vector_source(wave, &source, room);
 }
 

@@ -7,24 +7,6 @@
 
 #include <sys/param.h>
 
-enum { MOST_ARGUMENT_BYTES = 4096, PACKET_BYTES = 64 };
-
-static bool describes_dispatch(const struct isa_dispatch *dispatch, uint64_t address)
-{
-    return address - dispatch->arguments < MOST_ARGUMENT_BYTES ||
-           address - dispatch->packet < PACKET_BYTES;
-}
-
-/* The scalar cache is taken to hold the arguments, and whatever the other caches may not. */
-static void count_load(struct isa_wave *wave, const struct isa_page *page, uint64_t address)
-{
-    wave->core->result.counts.loads[page->place]++;
-    if (page->uncached || describes_dispatch(wave->core->dispatch, address))
-        wave->awaited[0] |= 1u << ISA_REACH_RECENT;
-    else
-        count_cached(wave, page, sectors_of(address % ISA_PAGE_BYTES, 1), false);
-}
-
 /* Word by word, so that no store is made twice and none is too wide for the next instruction to
  * take from the host's store buffer. */
 static enum isa_step move_words(struct isa_wave *wave, uint64_t address, uint32_t *registers,
@@ -38,7 +20,7 @@ static enum isa_step move_words(struct isa_wave *wave, uint64_t address, uint32_
         if (!page)
             return isa_fault(&core->result, address + done, write);
         if (!write && !done)
-            count_load(wave, page, address);
+            count_scalar_load(wave, page, address);
         volatile uint32_t *word = (uint32_t *)(page->host + (address + done) % ISA_PAGE_BYTES);
         for (unsigned end = done + isa_within_page(address + done, bytes - done); done < end;
              done += 4)

@@ -4,6 +4,31 @@
 
 #include "emu/isa/core/lanes.h"
 
+enum { HOST_LINE_BYTES = 64, LOOK_AHEAD = 1024, LDS_BANKS = 32 };
+
+/** Waves follow each other too slowly for the host to see that they walk an array. A prefetch from
+ *  another page could set its accessed bit, which the driver takes for a CPU touch. So where the
+ *  next page is not known, this wraps round, which needs no branch. */
+ALWAYS_INLINE void read_ahead(const struct isa_page *page, size_t offset, size_t bytes)
+{
+    size_t reach = ((size_t)ISA_PAGE_BYTES << page->has_next) - 1;
+    for (size_t done = 0; done + HOST_LINE_BYTES <= bytes; done += HOST_LINE_BYTES)
+        __builtin_prefetch(page->host + ((offset + done + LOOK_AHEAD) & reach));
+}
+
+/** @p places gathers a bit for each place that one instruction reaches. */
+ALWAYS_INLINE void count_bytes(struct isa_core *core, const struct isa_page *page, unsigned bytes,
+                               bool write, unsigned *places)
+{
+    struct isa_counts *counts = &core->result.counts;
+    enum isa_place place = page->place;
+    (write ? counts->written : counts->read)[place] += bytes;
+    counts->by_source[page->source][write] += bytes;
+    if (!write)
+        counts->loads[place] += !isa_bit(*places, place);
+    *places |= 1u << place;
+}
+
 /** The sectors of a page in which @p bytes from @p offset lie. There must be some. */
 ALWAYS_INLINE uint64_t sectors_of(size_t offset, size_t bytes)
 {
@@ -56,6 +81,42 @@ ALWAYS_INLINE void count_traffic(struct isa_wave *wave, const struct isa_page *p
     unsigned most = count_lanes(sectors) * ISA_SECTOR_BYTES;
     wave->core->result.counts.uncached[write] += bytes < most ? bytes : most;
     wave->awaited[write] |= 1u << ISA_REACH_HOST;
+}
+
+ALWAYS_INLINE bool describes_dispatch(const struct isa_dispatch *dispatch, uint64_t address)
+{
+    enum { MOST_ARGUMENT_BYTES = 4096, PACKET_BYTES = 64 };
+    return address - dispatch->arguments < MOST_ARGUMENT_BYTES ||
+           address - dispatch->packet < PACKET_BYTES;
+}
+
+ALWAYS_INLINE void count_argument_load(struct isa_wave *wave, enum isa_place place)
+{
+    wave->core->result.counts.loads[place]++;
+    wave->awaited[0] |= 1u << ISA_REACH_RECENT;
+}
+
+/** The scalar cache is taken to hold the arguments, and whatever the other caches may not. */
+ALWAYS_INLINE void count_scalar_load(struct isa_wave *wave, const struct isa_page *page,
+                                     uint64_t address)
+{
+    if (page->uncached || describes_dispatch(wave->core->dispatch, address)) {
+        count_argument_load(wave, page->place);
+        return;
+    }
+    wave->core->result.counts.loads[page->place]++;
+    count_cached(wave, page, sectors_of(address % ISA_PAGE_BYTES, 1), false);
+}
+
+/** Counts the bytes that LDS could have moved while it served @p lanes. Each bank serves a word at
+ *  a time. Conflicts are judged from the @p distance between the first two lanes' addresses, as if
+ *  the others went on at the same stride. */
+ALWAYS_INLINE void count_lds(struct isa_wave *wave, uint64_t lanes, uint32_t distance, size_t bytes)
+{
+    size_t words = (bytes + 3) / 4, stride = distance / 4;
+    size_t spacing = stride ? (size_t)1 << first_lane(stride | LDS_BANKS) : 1;
+    size_t slots = count_lanes(lanes) * (spacing > words ? spacing : words);
+    wave->core->result.counts.lds_bytes += (slots > LDS_BANKS ? slots : LDS_BANKS) * 4;
 }
 
 /** Accesses that are under way together cost one wait, which is that of the farthest. */

@@ -2,7 +2,7 @@
 #include "emu/isa/core/access.h"
 #include "emu/isa/core/traffic.h"
 
-enum { CHUNK = 64, LOOK_AHEAD = 1024, ROW_BYTES = ISA_LANES * 4, LDS_BANKS = 32 };
+enum { CHUNK = 64, ROW_BYTES = ISA_LANES * 4 };
 
 /* With constant @p bytes and @p write, this is one move. */
 ALWAYS_INLINE void move(unsigned char *memory, unsigned char *staged, size_t bytes, bool write)
@@ -25,28 +25,6 @@ ALWAYS_INLINE void move_run(unsigned char *memory, unsigned char *staged, size_t
         }
 }
 
-/* Waves follow each other too slowly for the host to see that they walk an array. A prefetch from
- * the next page would set its accessed bit, which the driver takes for a CPU touch, so this wraps
- * round where a branch could be mispredicted. */
-ALWAYS_INLINE void read_ahead(const struct isa_page *page, size_t offset, size_t bytes)
-{
-    for (size_t done = 0; done + CHUNK <= bytes; done += CHUNK)
-        __builtin_prefetch(page->host + (offset + done + LOOK_AHEAD) % ISA_PAGE_BYTES);
-}
-
-/* @p places gathers a bit for each place that one instruction reaches. */
-ALWAYS_INLINE void count(struct isa_core *core, const struct isa_page *page, unsigned bytes,
-                         bool write, unsigned *places)
-{
-    struct isa_counts *counts = &core->result.counts;
-    enum isa_place place = page->place;
-    (write ? counts->written : counts->read)[place] += bytes;
-    counts->by_source[page->source][write] += bytes;
-    if (!write)
-        counts->loads[place] += !isa_bit(*places, place);
-    *places |= 1u << place;
-}
-
 ALWAYS_INLINE enum isa_step move_global(struct isa_wave *wave, uint64_t address,
                                         unsigned char *staged, unsigned bytes, bool write,
                                         unsigned *places)
@@ -59,7 +37,7 @@ ALWAYS_INLINE enum isa_step move_global(struct isa_wave *wave, uint64_t address,
         unsigned part = isa_within_page(address, bytes);
         read_ahead(page, address % ISA_PAGE_BYTES, part);
         move_run(page->host + address % ISA_PAGE_BYTES, staged, part, write);
-        count(core, page, part, write, places);
+        count_bytes(core, page, part, write, places);
         count_traffic(wave, page, sectors_of(address % ISA_PAGE_BYTES, part), part, write);
         address += part;
         staged += part;
@@ -104,7 +82,7 @@ ALWAYS_INLINE enum isa_step scatter_global(struct isa_wave *wave, struct isa_acc
         }
         unsigned moved = count_lanes(before ^ left) * bytes;
         count_traffic(wave, page, sectors, moved, write);
-        count(core, page, moved, write, places);
+        count_bytes(core, page, moved, write, places);
     }
     return ISA_NEXT;
 }
@@ -120,28 +98,15 @@ ALWAYS_INLINE enum isa_step transfer_global(struct isa_wave *wave, struct isa_ac
     return scatter_global(wave, access, bytes, write, &places);
 }
 
-/* The bytes that LDS could have moved meanwhile. Each bank serves a word at a time. Conflicts are
- * judged from the first two lanes, as if the others went on at the same stride. */
-ALWAYS_INLINE size_t lds_effort(const struct isa_access *access, size_t bytes)
-{
-    uint64_t others = access->lds & (access->lds - 1);
-    size_t words = (bytes + 3) / 4, lanes = count_lanes(access->lds);
-    uint32_t stride = 0;
-    if (others)
-        stride = (uint32_t)(access->address[first_lane(others)] -
-                            access->address[first_lane(access->lds)]) /
-                 4;
-    size_t spacing = stride ? (size_t)1 << first_lane(stride | LDS_BANKS) : 1;
-    size_t slots = lanes * (spacing > words ? spacing : words);
-    return (slots > LDS_BANKS ? slots : LDS_BANKS) * 4;
-}
-
 ALWAYS_INLINE void transfer_lds(struct isa_wave *wave, struct isa_access *access, size_t bytes,
                                 bool write)
 {
     unsigned char *lds = wave->lds;
     size_t size = wave->lds_bytes, first = (uint32_t)access->address[0];
-    wave->core->result.counts.lds_bytes += lds_effort(access, bytes);
+    count_lds(wave, access->lds,
+              (uint32_t)(access->address[second_lane(access->lds)] -
+                         access->address[first_lane(access->lds)]),
+              bytes);
     if (access->is_run && first + ISA_LANES * bytes <= size) {
         move_run(lds + first, access->data.bytes, ISA_LANES * bytes, write);
         return;

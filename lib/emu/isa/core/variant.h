@@ -11,9 +11,10 @@
 #define isa_decode_source isa_decode_source_avx2
 #define isa_decode_vector isa_decode_vector_avx2
 #define isa_dpp isa_dpp_avx2
-#define isa_execute isa_execute_avx2
+#define isa_fetch isa_fetch_avx2
 #define isa_find_opcode isa_find_opcode_avx2
 #define isa_grid_barrier_opcodes isa_grid_barrier_opcodes_avx2
+#define isa_half_source isa_half_source_avx2
 #define isa_lds_opcodes isa_lds_opcodes_avx2
 #define isa_locate isa_locate_avx2
 #define isa_matrix_opcodes isa_matrix_opcodes_avx2

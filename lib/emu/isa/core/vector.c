@@ -154,7 +154,8 @@ void isa_vector_finish(const struct isa_wave *wave, const struct isa_instruction
     static const int roundings[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
     const struct isa_modifiers *modifiers = &instruction->modifiers;
     unsigned type = instruction->opcode->result;
-    unsigned rounding = !isa_is_float(type) ? 0 : wave->mode >> (type == ISA_F32 ? 0 : 2) & 3;
+    bool follows_mode = isa_is_float(type) && !(instruction->opcode->traits & OWN_ROUNDING);
+    unsigned rounding = follows_mode ? wave->mode >> (type == ISA_F32 ? 0 : 2) & 3 : 0;
     lanes->test = (unsigned)instruction->number - instruction->opcode->number;
     lanes->clamp = modifiers->clamp;
     if (rounding)

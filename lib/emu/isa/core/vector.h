@@ -11,6 +11,10 @@ isa_handler isa_run_plain, isa_run_modified, isa_run_packed, isa_run_dot;
 const uint32_t *isa_vector_source(struct isa_wave *wave, const struct isa_operand *source,
                                   struct isa_rows *room);
 
+/** What a packed instruction reads as its source @p index, for the low or the high @p half. */
+struct isa_operand isa_half_source(const struct isa_instruction *instruction, unsigned index,
+                                   unsigned half);
+
 /** Runs the operation on @p lanes, then scales, clamps and flushes a floating-point result. */
 void isa_vector_finish(const struct isa_wave *wave, const struct isa_instruction *instruction,
                        struct isa_lanes *lanes);

@@ -1,0 +1,56 @@
+/* The functions that moves can run. Those that work on rows exist once for each width of the
+ * host's vectors. */
+#ifndef UMX_EMU_ISA_QUICK_MOVERS_H
+#define UMX_EMU_ISA_QUICK_MOVERS_H
+
+#include "emu/isa/blocks.h"
+
+/** Runs the move's instruction by its handler in core/. */
+isa_mover isa_move_plainly;
+
+/** Leaves the block for the instruction after the move's. */
+isa_mover isa_move_out;
+
+/** Counts a wait for the loads that are under way. */
+isa_mover isa_move_wait;
+
+/** Each gives NULL if @p instruction has no move of that sort. A scalar load takes its base
+ *  address as the first source, and adds the other two. */
+isa_mover *isa_control_mover(const struct isa_instruction *instruction);
+isa_mover *isa_scalar_mover(const struct isa_instruction *instruction);
+isa_mover *isa_scalar_load_mover(const struct isa_instruction *instruction);
+
+/** Both are NULL for an operation that has no moves. */
+struct isa_operation_movers {
+    isa_mover *on_rows;
+    /** Optional. Its first source is a scalar, and it may use that source's rows as room. */
+    isa_mover *on_scalar;
+};
+
+/** Each pair is for 32 bits, then 64. Those movers prepare a source in all lanes of spare rows. */
+struct isa_arithmetic_movers {
+    struct isa_operation_movers (*find)(const struct isa_opcode *opcode);
+    isa_mover *spread[2];
+    /** Copies the first rows. The top word is ANDed with the first scalar, and XORed with the
+     * second. */
+    isa_mover *change_sign[2];
+};
+
+/** Loads, then stores, by the words that each lane moves. An address is the sum of the lane's word
+ *  in the first row and the first two scalars. If there is a second row, it has the high word. The
+ *  data are at @c to. */
+struct isa_access_movers {
+    isa_mover *by_words[2][5];
+};
+
+extern const struct isa_arithmetic_movers isa_arithmetic_movers_avx2, isa_arithmetic_movers_avx512;
+extern const struct isa_access_movers isa_global_movers_avx2, isa_global_movers_avx512;
+extern const struct isa_access_movers isa_lds_movers_avx2, isa_lds_movers_avx512;
+
+/** The movers for one width. */
+struct isa_row_movers {
+    const struct isa_arithmetic_movers *arithmetic;
+    const struct isa_access_movers *global, *lds;
+};
+
+#endif

@@ -1,0 +1,238 @@
+/* A part of a row: as many lanes as one of the host's vector registers holds. This is the only
+ * file in which AVX2 and AVX-512 differ. */
+#ifndef UMX_EMU_ISA_QUICK_PART_H
+#define UMX_EMU_ISA_QUICK_PART_H
+
+#include "emu/isa/core/lanes.h"
+
+#ifdef __AVX512F__
+#define FOR_THIS_WIDTH(name) name##_avx512
+enum { PART_LANES = 16 };
+#else
+#define FOR_THIS_WIDTH(name) name##_avx2
+enum { PART_LANES = 8 };
+#endif
+
+enum { PARTS = ISA_LANES / PART_LANES, WHOLE_PART = (1 << PART_LANES) - 1 };
+
+typedef uint32_t part __attribute__((vector_size(4 * PART_LANES)));
+
+/** Loops over the first lane of each part. */
+#define EACH_PART(first) for (size_t first = 0; (first) < ISA_LANES; (first) += PART_LANES)
+#define UNROLLED _Pragma("GCC unroll 8")
+
+/** The bits of @p lanes for the part that starts at lane @p first. */
+ALWAYS_INLINE unsigned bits_of_part(uint64_t lanes, size_t first)
+{
+    return lanes >> first & WHOLE_PART;
+}
+
+ALWAYS_INLINE part load_part(const void *from)
+{
+    part value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+ALWAYS_INLINE void store_part(void *to, part value)
+{
+    memcpy(to, &value, sizeof value);
+}
+
+ALWAYS_INLINE part same_in_all(uint32_t value)
+{
+    return (part){0} + value;
+}
+
+/*  lane_numbers   0, 1, 2 and so on
+ *  part_of_bits   all ones in the lanes whose bit is set
+ *  bits_of_signs  the opposite, from each lane's top bit
+ *  choose         the lanes of @p set where the bit is set, and the others of @p clear
+ *  is_zero        whether every lane is
+ *  exceeding      a bit for each lane of @p a that is greater than that of @p b
+ *  one_shifted    1 << count, or 0 for a count of 32 or more
+ *  or_of_lanes    all lanes ORed together
+ *  evens, odds    every other word of @p a, and then of @p b
+ *  zip            the opposite: words of @p a and @p b in turn, from their low or high @p half
+ *
+ * Moving data between the 128-bit pieces of a register costs more than most arithmetic. So the
+ * last three work within those pieces, and put the lanes in an order that only they agree on.
+ *
+ *  widen          64-bit values, for one @p half of the lanes
+ *  narrow         the low or high @p word of the values in both halves
+ *  multiply       64-bit products of the low words of such values */
+#ifdef __AVX512F__
+
+ALWAYS_INLINE part lane_numbers(void)
+{
+    return (part){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+}
+
+ALWAYS_INLINE part part_of_bits(unsigned bits)
+{
+    return (part)_mm512_movm_epi32((__mmask16)bits);
+}
+
+ALWAYS_INLINE unsigned bits_of_signs(part value)
+{
+    return _mm512_movepi32_mask((__m512i)value);
+}
+
+ALWAYS_INLINE part choose(unsigned bits, part set, part clear)
+{
+    return (part)_mm512_mask_blend_epi32((__mmask16)bits, (__m512i)clear, (__m512i)set);
+}
+
+ALWAYS_INLINE bool is_zero(part value)
+{
+    return !_mm512_test_epi32_mask((__m512i)value, (__m512i)value);
+}
+
+ALWAYS_INLINE unsigned exceeding(part a, part b)
+{
+    return _mm512_cmpgt_epu32_mask((__m512i)a, (__m512i)b);
+}
+
+ALWAYS_INLINE part one_shifted(part count)
+{
+    return (part)_mm512_sllv_epi32(_mm512_set1_epi32(1), (__m512i)count);
+}
+
+ALWAYS_INLINE uint32_t or_of_lanes(part value)
+{
+    return (uint32_t)_mm512_reduce_or_epi32((__m512i)value);
+}
+
+ALWAYS_INLINE part pick_words(part a, part b, part indexes)
+{
+    return (part)_mm512_permutex2var_epi32((__m512i)a, (__m512i)indexes, (__m512i)b);
+}
+
+ALWAYS_INLINE part evens(part a, part b)
+{
+    return pick_words(a, b, lane_numbers() * 2);
+}
+
+ALWAYS_INLINE part odds(part a, part b)
+{
+    return pick_words(a, b, lane_numbers() * 2 + 1);
+}
+
+ALWAYS_INLINE part zip(part a, part b, unsigned half)
+{
+    return pick_words(a, b, lane_numbers() / 2 + lane_numbers() % 2 * 16 + half * 8);
+}
+
+ALWAYS_INLINE part widen(part low, part high, unsigned half)
+{
+    return (part)(half ? _mm512_unpackhi_epi32((__m512i)low, (__m512i)high)
+                       : _mm512_unpacklo_epi32((__m512i)low, (__m512i)high));
+}
+
+ALWAYS_INLINE part narrow(const part halves[2], unsigned word)
+{
+    __m512 a = (__m512)halves[0], b = (__m512)halves[1];
+    return (part)(word ? _mm512_shuffle_ps(a, b, _MM_SHUFFLE(3, 1, 3, 1))
+                       : _mm512_shuffle_ps(a, b, _MM_SHUFFLE(2, 0, 2, 0)));
+}
+
+ALWAYS_INLINE part multiply(part a, part b, bool is_signed)
+{
+    return (part)(is_signed ? _mm512_mul_epi32((__m512i)a, (__m512i)b)
+                            : _mm512_mul_epu32((__m512i)a, (__m512i)b));
+}
+
+#else
+
+ALWAYS_INLINE part lane_numbers(void)
+{
+    return (part){0, 1, 2, 3, 4, 5, 6, 7};
+}
+
+ALWAYS_INLINE part part_of_bits(unsigned bits)
+{
+    return (part)((same_in_all(bits) & load_part(lane_bits)) == load_part(lane_bits));
+}
+
+ALWAYS_INLINE unsigned bits_of_signs(part value)
+{
+    return (unsigned)_mm256_movemask_ps((__m256)value);
+}
+
+ALWAYS_INLINE part choose(unsigned bits, part set, part clear)
+{
+    return (part)_mm256_blendv_ps((__m256)clear, (__m256)set,
+                                  (__m256)(same_in_all(bits) << (31 - lane_numbers())));
+}
+
+ALWAYS_INLINE bool is_zero(part value)
+{
+    return _mm256_testz_si256((__m256i)value, (__m256i)value);
+}
+
+ALWAYS_INLINE unsigned exceeding(part a, part b)
+{
+    return bits_of_signs((part)(a > b));
+}
+
+ALWAYS_INLINE part one_shifted(part count)
+{
+    return (part)_mm256_sllv_epi32(_mm256_set1_epi32(1), (__m256i)count);
+}
+
+ALWAYS_INLINE uint32_t or_of_lanes(part value)
+{
+    __m128i four =
+        _mm256_castsi256_si128((__m256i)value) | _mm256_extracti128_si256((__m256i)value, 1);
+    uint64_t two = (uint64_t)(four[0] | four[1]);
+    return (uint32_t)(two | two >> 32);
+}
+
+ALWAYS_INLINE part widen(part low, part high, unsigned half)
+{
+    return (part)(half ? _mm256_unpackhi_epi32((__m256i)low, (__m256i)high)
+                       : _mm256_unpacklo_epi32((__m256i)low, (__m256i)high));
+}
+
+ALWAYS_INLINE part narrow(const part halves[2], unsigned word)
+{
+    __m256 a = (__m256)halves[0], b = (__m256)halves[1];
+    return (part)(word ? _mm256_shuffle_ps(a, b, _MM_SHUFFLE(3, 1, 3, 1))
+                       : _mm256_shuffle_ps(a, b, _MM_SHUFFLE(2, 0, 2, 0)));
+}
+
+ALWAYS_INLINE part swap_middle_pairs(part value)
+{
+    return (part)_mm256_permute4x64_epi64((__m256i)value, _MM_SHUFFLE(3, 1, 2, 0));
+}
+
+ALWAYS_INLINE part evens(part a, part b)
+{
+    return swap_middle_pairs(narrow((part[]){a, b}, 0));
+}
+
+ALWAYS_INLINE part odds(part a, part b)
+{
+    return swap_middle_pairs(narrow((part[]){a, b}, 1));
+}
+
+ALWAYS_INLINE part zip(part a, part b, unsigned half)
+{
+    return widen(swap_middle_pairs(a), swap_middle_pairs(b), half);
+}
+
+ALWAYS_INLINE part multiply(part a, part b, bool is_signed)
+{
+    return (part)(is_signed ? _mm256_mul_epi32((__m256i)a, (__m256i)b)
+                            : _mm256_mul_epu32((__m256i)a, (__m256i)b));
+}
+
+#endif
+
+/** Writes the lanes of @p value whose @p bits are set. */
+ALWAYS_INLINE void store_lanes(uint32_t *to, part value, unsigned bits)
+{
+    store_part(to, bits == WHOLE_PART ? value : choose(bits, value, load_part(to)));
+}
+
+#endif

@@ -1,0 +1,17 @@
+/* Chooses the moves for an instruction. */
+#ifndef UMX_EMU_ISA_QUICK_PLAN_H
+#define UMX_EMU_ISA_QUICK_PLAN_H
+
+#include "emu/isa/quick/draft.h"
+
+/** The most that one instruction adds: moves, and instructions with the copies that it makes. */
+enum { ISA_MOST_MOVES = 15, ISA_MOST_COPIES = 3 };
+
+/** Adds the moves of the block's next @p instruction, which must last as long as they do.
+ *  @return Whether the block may go on after it. */
+bool isa_plan_instruction(struct isa_plan *plan, const struct isa_instruction *instruction);
+
+/** Ends the block after its last @p instruction. */
+void isa_plan_end(struct isa_plan *plan, const struct isa_instruction *instruction);
+
+#endif
