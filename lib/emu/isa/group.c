@@ -54,6 +54,7 @@ static void reset_wave(struct isa_wave *wave, const struct isa_job *job)
     wave->pc = job->entry;
     wave->cycles = wave->clock_pc = 0;
     wave->awaited_arrivals = 0;
+    wave->zero = 0;
     wave->awaited[0] = wave->awaited[1] = 0;
     wave->lds_bytes = job->lds_bytes;
     wave->private_bytes = job->private_bytes;

@@ -303,10 +303,38 @@ START_TEST(branching_code_agrees)
 }
 END_TEST
 
+/* The second wave of the later dispatch lies where the earlier one had its LDS. */
+START_TEST(constants_do_not_depend_on_an_earlier_dispatch)
+{
+    static const uint32_t fill_lds[] = {
+        0x24020082,             /* v_lshlrev_b32 v1, 2, v0 */
+        0x7e0402c1,             /* v_mov_b32 v2, -1 */
+        0xd81a0000, 0x00000201, /* ds_write_b32 v1, v2 */
+        S_ENDPGM,
+    };
+    static const uint32_t compare_constants[] = {
+        0xbf078281, /* s_cmp_lg_u32 1, 2 */
+        0xbf850001, /* s_cbranch_scc1 1 */
+        0xbf920002, /* s_trap 2 */
+        S_ENDPGM,
+    };
+    start_anew();
+    struct isa_dispatch earlier = machine_code(memcpy(code, fill_lds, sizeof fill_lds), NULL);
+    earlier.lds_bytes = LDS_BYTES;
+    earlier.private_bytes = 8192;
+    ck_assert_int_eq(machine_run(earlier).end, ISA_DONE);
+    struct isa_dispatch later =
+        machine_code(memcpy(code, compare_constants, sizeof compare_constants), NULL);
+    later.grid[0] = later.workgroup[0] = 2 * ISA_LANES;
+    ck_assert_int_eq(machine_run(later).end, ISA_DONE);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     if (isa_best_executor(NULL) == isa_execute)
         suite_skip("needs a host with AVX2");
-    return suite_of("engines", (const TTest *[]){arithmetic_agrees, memory_accesses_agree,
-                                                 branching_code_agrees, NULL});
+    return suite_of("engines", (const TTest *[]){
+                                   arithmetic_agrees, memory_accesses_agree, branching_code_agrees,
+                                   constants_do_not_depend_on_an_earlier_dispatch, NULL});
 }
