@@ -41,7 +41,9 @@ class Clone(InScratchFolder):
     def build_and_install(cls, name, *options, **env):
         succeed("cmake", "-S", cls.source, "-B", cls.build, "-DUMX_BUILD_TESTS=OFF",
                 "-DUMX_WITH_CUDA=OFF", "-DCMAKE_C_FLAGS_RELWITHDEBINFO=-g1", *options, **env)
-        succeed("cmake", "--build", cls.build, "--parallel", min(os.cpu_count(), 4))
+        # The bare tree is what ./run builds, and so shows that this target lacks nothing.
+        succeed("cmake", "--build", cls.build, "--parallel", min(os.cpu_count(), 4),
+                "--target", "umx-programs" if name == "bare" else "all")
         return install(cls.build, cls.folder / name)
 
     def test_with_no_toolchain_the_commands_that_need_none_work(self):
