@@ -8,7 +8,7 @@ add_library(umx-emu-driver STATIC
   queues/turns.c
   memory/buffers.c memory/checks.c memory/fault.c memory/lock.c memory/memory.c memory/paging.c
   memory/shadow.c memory/smi.c memory/spans.c memory/stats.c memory/symbols.c memory/touch.c
-  memory/refusal.c memory/watch.c memory/witness.c
+  memory/moves.c memory/refusal.c memory/scan.c memory/watch.c memory/witness.c
   device/device.c device/events.c device/machine.c device/platforms.c device/settings.c
   device/shares.c host/limits.c
   host/descriptors.c host/intervals.c host/libc.c host/report.c host/threads.c host/vma.c
@@ -22,7 +22,7 @@ target_link_libraries(umx-emu-driver PUBLIC umx-emu-isa Threads::Threads ${CMAKE
 add_library(umx-emu SHARED
   hooks/callers.c hooks/directories.c hooks/drm.c hooks/files.c hooks/host_clock.c hooks/memory.c
   hooks/objects.c hooks/process.c hooks/release.c hooks/signals.c hooks/sleeps.c hooks/timers.c
-  hooks/forks.c hooks/limits.c hooks/pools.c hooks/versioned.c
+  hooks/forks.c hooks/hip_events.c hooks/limits.c hooks/pools.c hooks/versioned.c
 )
 target_link_libraries(umx-emu PRIVATE umx-emu-driver)
 # Fortified headers define open() inline, which would clash with the hooks.

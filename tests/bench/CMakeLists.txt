@@ -41,5 +41,5 @@ if(UMX_HAVE_HIP)
   umx_link_hip(bench-check-cost)
 
   add_executable(bench-emu-driver emu_driver.c ${PROJECT_SOURCE_DIR}/tests/support/suite.c)
-  target_link_libraries(bench-emu-driver PRIVATE emu-gpu)
+  target_link_libraries(bench-emu-driver PRIVATE emu-gpu m)
 endif()

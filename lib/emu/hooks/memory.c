@@ -5,6 +5,7 @@
 #include "emu/kfd/storage.h"
 #include "emu/memory/buffers.h"
 #include "emu/memory/lock.h"
+#include "emu/memory/scan.h"
 #include "emu/memory/spans.h"
 
 #include <errno.h>
@@ -20,8 +21,9 @@ EXPORTED int numa_move_pages(int pid, unsigned long count, void **pages, const i
                              int *status, int flags);
 
 /** Ends the SVM state of a mapping that is about to go, and counts the CPU's last touches.
- *  @return whether it had any. */
-static bool retire(const void *address, size_t bytes)
+ *  @param keeps_data  The pages live on, as in mremap(), so other threads may still use them.
+ *  @return whether it had any such state. */
+static bool retire(const void *address, size_t bytes, bool keeps_data)
 {
     uint64_t start = (uint64_t)address;
     struct interval at = {start, interval_block(start + bytes - 1, KFD_PAGE_BYTES).end};
@@ -29,17 +31,18 @@ static bool retire(const void *address, size_t bytes)
         return false;
     memory_lock();
     bool known = spans_first(at) != NULL;
-    if (known) {
-        memory_refresh();
-        spans_drop(at);
-    }
+    if (known && keeps_data)
+        scan_resident();
+    else if (known)
+        scan_before_unmap(at);
+    spans_drop(at);
     memory_unlock();
     return known;
 }
 
 EXPORTED int munmap(void *address, size_t bytes)
 {
-    retire(address, bytes);
+    retire(address, bytes, false);
     return libc()->munmap(address, bytes);
 }
 
@@ -56,7 +59,7 @@ EXPORTED void *mmap(void *address, size_t bytes, int protection, int flags, int 
         return MAP_FAILED;
     }
     if (flags & MAP_FIXED)
-        retire(address, bytes);
+        retire(address, bytes, false);
     void *memory = (void *)syscall(SYS_mmap, address, bytes, (long)protection, (long)flags,
                                    (long)descriptor, start);
     if (memory == MAP_FAILED)
@@ -74,7 +77,7 @@ EXPORTED void *mremap(void *address, size_t bytes, size_t new_bytes, int flags, 
     void *target = flags & MREMAP_FIXED ? va_arg(rest, void *) : NULL;
     va_end(rest);
     /* The marks on spans have cut the mapping into several, which the kernel would refuse. */
-    if (retire(address, bytes))
+    if (retire(address, bytes, true))
         madvise(address, bytes, MADV_NORMAL);
     return libc()->mremap(address, bytes, new_bytes, flags, target);
 }

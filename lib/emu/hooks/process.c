@@ -3,6 +3,7 @@
 #include "emu/device/events.h"
 #include "emu/device/settings.h"
 #include "emu/hooks/forks.h"
+#include "emu/hooks/hip_events.h"
 #include "emu/hooks/host_clock.h"
 #include "emu/hooks/pools.h"
 #include "emu/host/libc.h"
@@ -11,6 +12,7 @@
 #include "emu/memory/buffers.h"
 #include "emu/memory/lock.h"
 #include "emu/memory/memory.h"
+#include "emu/memory/scan.h"
 #include "emu/memory/shadow.h"
 #include "emu/memory/smi.h"
 #include "emu/memory/stats.h"
@@ -30,6 +32,7 @@ static const char *platform_name(void)
 
 static double modelled_seconds(void)
 {
+    scan_stay_prompt();
     if (device_is_open()) {
         pace_drain();
         pace_pay_for_returns();
@@ -82,6 +85,13 @@ static uint64_t copy_ns(uint64_t bytes, bool to_device, bool from_device)
     return cost.unpriced ? 0 : clock_ticks(cost.seconds) * CLOCK_TICK_NS;
 }
 
+/** Whether something is, or may be, recording the moments at which pages return to the host. */
+static bool are_returns_timed(void)
+{
+    return settings()->stats || settings()->models_host_clock || getenv(JOURNAL_FOR_EMULATOR) ||
+           &umx_checker || !hip_events_are_seen();
+}
+
 __attribute__((constructor)) static void start(void)
 {
     static const struct checker_emulator for_checker = {settle, pace_drain, copy_ns,
@@ -91,6 +101,8 @@ __attribute__((constructor)) static void start(void)
     machine();
     libc();
     host_clock_start();
+    if (!are_returns_timed())
+        scan_allow_on_demand();
     pthread_atfork(forks_prepare, spans_note_fork, start_child);
 }
 

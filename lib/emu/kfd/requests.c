@@ -9,6 +9,7 @@
 #include "emu/kfd/objects.h"
 #include "emu/kfd/svm.h"
 #include "emu/memory/lock.h"
+#include "emu/memory/memory.h"
 #include "emu/memory/refusal.h"
 #include "emu/memory/smi.h"
 #include "emu/memory/touch.h"
@@ -129,6 +130,12 @@ static int create_queue(void *request)
     return EINVAL;
 }
 
+static int open_smi_events(void *request)
+{
+    memory_refresh_from_now_on();
+    return smi_open(request);
+}
+
 static int wait_events(void *request)
 {
     queues_poke();
@@ -170,7 +177,7 @@ static const struct request {
     [0x1c] = {"GET_DMABUF_INFO", ipc_describe_descriptor, true},
     [0x1d] = {"IMPORT_DMABUF", ipc_import_descriptor, true},
     [0x1e] = {"ALLOC_QUEUE_GWS", accept, false},
-    [0x1f] = {"SMI_EVENTS", smi_open, true},
+    [0x1f] = {"SMI_EVENTS", open_smi_events, true},
     [0x20] = {"SVM", svm_request, false},
     [0x21] = {"SET_XNACK_MODE", set_xnack_mode, false},
     [0x22] = {"CRIU_OP", NULL, false},

@@ -5,6 +5,7 @@
 #include "emu/memory/checks.h"
 #include "emu/memory/lock.h"
 #include "emu/memory/paging.h"
+#include "emu/memory/scan.h"
 #include "emu/memory/spans.h"
 #include "emu/queues/pace.h"
 
@@ -172,12 +173,14 @@ static int get_attributes(struct kfd_svm *svm, struct interval at)
     return 0;
 }
 
-/* A scan is slow, and tells nothing of a new range that stays on the host. But a range on a GPU
- * just above may be marked anew, which would hide that it has been unmapped. */
+/* A scan is slow, and a new range that stays on the host needs none. The exception is a range
+ * between two spans. The upper one may then get a new mark, which would hide that the program has
+ * unmapped it. */
 static bool needs_scan(const struct kfd_svm *svm, struct interval at)
 {
     const struct span *above = spans_find(at.end);
-    return spans_first(at) || prefetches(svm) || (above && above->holder);
+    return spans_first(at) || prefetches(svm) ||
+           (above && above->holder && spans_find(at.start - 1));
 }
 
 static int serve(struct kfd_svm *svm, struct cost *costs)
@@ -193,7 +196,7 @@ static int serve(struct kfd_svm *svm, struct cost *costs)
     if (buffers_overlap(at))
         return EADDRINUSE;
     if (needs_scan(svm, at))
-        paging_scan();
+        scan_before_change(at);
     return svm->operation == KFD_SVM_SET ? set_attributes(svm, at, costs) : get_attributes(svm, at);
 }
 

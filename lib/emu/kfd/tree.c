@@ -108,7 +108,7 @@ static void print_pages_in(int out, const struct tree_subject *subject)
 /** A CPU touch changes this counter, and no other. */
 static void print_pages_out(int out, const struct tree_subject *subject)
 {
-    memory_refresh();
+    memory_refresh_from_now_on();
     dprintf(out, "%" PRIu64 "\n", use_of(subject).totals.to_host / KFD_PAGE_BYTES);
 }
 

@@ -38,6 +38,7 @@ struct job {
     uint64_t kernel;              /**< Its descriptor, or 0 for copies. */
     uint64_t serial;
     bool uses_svm;
+    uint64_t scanned_to; /**< The spans below this address have been scanned for it. */
     struct paging paging;
     struct witness *witness;     /**< While a kernel is traced. */
     struct checker_job *checked; /**< While it is checked. */

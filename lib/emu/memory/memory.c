@@ -9,6 +9,7 @@
 #include "emu/memory/fault.h"
 #include "emu/memory/lock.h"
 #include "emu/memory/paging.h"
+#include "emu/memory/scan.h"
 #include "emu/memory/shadow.h"
 #include "emu/memory/spans.h"
 #include "emu/memory/watch.h"
@@ -144,6 +145,7 @@ struct isa_memory memory_begin(struct job *job, uint64_t kernel)
     job->kernel = kernel;
     job->serial = ++serials;
     job->uses_svm = false;
+    job->scanned_to = 0;
     job->paging = (struct paging){0};
     return (struct isa_memory){.translate = translate, .context = job, .epoch = &memory_epoch};
 }
@@ -162,8 +164,14 @@ void memory_end(struct job *job)
 void memory_refresh(void)
 {
     memory_lock();
-    paging_scan_resident();
+    scan_resident();
     memory_unlock();
+}
+
+void memory_refresh_from_now_on(void)
+{
+    scan_stay_prompt();
+    memory_refresh();
 }
 
 bool memory_is_on_gpu(uint64_t address, bool is_fresh)
@@ -189,6 +197,8 @@ uint64_t memory_returned(const struct gpu *gpu)
 
 uint64_t memory_claim_returned(struct gpu *gpu)
 {
+    if (!scan_is_prompt())
+        return 0;
     memory_lock();
     uint64_t returned = memory_returned(gpu);
     bool is_new = returned > gpu->use.returns_claimed;

@@ -16,17 +16,23 @@ void memory_end(struct job *job);
 /** Notices what the CPU has touched or unmapped, where that can change the clock or residency. */
 void memory_refresh(void);
 
+/** The same, for a caller that starts to watch pages return. Later touches are then noticed
+ *  promptly (scan.h). */
+void memory_refresh_from_now_on(void);
+
 /** Whether the shared page at @p address is on a GPU, after memory_refresh() if @p is_fresh. */
 bool memory_is_on_gpu(uint64_t address, bool is_fresh);
 
-/** Looks for CPU touches. @return the bytes that have so far left @p gpu with no job to pay. */
+/** Looks for CPU touches.
+ *  @return all the bytes that have so far returned from @p gpu to the host outside a job. */
 uint64_t memory_returned(const struct gpu *gpu);
 
-/** The same, but 0 if an earlier call has returned as much: only one queue is to pay for them. */
+/** The same, for a barrier that is to pay for those bytes. Only one queue should pay, so the result
+ *  is 0 if an earlier call has returned as much. It is also 0 while scans are on demand. */
 uint64_t memory_claim_returned(struct gpu *gpu);
 
-/** The cost of the unpaid bytes up to @p returned, as one move, which the caller must spend. Their
- *  price thus does not depend on how many scans happened to find them. */
+/** The cost of those of the @p returned bytes that nobody has paid for. The caller must spend it.
+ *  They count as one move, so the cost does not depend on how many scans have found them. */
 struct cost memory_charge_returns(struct gpu *gpu, uint64_t returned);
 
 #endif

@@ -1,4 +1,4 @@
-/* Where shared virtual memory lives: GPU faults, prefetch, CPU touches and eviction.
+/* Where shared virtual memory lives: GPU faults, prefetches and pinning.
  * Callers hold the memory lock. */
 #ifndef UMX_EMU_MEMORY_PAGING_H
 #define UMX_EMU_MEMORY_PAGING_H
@@ -19,12 +19,6 @@ void paging_pin(struct interval at);
 
 /** Evicts until a buffer of @p bytes fits into the memory of @p gpu. @return false if it cannot. */
 bool paging_reserve(struct gpu *gpu, uint64_t bytes);
-
-/** Drops the spans that lost their mapping, and brings back those that the CPU has touched. */
-void paging_scan(void);
-
-/** The same, but may pass over spans on the host. */
-void paging_scan_resident(void);
 
 /** As memory_charge_returns() describes. */
 struct cost paging_charge_returns(struct gpu *gpu, uint64_t returned);

@@ -141,10 +141,25 @@ static bool needs_mark(const struct span *span)
     return span->kind != VMA_STACK && !(span->attributes.flags & KFD_SVM_ALWAYS_MAPPED);
 }
 
-static int mark_after(const struct span *below, const struct span *span)
+static bool must_differ(const struct span *lower, const struct span *upper)
 {
-    if (below && below->at.end == span->at.start && (below->holder || span->holder))
-        return below->mark == MADV_RANDOM ? MADV_SEQUENTIAL : MADV_RANDOM;
+    return lower && upper && lower->at.end == upper->at.start && (lower->holder || upper->holder);
+}
+
+static int other_mark(int mark)
+{
+    return mark == MADV_RANDOM ? MADV_SEQUENTIAL : MADV_RANDOM;
+}
+
+/* The lowest span of a row adapts to the one above it. Linux puts new mappings below old ones, so
+ * the rest of the row then keeps its marks. */
+static int choose_mark(const struct span *below, const struct span *span)
+{
+    const struct span *above = spans_next(span, EVERYWHERE);
+    if (must_differ(below, span))
+        return other_mark(below->mark);
+    if (must_differ(span, above) && above->mark)
+        return other_mark(above->mark);
     return span->mark ? span->mark : MADV_RANDOM;
 }
 
@@ -156,7 +171,7 @@ void spans_mark(void)
     for (struct span *span = spans_first(EVERYWHERE); span; span = spans_next(span, EVERYWHERE)) {
         if (!needs_mark(span))
             continue;
-        int mark = mark_after(below, span);
+        int mark = choose_mark(below, span);
         if (mark != span->mark &&
             madvise((void *)span->at.start, interval_bytes(span->at), mark) == 0)
             span->mark = mark;
@@ -164,10 +179,31 @@ void spans_mark(void)
     }
 }
 
-uint64_t spans_marked_end(bool resident_only)
+/** Whether @p at is now at most one span, which a fault or a prefetch moves as a whole. */
+static bool stays_one_span(struct interval at)
+{
+    const struct span *span = spans_first(at);
+    if (span && (span->at.start != at.start || span->at.end != at.end ||
+                 span->attributes.granularity < DEFAULT_GRANULARITY))
+        return false;
+    return at.end <= interval_block(at.start, KFD_PAGE_BYTES << DEFAULT_GRANULARITY).end;
+}
+
+struct interval spans_marks_affected_by(struct interval at)
+{
+    if (!spans_find(at.start - 1) && stays_one_span(at))
+        return at;
+    at.start--;
+    for (const struct span *above = spans_find(at.end); above && above->at.start <= at.end;
+         above = spans_next(above, EVERYWHERE))
+        at.end = above->at.end;
+    return at;
+}
+
+uint64_t spans_marked_end(struct interval at, bool resident_only)
 {
     uint64_t end = 0;
-    for (struct span *span = spans_first(EVERYWHERE); span; span = spans_next(span, EVERYWHERE))
+    for (struct span *span = spans_first(at); span; span = spans_next(span, at))
         if (span->mark && (span->holder || !resident_only))
             end = span->at.end;
     return end;

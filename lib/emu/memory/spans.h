@@ -1,15 +1,21 @@
 /* What the driver knows of shared virtual memory, as spans of pages that are alike.
  *
- * Residency is bookkeeping: the data never leaves its address. free() and brk() unmap unseen, so
- * the mapping under a span carries a mark, MADV_RANDOM or MADV_SEQUENTIAL, and a mapping without
- * one is new. A resident span's mark differs from its neighbours', which gives it an entry of its
- * own in smaps. Callers hold the memory lock. */
+ * A span is resident if it counts as being on a GPU. That is only bookkeeping: the data never
+ * leaves its address.
+ *
+ * The emulator cannot see free() and brk() unmap memory. So it marks the mapping under each span
+ * with MADV_RANDOM or MADV_SEQUENTIAL. If a mapping has no mark later, it has replaced the old one.
+ * A resident span gets a different mark from its neighbours. Linux then keeps it as a separate
+ * mapping, with its own entry in smaps. Callers hold the memory lock. */
 #ifndef UMX_EMU_MEMORY_SPANS_H
 #define UMX_EMU_MEMORY_SPANS_H
 
 #include "emu/device/kfd.h"
 #include "emu/device/machine.h"
 #include "emu/host/vma.h"
+
+/** A fault in unknown memory creates a span of at most this aligned block. */
+enum { SPANS_FAULT_WINDOW_BYTES = 2 << 20 };
 
 struct attributes {
     uint32_t preferred; /**< KFD_HOST, a GPU's id or KFD_NOWHERE, as is @c prefetch. */
@@ -67,8 +73,13 @@ bool spans_any_resident_beside(const struct gpu *gpu);
 /** Brings the marks up to date. Due after spans were added or became resident. */
 void spans_mark(void);
 
-/** The end of the highest marked span, or of the highest such on a GPU; or 0. */
-uint64_t spans_marked_end(bool resident_only);
+/** The addresses whose marks spans_mark() may change after the spans of @p at have been created or
+ *  moved. A new mark would hide that a mapping has been replaced, so scan these first. */
+struct interval spans_marks_affected_by(struct interval at);
+
+/** The end of the highest marked span that overlaps @p at, or 0 if there is none.
+ *  @param resident_only  Only spans on a GPU count. */
+uint64_t spans_marked_end(struct interval at, bool resident_only);
 
 /** Drops the spans whose mapping @p vma has replaced, and copies its permissions to the rest. */
 void spans_reconcile(const struct vma *vma);

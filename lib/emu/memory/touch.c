@@ -14,6 +14,9 @@
 #ifndef MADV_COLD
 #define MADV_COLD 20
 #endif
+#ifndef MREMAP_DONTUNMAP
+#define MREMAP_DONTUNMAP 4
+#endif
 #ifndef MADV_POPULATE_WRITE
 #define MADV_POPULATE_WRITE 23
 #endif
@@ -64,6 +67,36 @@ void touch_lighten(const struct vma *vma)
 {
     if (vma->compiler && vma->only_cached && !vma->writable)
         madvise((void *)vma->at.start, interval_bytes(vma->at), MADV_DONTNEED);
+}
+
+static bool move_pages_to(uint64_t to, struct interval from, long flags)
+{
+    uint64_t bytes = interval_bytes(from);
+    return syscall(SYS_mremap, from.start, bytes, bytes, MREMAP_MAYMOVE | MREMAP_FIXED | flags,
+                   to) != -1;
+}
+
+bool touch_look_at_unused(struct interval at, struct vma *vma)
+{
+    /* Linux loads no program below 4 MiB. The same offset in a huge page keeps such a page whole.
+     */
+    enum { HUGE_PAGE_BYTES = 2 << 20 };
+    uint64_t hint = HUGE_PAGE_BYTES + at.start % HUGE_PAGE_BYTES, bytes = interval_bytes(at);
+    struct vma before;
+    if (!vma_find(at.start, false, &before) || before.at.end < at.end ||
+        before.kind != VMA_ANONYMOUS)
+        return false;
+    long start = syscall(SYS_mmap, hint, bytes, (long)PROT_NONE,
+                         (long)(MAP_PRIVATE | MAP_ANONYMOUS), -1L, 0L);
+    if (start == -1)
+        return false;
+    struct interval low = {(uint64_t)start, (uint64_t)start + bytes};
+    /* The old addresses stay mapped, so that no other thread's mmap() can get them. */
+    bool moved = move_pages_to(low.start, at, MREMAP_DONTUNMAP);
+    bool found = moved && vma_find(low.start, true, vma);
+    if (!moved || !move_pages_to(at.start, low, 0))
+        libc_unmap((void *)low.start, bytes);
+    return found;
 }
 
 static struct vma look_at(struct interval at)

@@ -17,6 +17,11 @@ void touch_prepare(struct interval at);
  *  ones in a CPU's batch, and those that compaction or reclaim is handling. So check the result. */
 void touch_clear(struct interval at);
 
+/** Reads the smaps entry of @p at without walking the memory below it. The pages move to a low
+ *  address and back, so no thread may use them meanwhile.
+ *  @return false if they cannot be moved. */
+bool touch_look_at_unused(struct interval at, struct vma *vma);
+
 enum { TOUCH_ATTEMPTS = 3 };
 
 /** Gets such pages back on the lists, with more patience for each @p attempt from 0. */

@@ -24,6 +24,9 @@ umx_emu_variant(stay UMX_EMU_CPU_TOUCH=stay)
 umx_emu_variant(no-hmm UMX_EMU_HMM=0)
 umx_emu_variant(small UMX_EMU_MEMORY=32M)
 
+umx_check_suite(emu-on-demand SOURCES test_on_demand.c LIBRARIES emu-gpu LABELS runtime)
+umx_preload(emu-on-demand UMX_EMU_MEMORY=32M)
+
 umx_check_suite(emu-nodes SOURCES test_nodes.c LIBRARIES emu-gpu LABELS runtime)
 umx_preload(emu-nodes UMX_EMU_GPUS=8)
 if(TARGET comgr-redirect) # HIP would compile its own kernels for each die.

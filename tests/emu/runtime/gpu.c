@@ -6,16 +6,26 @@
 
 static hipEvent_t started, stopped;
 
-void start_gpu(bool xnack)
+void start_gpu_without_timer(bool xnack)
 {
     mallopt(M_MMAP_THRESHOLD, 128 * KIB);
     setenv("HSA_XNACK", xnack ? "1" : "0", 1);
     HIP(hipInit(0));
-    HIP(hipEventCreate(&started));
-    HIP(hipEventCreate(&stopped));
     void *block = allocate(PINNED, PAGE);
     increment_and_wait(block, PAGE);
     HIP(hipHostFree(block));
+}
+
+void create_timer(void)
+{
+    HIP(hipEventCreate(&started));
+    HIP(hipEventCreate(&stopped));
+}
+
+void start_gpu(bool xnack)
+{
+    start_gpu_without_timer(xnack);
+    create_timer();
 }
 
 static void *allocate_managed(size_t bytes)

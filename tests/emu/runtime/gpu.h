@@ -17,6 +17,10 @@ enum kind { SYSTEM, MANAGED, MANAGED_COARSE, PINNED, PINNED_COARSE, DEVICE, DEVI
 /** Starts the runtime, and runs a first kernel so that its own set-up is over. */
 void start_gpu(bool xnack);
 
+/** The two halves of start_gpu(). Until the second, the program has no HIP event. */
+void start_gpu_without_timer(bool xnack);
+void create_timer(void);
+
 /** A block that the CPU has zeroed. `system` and managed blocks start on a granule. */
 void *allocate(enum kind kind, size_t bytes);
 

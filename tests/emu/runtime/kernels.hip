@@ -185,6 +185,11 @@ void launch_delay(unsigned cycles, hipStream_t stream)
     delay<<<1, 64, 0, stream>>>(cycles);
 }
 
+void launch_delay_in_waves(unsigned cycles, unsigned waves)
+{
+    delay<<<waves, 64>>>(cycles);
+}
+
 void launch_handshake(unsigned *flags, unsigned *control)
 {
     handshake<<<1, 1>>>(flags, control);

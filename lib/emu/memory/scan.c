@@ -1,0 +1,168 @@
+#include "emu/memory/scan.h"
+
+#include "emu/memory/checks.h"
+#include "emu/memory/moves.h"
+#include "emu/memory/touch.h"
+#include "emu/memory/witness.h"
+
+#include <sys/param.h>
+
+/* To look at more spans than this one by one takes longer than a scan. */
+enum { MOST_SINGLE_LOOKS = 8 };
+
+static atomic_bool on_demand_allowed, prompt_wanted;
+
+/** How far the latest job had to scan. The next job probably uses the same arrays. */
+static uint64_t latest_need;
+
+void scan_allow_on_demand(void)
+{
+    on_demand_allowed = true;
+}
+
+bool scan_stay_prompt(void)
+{
+    return !atomic_exchange(&prompt_wanted, true) && on_demand_allowed;
+}
+
+bool scan_is_prompt(void)
+{
+    return prompt_wanted || !on_demand_allowed;
+}
+
+static bool is_idle_on_gpu(const struct span *span)
+{
+    return span->holder && !span->users;
+}
+
+static void bring_back_touched(struct interval at)
+{
+    for (struct span *span = spans_first(at); span; span = spans_next(span, at)) {
+        if (!is_idle_on_gpu(span))
+            continue;
+        witness_cpu_touch(span->at);
+        moves_bring_back(span, SMI_CPU_FAULT, &span->holder->use.returns);
+    }
+}
+
+static void scan_up_to(uint64_t limit)
+{
+    if (!limit)
+        return;
+    struct vma_reader reader;
+    struct vma vma;
+    checks_hold();
+    vma_open(&reader, true);
+    for (uint64_t seen = 0; seen < limit && vma_next(&reader, &vma); seen = vma.at.end) {
+        spans_reconcile_hole((struct interval){seen, vma.at.start});
+        spans_reconcile(&vma);
+        if (vma.referenced && touch_support().touches)
+            bring_back_touched(vma.at);
+        touch_lighten(&vma);
+    }
+    vma_close(&reader);
+    checks_release();
+}
+
+void scan_all(void)
+{
+    scan_up_to(spans_marked_end(EVERYWHERE, false));
+}
+
+void scan_resident(void)
+{
+    if (spans_any_resident_beside(NULL))
+        scan_up_to(spans_marked_end(EVERYWHERE, true));
+}
+
+/** How far a scan must go before the spans of @p at change; 0 if none is needed. */
+static uint64_t need_of(struct interval at)
+{
+    if (moves_may_displace(interval_bytes(at)))
+        return spans_marked_end(EVERYWHERE, false);
+    return spans_marked_end(spans_marks_affected_by(at), false);
+}
+
+void scan_before_change(struct interval at)
+{
+    if (scan_is_prompt())
+        scan_all();
+    else
+        scan_up_to(need_of(at));
+}
+
+/** How far a scan must go before @p job uses @p address; 0 if none is needed. */
+static uint64_t need_of_use(const struct job *job, uint64_t address)
+{
+    const struct span *span = spans_find(address);
+    if (span && span->mapped & job->gpu->bit)
+        return span->mark && !(span->users & job->queue_bit) ? span->at.end : 0;
+    if (span)
+        return need_of(span->at);
+    struct interval window = interval_block(address, SPANS_FAULT_WINDOW_BYTES);
+    struct vma vma;
+    return need_of(vma_find(address, false, &vma) ? interval_common(window, vma.at) : window);
+}
+
+static void scan_all_for(struct job *job)
+{
+    latest_need = spans_marked_end(EVERYWHERE, false);
+    scan_up_to(latest_need);
+    job->scanned_to = UINT64_MAX;
+}
+
+void scan_before_use(struct job *job, uint64_t address)
+{
+    if (job->scanned_to == UINT64_MAX)
+        return;
+    if (scan_is_prompt()) {
+        scan_all_for(job);
+        return;
+    }
+    uint64_t need = need_of_use(job, address);
+    if (need && !job->scanned_to) {
+        job->scanned_to = MAX(need, latest_need);
+        scan_up_to(job->scanned_to);
+        latest_need = need;
+        need = need_of_use(job, address); /* The scan may have dropped or moved the span. */
+    }
+    /* Each scan starts at address 0, so a job's second scan covers all that a third could need. */
+    if (need > job->scanned_to)
+        scan_all_for(job);
+    else
+        latest_need = MAX(latest_need, need);
+}
+
+static size_t count_idle_on_gpu(struct interval at)
+{
+    size_t count = 0;
+    for (const struct span *span = spans_first(at); span; span = spans_next(span, at))
+        count += is_idle_on_gpu(span);
+    return count;
+}
+
+/** Looks at each span of @p at on its own. @return false if some span needs a scan instead. */
+static bool look_one_by_one(struct interval at)
+{
+    if (count_idle_on_gpu(at) > MOST_SINGLE_LOOKS)
+        return false;
+    for (const struct span *span = spans_first(at); span; span = spans_next(span, at)) {
+        if (!is_idle_on_gpu(span))
+            continue;
+        struct vma vma;
+        bool is_inside = at.start <= span->at.start && span->at.end <= at.end;
+        if (!is_inside || !touch_look_at_unused(span->at, &vma))
+            return false;
+        if (vma.advised && vma.referenced)
+            bring_back_touched(span->at);
+    }
+    return true;
+}
+
+void scan_before_unmap(struct interval at)
+{
+    if (scan_is_prompt())
+        scan_resident();
+    else if (touch_support().touches && !look_one_by_one(at))
+        scan_up_to(spans_marked_end(at, true));
+}
