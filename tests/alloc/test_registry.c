@@ -91,6 +91,33 @@ START_TEST(agrees_with_a_list)
 }
 END_TEST
 
+/* A few addresses are used again and again, with sizes that can reach over their neighbours.
+ * Nothing else happens between most steps, so a freed block's slot is still there for the next. */
+START_TEST(agrees_with_a_list_when_addresses_are_reused)
+{
+    uint64_t random = 2;
+    for (int i = 0; i < 20000; i++) {
+        struct span span = {4096 + 16 * random_below(&random, 4), 1 + random_below(&random, 40)};
+        struct umx_record record = {.bytes = span.bytes};
+        bool adds = random_below(&random, 2), was_live = false;
+        for (size_t j = listed; j-- > 0;) {
+            bool overlaps =
+                list[j].base < span.base + span.bytes && span.base < list[j].base + list[j].bytes;
+            was_live |= list[j].base == span.base;
+            if (adds ? overlaps : list[j].base == span.base)
+                list[j] = list[--listed];
+        }
+        if (adds)
+            list[listed++] = span;
+        bool is_right = adds ? umx_registry_add(span.base, &record) == UMX_OK
+                             : (umx_registry_take(span.base, &record) == UMX_OK) == was_live;
+        if (!is_right ||
+            (i % 5 == 0 && !compare_at((struct span){4096 + random_below(&random, 90), 30})))
+            ck_abort_msg("the registry and the list differ at step %d", i);
+    }
+}
+END_TEST
+
 START_TEST(a_new_block_replaces_stale_records)
 {
     for (uintptr_t i = 0; i < 500; i++)
@@ -117,17 +144,17 @@ START_TEST(bookkeeping_stays_under_128_bytes)
     enum { BLOCKS = 50000, STRIDE = 7919 };
     static struct umx_index rising, falling, scattered;
     const struct umx_record record = {.bytes = 1};
+    struct umx_cursor at;
     for (uintptr_t i = 0; i < BLOCKS; i++)
-        if (!umx_index_insert(&rising, 1 + i, &record) ||
-            !umx_index_insert(&falling, BLOCKS - i, &record) ||
-            !umx_index_insert(&scattered, 1 + i * STRIDE % BLOCKS, &record))
+        if (!umx_index_insert(&rising, 1 + i, &record, &at) ||
+            !umx_index_insert(&falling, BLOCKS - i, &record, &at) ||
+            !umx_index_insert(&scattered, 1 + i * STRIDE % BLOCKS, &record, &at))
             ck_abort_msg("out of memory");
     ck_assert_uint_le(bytes_a_block(&rising, BLOCKS), 128);
     ck_assert_uint_le(bytes_a_block(&falling, BLOCKS), 128);
     ck_assert_uint_le(bytes_a_block(&scattered, BLOCKS), 128);
 
     for (uintptr_t i = 0; i < BLOCKS * 9 / 10; i++) {
-        struct umx_cursor at;
         umx_index_seek(&rising, 1 + i * STRIDE % BLOCKS, &at);
         umx_index_remove(&rising, at);
         if (bytes_a_block(&rising, BLOCKS - 1 - i) > 128)
@@ -138,7 +165,8 @@ END_TEST
 
 Suite *test_suite(void)
 {
-    return suite_of("registry",
-                    (const TTest *[]){agrees_with_a_list, a_new_block_replaces_stale_records,
-                                      bookkeeping_stays_under_128_bytes, NULL});
+    return suite_of("registry", (const TTest *[]){agrees_with_a_list,
+                                                  agrees_with_a_list_when_addresses_are_reused,
+                                                  a_new_block_replaces_stale_records,
+                                                  bookkeeping_stays_under_128_bytes, NULL});
 }

@@ -11,6 +11,8 @@
 
 enum { ROUNDS = 9, BLOCK = 64, OTHERS = 1000, PAIRS = 1000000, MANY = 1000000, LOOKUPS = 500000 };
 
+#define NO_TARGET INFINITY
+
 static bool missed;
 
 static double cpu_seconds(void)
@@ -69,6 +71,20 @@ static double one_thread(bool tagged)
     return job.nanoseconds;
 }
 
+/* No block here is the one that was allocated last, so each call has to search the registry. */
+static double in_batches(bool tagged)
+{
+    void *blocks[OTHERS];
+    double start = cpu_seconds();
+    for (int batch = 0; batch < PAIRS / OTHERS; batch++) {
+        for (int i = 0; i < OTHERS; i++)
+            blocks[i] = get(tagged);
+        for (int i = 0; i < OTHERS; i++)
+            put(tagged, blocks[i]);
+    }
+    return (cpu_seconds() - start) / PAIRS * 1e9;
+}
+
 static double two_threads(bool tagged)
 {
     struct churn jobs[2] = {{tagged, 0}, {tagged, 0}};
@@ -113,6 +129,10 @@ static double lookups(bool tagged)
 
 static void judge(const char *what, double value, double target)
 {
+    if (target == NO_TARGET) {
+        printf("%-58s %7.2f\n", what, value);
+        return;
+    }
     printf("%-58s %7.2f  (at most %g)%s\n", what, value, target, value > target ? "  MISSED" : "");
     missed |= value > target;
 }
@@ -144,8 +164,9 @@ static int ascending(const void *left, const void *right)
 int main(void)
 {
     puts("Measured on this machine's CPU.");
-    compare("allocate and free, to malloc", one_thread, 6);
-    compare("the same on two threads", two_threads, 8);
+    compare("allocate and free, to malloc", one_thread, 4);
+    compare("the same on two threads", two_threads, 4);
+    compare("1000, and then free them", in_batches, NO_TARGET);
 
     double before = heap_in_use();
     for (int i = 0; i < 10 * PAIRS; i++)

@@ -204,7 +204,8 @@ static bool evict_before(struct umx_index *index, struct umx_cursor at, uintptr_
     return true;
 }
 
-bool umx_index_insert(struct umx_index *index, uintptr_t base, const struct umx_record *record)
+bool umx_index_insert(struct umx_index *index, uintptr_t base, const struct umx_record *record,
+                      struct umx_cursor *at)
 {
     if (index->count == 0 && !add_leaf(index, 0, 0))
         return false;
@@ -224,6 +225,7 @@ bool umx_index_insert(struct umx_index *index, uintptr_t base, const struct umx_
         /* The leaf was found by the block's last byte, so the block can start below its floor. */
         if (base < index->floors[gap.leaf])
             index->floors[gap.leaf] = base;
+        *at = gap;
         return true;
     }
 }

@@ -53,8 +53,10 @@ static inline struct umx_record *umx_index_record(const struct umx_index *index,
     return &index->leaves[at.leaf].slots->records[at.slot];
 }
 
-/** Adds a record, after disposing of any that it overlaps. @return false when out of memory. */
-bool umx_index_insert(struct umx_index *index, uintptr_t base, const struct umx_record *record);
+/** Adds a record, after disposing of any that it overlaps, and stores its place in @p at.
+ *  @return false when out of memory. */
+bool umx_index_insert(struct umx_index *index, uintptr_t base, const struct umx_record *record,
+                      struct umx_cursor *at);
 
 /** Takes a record out, and leaves what it owns to the caller. */
 void umx_index_remove(struct umx_index *index, struct umx_cursor at);
