@@ -10,7 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { ROUNDS = 3, LAUNCHES = 2000, SLOW_LAUNCHES = 20 };
+enum { ROUNDS = 3, LAUNCH_ROUNDS = 20, LAUNCHES = 500, SLOW_LAUNCHES = 3 };
 
 #define SMALL_BYTES MIB
 #define LARGE_BYTES (1600 * MIB)
@@ -50,7 +50,7 @@ static void *map_block(size_t bytes)
 static double time_launch(void *block, int launches)
 {
     double best = INFINITY;
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < LAUNCH_ROUNDS; round++) {
         double start = cpu_seconds();
         for (int i = 0; i < launches; i++)
             increment_and_wait(block, PAGE);

@@ -42,4 +42,8 @@ const char *read_event_stream(int stream);
 
 size_t count_occurrences(const char *text, const char *part);
 
+/** From now on, a system call of this thread or of its new threads does nothing and gives @p error,
+ *  as in a container or on an older kernel. */
+void forbid(unsigned call, unsigned error);
+
 #endif

@@ -89,7 +89,7 @@ START_TEST(a_failed_mmap_over_resident_pages_keeps_their_data)
 END_TEST
 
 /* The blocks lie side by side, and together they are larger than the device. */
-enum { BLOCKS = 24, STEPS = 250, SEEDS = 3 };
+enum { BLOCKS = 24, STEPS = 250 };
 
 static char *blocks[BLOCKS + 1];
 
@@ -149,16 +149,34 @@ static struct counters counters_after_steps(unsigned seed, bool has_timer)
     return counters;
 }
 
+static void compare_with_prompt_scans(unsigned seed)
+{
+    struct counters prompt = counters_after_steps(seed, true);
+    struct counters on_demand = counters_after_steps(seed, false);
+    ck_assert_uint_gt(prompt.pages_out, 0);
+    ck_assert_uint_eq(on_demand.faults, prompt.faults);
+    ck_assert_uint_eq(on_demand.pages_in, prompt.pages_in);
+    ck_assert_uint_eq(on_demand.pages_out, prompt.pages_out);
+}
+
 START_TEST(any_sequence_of_steps_counts_as_with_prompt_scans)
 {
-    for (unsigned seed = 1; seed <= SEEDS; seed++) {
-        struct counters prompt = counters_after_steps(seed, true);
-        struct counters on_demand = counters_after_steps(seed, false);
-        ck_assert_uint_gt(prompt.pages_out, 0);
-        ck_assert_uint_eq(on_demand.faults, prompt.faults);
-        ck_assert_uint_eq(on_demand.pages_in, prompt.pages_in);
-        ck_assert_uint_eq(on_demand.pages_out, prompt.pages_out);
-    }
+    compare_with_prompt_scans(1);
+}
+END_TEST
+
+/* PROCMAP_QUERY, which came with Linux 6.11, is the only ioctl that reaches the real kernel. */
+START_TEST(the_same_holds_on_an_older_kernel)
+{
+    forbid(SYS_ioctl, ENOTTY);
+    compare_with_prompt_scans(2);
+}
+END_TEST
+
+START_TEST(the_same_holds_where_pages_cannot_be_remapped)
+{
+    forbid(SYS_mremap, EINVAL);
+    compare_with_prompt_scans(3);
 }
 END_TEST
 
@@ -170,6 +188,8 @@ Suite *test_suite(void)
         touches_from_before_a_listener_are_not_sent_to_it,
         a_failed_mmap_over_resident_pages_keeps_their_data,
         any_sequence_of_steps_counts_as_with_prompt_scans,
+        the_same_holds_on_an_older_kernel,
+        the_same_holds_where_pages_cannot_be_remapped,
         NULL,
     };
     return suite_of("on demand", tests);
