@@ -39,8 +39,8 @@ void umx_advice_note(struct umx_detail *detail, umx_advice advice, int device, b
     }
 }
 
-/* A grain that was changed by the runtime's own call shows here once the block has been observed.
- */
+/* If the program changes the grain with the runtime's own call, the record knows of it only after
+ * the block has been observed. */
 static bool grain_may_differ(const struct umx_detail *detail, const struct umx_detail *fresh)
 {
     umx_grain usual = fresh->grain_reported ? fresh->grain : fresh->grain_requested;

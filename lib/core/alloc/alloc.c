@@ -38,7 +38,7 @@ static umx_status get_detailed(struct umx_record *record, umx_kind kind, umx_opt
     return status;
 }
 
-/* Without options, a system block is plain. */
+/* A system block without options is plain: its record needs no detail (record.h). */
 static umx_status allocate(void **pointer, size_t bytes, umx_kind kind, const char *tag,
                            const umx_options *options)
 {
@@ -101,7 +101,8 @@ static umx_status put_detailed(void *block, const struct umx_record *record)
     return UMX_OK;
 }
 
-/* Events that are still waiting, or were dropped, must not count against the next block. */
+/* Handles the driver's waiting and dropped events before a block goes. Otherwise they would be
+ * counted for the next block at its address. */
 static void settle_events(const struct umx_record *record)
 {
     const struct umx_detail *detail = record->detail;

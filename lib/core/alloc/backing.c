@@ -22,7 +22,8 @@ static bool is_from_host(umx_kind kind)
     return family == UMX_FAMILY_SYSTEM || family == UMX_FAMILY_REGISTERED;
 }
 
-/* The driver's attributes belong to pages and outlive a block, so these blocks share no page. */
+/* The driver keeps attributes for whole pages, even after a block is freed. So these blocks never
+ * share a page. */
 static bool has_own_pages(const struct umx_request *request)
 {
     return is_from_host(request->kind) && !uses_malloc(request);

@@ -1,4 +1,4 @@
-/* Copies between memory of any kinds. The records only guard the bounds. */
+/* Copies between memory of any kinds. The records are used only to check the bounds. */
 #include "base/error.h"
 #include "core/alloc/process.h"
 #include "core/alloc/registry.h"

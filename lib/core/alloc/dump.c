@@ -28,7 +28,7 @@ static json_t *behaviour_json(umx_place initial, umx_access gpu, umx_access cpu)
                      cpu ? umx_access_name(cpu) : NULL);
 }
 
-/* Clear errno before making the item: a key that could not be allocated leaves no other sign. */
+/* Clear errno before building the item. If a key cannot be allocated, only errno shows it. */
 static bool write_item(struct writer *writer, json_t *item)
 {
     fputs(writer->separator, writer->stream);

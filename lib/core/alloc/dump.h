@@ -6,7 +6,8 @@
 
 struct umx_runtime;
 
-/** umx_dump_json() with a given runtime, or none. It calls none, so it is safe at exit. */
+/** As umx_dump_json(), for @p runtime, which may be NULL. It makes no call to the runtime, so it is
+ *  safe at exit. */
 umx_status umx_dump_with(const struct umx_runtime *runtime, FILE *stream);
 
 #endif

@@ -9,7 +9,7 @@
 struct census {
     const umx_info *block;
 
-    /* A copy of the record's, since the page tables are read with no lock held. */
+    /* Copied from the record, since no lock is held while the page tables are read. */
     struct umx_stay *stays;
     size_t stay_count;
     uint32_t drops;
@@ -53,8 +53,10 @@ static size_t pages_sent_to(const struct census *census, uint32_t gpu_id)
     return pages;
 }
 
-/* What the events do not account for is on a GPU that lacks some, which settles it if only one
- * does. The pages of an adopted block or a pool's may have moved before it had a record. */
+/* Gives each GPU the pages that its events account for. The other pages must be on a GPU whose
+ * events are incomplete. If there is only one such GPU, it gets them. The events of an adopted
+ * block or a pool's block can be incomplete too, since its pages may have moved before it had a
+ * record. */
 static void share_out(struct census *census, size_t pages)
 {
     size_t doubtful = 0, latest = 0;

@@ -4,9 +4,9 @@
 
 #include <umx.h>
 
-/** Shares out among the GPUs the @p pages of a block that the page tables put on one, and stores
- *  that in its record. Pages that the events leave in doubt go to no GPU. The events have to have
- *  been verified. It calls no GPU runtime. */
+/** Works out which GPUs hold a block's migrated pages, and stores that in its record. @p pages is
+ *  their number, from the page tables. If the events do not show where a page is, no GPU gets it.
+ *  Verify the events first. It calls no GPU runtime. */
 void umx_holders_update(const umx_info *block, size_t pages);
 
 #endif

@@ -8,7 +8,8 @@
 
 #define HUGE_PAGE_BYTES (2 * UMX_MIB)
 
-/* The gap below a full leaf keeps one block that comes and goes from splitting it each time. */
+/* Leaves merge only if the result has some free slots. Otherwise one block that is allocated and
+ * freed in a loop would split and merge a leaf each time. */
 enum { MERGE_AT = UMX_LEAF_SLOTS - 8 };
 
 /* How many of the sorted keys are at or below an address, given a guess of at most `count`. */
@@ -55,7 +56,7 @@ static inline struct umx_cursor gap_after(const struct umx_index *index, uintptr
     size_t guess = leaf->count;
     if (number < last) {
         guess = part_of(floors[number], floors[number + 1], leaf->count, address);
-        /* In a large index the search and the record would each wait for memory in turn. */
+        /* Fetch the likely record now, so that its cache miss overlaps those of the search. */
         __builtin_prefetch(&leaf->slots->records[guess]);
         __builtin_prefetch(&leaf->slots->records[guess + 1]);
         guess++;
@@ -124,8 +125,9 @@ static void keep_spare(struct umx_index *index, struct umx_slots *slots)
     index->spare = slots;
 }
 
-/* Leaves taken from malloc one by one would lie between the program's own blocks, which spoils the
- * even spread, and each would cost a lookup a TLB miss. So they come in growing batches. */
+/* Leaves are allocated in batches that grow. Single leaves from malloc would lie between the
+ * program's blocks. The blocks would then be spread less evenly, which slows the search, and each
+ * lookup would have one more TLB miss. */
 static void add_spares(struct umx_index *index)
 {
     size_t bytes = (1 + index->count / 4) * sizeof(struct umx_slots);

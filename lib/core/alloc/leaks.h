@@ -2,7 +2,7 @@
 #ifndef UMX_ALLOC_LEAKS_H
 #define UMX_ALLOC_LEAKS_H
 
-/** Fixes a relative name now, since the program may change its folder before it exits. */
+/** Makes the file's name absolute now, since the program may change its folder before it exits. */
 void umx_leaks_read_name(void);
 
 /** This process writes no such file. The programs that it starts still do. */

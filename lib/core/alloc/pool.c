@@ -67,7 +67,8 @@ umx_status umx_pool_alloc(umx_pool *pool, void **pointer, size_t bytes, const ch
                       umx_kind_name(umx_slabs_describe(pool).kind), tag, umx_last_error());
         return status;
     }
-    /* A traced block has a slab to itself. With no name, it would keep that of the last block. */
+    /* In a trace, each block has its own slab. Always name it, or it would keep the tag of the
+     * block that had it before. */
     umx_record_tell_tracer(record.detail->backing.start, *tag ? tag : "pool");
     *pointer = block;
     return UMX_OK;

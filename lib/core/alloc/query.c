@@ -54,8 +54,9 @@ umx_status umx_device_counters_query(int device, umx_counters *counters)
     return UMX_OK;
 }
 
-/* The runtime calls memory that the driver has never seen fine-grained, reachable or not. So this
- * comes first: SAFE means only that the GPU can reach the address. */
+/* For memory that the driver has never seen, the runtime answers "fine-grained" even if the GPU
+ * cannot reach it. So this check comes first. Here, SAFE means only that the GPU can reach the
+ * address. */
 static umx_atomics reach(const void *address, int device, const char **why)
 {
     umx_info info = UMX_INFO_INIT;

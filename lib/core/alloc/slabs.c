@@ -20,7 +20,7 @@ enum {
     LEAST_ALIGNMENT = 256, /* That of hipMalloc and cudaMalloc. */
 };
 
-/* No slab of several slots is larger, and no size is rounded up by more. */
+/* The largest slab that has several slots. Also the most by which a size is rounded up. */
 #define SLAB_BYTES (2 * UMX_MIB)
 
 /* A pool that grows keeps this much idle memory, or twice its peak use if that is more. */
@@ -42,11 +42,12 @@ struct umx_pool {
     pthread_mutex_t lock;
     umx_pool_info info; /* Its kind, device and alignment never change. */
     bool is_closed;
-    struct slab_queue idle; /* A slab with no slots left comes first, and then the longest idle. */
+    /* In order of release: slabs with no usable slot, then the longest idle. */
+    struct slab_queue idle;
     LIST_HEAD(, umx_slab) bins[BINS];
 
     umx_options options;
-    bool is_inherited; /* Through fork, and with memory that only the parent's runtime has. */
+    bool is_inherited; /* It came through fork, and only the parent's runtime has its memory. */
     char tag[UMX_TAG_MAX + 1];
     LIST_ENTRY(umx_pool) in_process;
 };
@@ -231,7 +232,7 @@ static umx_status unlock_and_trim(umx_pool *pool, size_t keep)
     return release_slabs(&unwanted, is_inherited);
 }
 
-/* A closed pool keeps nothing idle, and goes with its last block. */
+/* A closed pool releases each slab that becomes idle, and is freed with its last block. */
 static umx_status unlock_and_wind_down(umx_pool *pool)
 {
     bool is_over = pool->is_closed && !pool->info.blocks;
@@ -339,7 +340,7 @@ umx_status umx_slabs_open(umx_kind kind, const umx_options *options, umx_pool **
     umx_pool *made = calloc(1, sizeof *made);
     if (!made)
         return umx_fail(UMX_ERR_NO_MEMORY, "out of host memory");
-    /* Advice belongs to pages, so blocks that can take it share none. */
+    /* Advice applies to whole pages, so blocks that can take advice never share a page. */
     size_t least = umx_kind_can_move(kind) ? (size_t)getpagesize() : LEAST_ALIGNMENT;
     made->info = (umx_pool_info){.size = sizeof made->info,
                                  .kind = kind,

@@ -82,8 +82,9 @@ static void store(uintptr_t base, struct umx_record *record, void *context)
     }
 }
 
-/* A pool's buffer has one place for all its pages. The CPU's page tables describe it only if it is
- * ordinary memory; a mapping of the driver's is in the pool that the runtime took it from. */
+/* All pages of a buffer from one of the runtime's memory pools are in the same place. If the buffer
+ * is ordinary memory, the CPU's page tables show that place. If the driver has mapped it, it is in
+ * the pool from which the runtime took it. */
 static struct umx_residency pages_of_buffer(const umx_info *block)
 {
     struct umx_residency first = umx_residency_of((uintptr_t)block->base, 1, true);

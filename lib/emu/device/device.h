@@ -17,14 +17,14 @@ enum device_file {
     DEVICE_FILES = DEVICE_FIRST_RENDER + MACHINE_MOST_GPUS,
 };
 
-/* Offsets in the KFD file. The thunk takes the low 32 bits of a doorbell's as its slot. */
+/* Offsets in the KFD file. ROCm takes the low 32 bits of a doorbell's offset as its slot. */
 #define DEVICE_DOORBELLS (UINT64_C(1) << 32)
 #define DEVICE_MMIO (UINT64_C(2) << 32)
 #define DEVICE_EVENT_PAGE (UINT64_C(3) << 32)
 
 enum device_file device_render_file(const struct gpu *gpu);
 
-/** The GPU whose render file @p descriptor is one of, or NULL. */
+/** The GPU whose render file is open as @p descriptor, or NULL. */
 struct gpu *device_gpu_of(int descriptor);
 
 /** A new descriptor of @p file, or -1 with errno. Of @p flags, only O_CLOEXEC counts. */
@@ -45,7 +45,8 @@ void *device_map_file(int descriptor, uint64_t offset, uint64_t bytes);
 /** Gives the memory behind part of a file back to the host. */
 void device_discard(enum device_file file, uint64_t offset, uint64_t bytes);
 
-/** Whether a runtime has started in this process. Opening the device for its events is not that. */
+/** Whether a runtime has started in this process. A program that has only opened the device to
+ *  listen to its events has none. */
 bool device_has_runtime(void);
 void device_note_runtime(void);
 

@@ -31,9 +31,9 @@ struct hsa_signal {
     uint64_t start, end;
 };
 
-/* ROCr's event thread spins, and never asks the driver, if it found another waiter on a signal. A
- * program that polls hipStreamQuery brings that about, and would then run for ever after a fault.
- */
+/* If another thread already waits on a signal, ROCr's event thread spins and never asks the driver
+ * for events. This happens in a program that polls hipStreamQuery. Without a time limit, such a
+ * program would run for ever after a fault. */
 enum { FAULT_PATIENCE_MS = 5000 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

@@ -67,7 +67,7 @@ struct kfd_alloc {
 struct kfd_map {
     uint64_t handle, gpu_ids;
     uint32_t gpu_count;
-    uint32_t done; /**< Also on the way in: a request that is repeated goes on from there. */
+    uint32_t done; /**< Also an input: a repeated request continues from this number. */
 };
 
 /* Sharing */

@@ -14,7 +14,7 @@
 enum {
     MACHINE_MOST_GPUS = WIRING_GPUS,
     MACHINE_MOST_NODES = 4 + MACHINE_MOST_GPUS, /* The host's NUMA nodes come first. */
-    /* Of the first GPU; the others count up. An id can be anything but 0, which is the host's. */
+    /* The first GPU's id; the others follow. Any number would do but 0, which means the host. */
     MACHINE_FIRST_GPU_ID = 0x9a25,
     MACHINE_FIRST_RENDER_MINOR = 128,
 };
@@ -71,7 +71,8 @@ struct gpu *machine_next_gpu(const struct gpu *previous);
 struct gpu *machine_gpu_with_id(uint32_t id);
 struct gpu *machine_gpu_with_minor(int render_minor);
 
-/** The memory that no buffer holds. Migrated pages give way to buffers, and so do not count. */
+/** The memory that no buffer holds. Migrated pages count as available, since they can be
+ *  evicted. */
 static inline uint64_t gpu_available_bytes(const struct gpu *gpu)
 {
     return gpu->memory_bytes - gpu->use.buffer_bytes;

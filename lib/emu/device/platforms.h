@@ -1,5 +1,5 @@
-/* The GPUs that the emulator can be, and their nodes. Their sizes and figures are in the catalogue,
- * under the same name. What they do is stated here, apart from the rules that libumx expects. */
+/* The GPUs that can be emulated, and their nodes. The catalogue has their sizes and figures, under
+ * the same names. Their behaviour is stated here, separately from what libumx expects of them. */
 #ifndef UMX_EMU_DEVICE_PLATFORMS_H
 #define UMX_EMU_DEVICE_PLATFORMS_H
 
@@ -11,8 +11,9 @@ struct memory_rules {
     bool drops_fp_atomics; /**< On fine-grained memory, wherever the page is. */
     bool
         drops_host_int_atomics; /**< On fine-grained memory: PCIe carries only add, swap and CAS. */
-    /** It caches a peer's and the host's memory if that is coarse-grained, and does not see the CPU
-     *  change it. Without this, it caches all of a peer's memory and none of the host's. */
+    /** If true, the GPU caches a peer's or the host's memory only if that is coarse-grained, and
+     *  then does not see the CPU's changes. If false, it caches all of a peer's memory and none of
+     *  the host's. */
     bool caches_by_grain;
     bool has_one_memory; /**< An APU. The host's memory is its own, so no page moves. */
 };
@@ -27,12 +28,12 @@ struct chip {
     unsigned counter_mhz;  /**< Of the clock that wall_clock64() reads. */
     unsigned peer_engines; /**< Copy engines for Infinity Fabric, beside the two for the host. */
     unsigned firmware, engine_firmware;
-    /** Without the bits for shared virtual memory and a coherent host, which are added; and without
-     *  the one for the debugger's firmware, with which ROCr would need the debugger's requests. */
+    /** The bits for shared virtual memory and for a coherent host are added later. The bit for the
+     *  debugger's firmware is left out, because ROCr would then need the debugger's requests. */
     unsigned capability;
 };
 
-/** How the GPUs of a whole node are joined. A node of fewer has the first of them. */
+/** How the GPUs of a whole node are joined. With --gpus N, only the first N of them exist. */
 struct node_plan {
     unsigned numa_nodes, numa_distance;
     uint8_t numa_node[WIRING_GPUS];

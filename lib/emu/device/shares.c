@@ -12,7 +12,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/** A render file in which this process holds ranges. One descriptor has the locks of them all. */
+/** A render file in which this process holds ranges. One descriptor holds the locks of all those
+ *  ranges. */
 struct file {
     struct interval inode; /**< Its number and the next, so that the set can sort it. */
     int descriptor;
@@ -41,7 +42,7 @@ static struct flock lock_of(uint64_t offset, short type)
         .l_type = type, .l_whence = SEEK_SET, .l_start = record_offset(offset), .l_len = 1};
 }
 
-/** Only a read lock waits, and only for the last user to finish discarding the range. */
+/** A request for a read lock can wait, but only while the last user is discarding the range. */
 static int set_lock(int descriptor, uint64_t offset, short type)
 {
     struct flock lock = lock_of(offset, type);
@@ -105,7 +106,8 @@ void shares_release(struct share share)
 {
     struct file *file = file_of(share);
     struct share_record record;
-    /* Unlocking comes first, or two users who leave together could each see the other's lock. */
+    /* Unlock first. Otherwise two users that leave at once could each see the other's lock, and
+     * neither would free the memory. */
     set_lock(file->descriptor, share.offset, F_UNLCK);
     if (set_lock(file->descriptor, share.offset, F_WRLCK) == 0) {
         if (read_record(file->descriptor, share, &record) == 0)
@@ -184,7 +186,7 @@ int shares_make_handle(struct share share, uint32_t runtime_flags, struct kfd_sh
     return error;
 }
 
-/** The exporter has the file, unless it has exited. Then an importer may. */
+/** Opens the file through the exporting process, or through an importer if that one has exited. */
 static int open_file_of(const struct handle *handle)
 {
     int descriptor =
@@ -207,7 +209,7 @@ int shares_open_handle(const struct kfd_share_handle *handle, int *descriptor)
     if (!wanted.exporter || wanted.offset % KFD_PAGE_BYTES ||
         (*descriptor = open_file_of(&wanted)) < 0)
         return EINVAL;
-    /* A record outlives users that were killed, but their locks do not. */
+    /* If all users were killed, the record is still there. So check that one still holds a lock. */
     if (point_at(*descriptor, wanted.offset) == 0 && others_hold(*descriptor, wanted.offset) &&
         shares_describe(*descriptor, &record) == 0 && record.exporter == wanted.exporter)
         return 0;

@@ -1,12 +1,15 @@
-/* Ranges of render files that several processes use. No file has a name, and no process serves the
- * others: the kernel's file locks count the users.
+/* Ranges of render files that several processes use. The files have no names, and there is no
+ * server process. Instead, the kernel's file locks count the users.
  *
- * The page before a shared range holds its record. Each user holds a read lock on that page, which
- * ends with the process if not before. The last user to leave gives the memory back to the host.
+ * The page before a shared range holds a record that describes the range. Each user holds a read
+ * lock on that page. Linux releases the lock when the process ends. The last user to leave frees
+ * the memory.
  *
- * A descriptor, as the driver's dma-buf, is the render file opened anew. It has a lock of its own,
- * and its file position says which range it stands for. A handle names a process, a file and an
- * offset. The file is opened through /proc, for which Yama asks no right to trace the process.
+ * A range is passed to another process in one of two ways:
+ * - As a descriptor, like the driver's dma-buf. It is the render file, opened again. It has its own
+ * lock, and its file position says which range it stands for.
+ * - As a handle, which names a process, a file and an offset. The importer opens the file through
+ * /proc. Linux's Yama module allows that without the right to trace the process.
  *
  * Callers hold the memory lock. A function that returns int gives 0 or an errno value. */
 #ifndef UMX_EMU_DEVICE_SHARES_H
@@ -55,7 +58,8 @@ int shares_write(const struct share_record *record);
 int shares_make_descriptor(struct share share, int flags, int *descriptor);
 int shares_make_handle(struct share share, uint32_t runtime_flags, struct kfd_share_handle *handle);
 
-/** The file in which a held range lies. The descriptor is lent, and is good while the hold is. */
+/** A descriptor of the file with a held range. It is valid while the range is held; do not close
+ *  it. */
 int shares_file(struct share share);
 
 /** Reads the record behind a descriptor.

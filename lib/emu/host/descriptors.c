@@ -52,7 +52,7 @@ int descriptors_reopen(int descriptor, int flags)
     return libc()->openat(AT_FDCWD, path, O_RDWR | flags);
 }
 
-/** Goes by the link's text first, so that no file of another kind is touched. */
+/** Checks the link's text before it opens anything, so that no other kind of file is opened. */
 static int open_if_memfd(int folder, const char *entry, const char *name, uint32_t inode)
 {
     char expected[PATH_BYTES], link[PATH_BYTES];

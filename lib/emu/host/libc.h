@@ -1,4 +1,5 @@
-/* The definitions that the emulator's hooks hide. The emulator's own calls go here too. */
+/* The C library's own functions, which the emulator's hooks hide from the program. The emulator
+ * calls them through this table. */
 #ifndef UMX_EMU_HOST_LIBC_H
 #define UMX_EMU_HOST_LIBC_H
 
@@ -31,8 +32,9 @@ void libc_find(void *scope, const char *name, void *function);
 /** Sets errno and returns -1. */
 int libc_fail(int error);
 
-/** Zeroed private memory, or the end of the process. It stays out of malloc, whose thresholds
- *  decide where the program's blocks go, and it never merges with the program's mappings. */
+/** Maps zeroed private memory, or ends the process if it cannot. It avoids malloc, because that
+ *  would change the thresholds that decide where the program's blocks go. The mapping never merges
+ *  with one of the program's. */
 void *libc_map(size_t bytes);
 
 /** Unmaps the emulator's own memory, unseen by any other library that hooks munmap(). Such a hook

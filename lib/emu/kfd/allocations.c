@@ -51,7 +51,7 @@ static int claim_addresses(struct interval at)
         return EINVAL;
     if (buffers_overlap(at))
         return EADDRINUSE;
-    /* The thunk has only just reserved these addresses, so any SVM state there is stale. */
+    /* ROCm has only just reserved these addresses, so any span there is of memory that is gone. */
     spans_drop(at);
     return 0;
 }

@@ -10,13 +10,14 @@ int allocations_free(void *request);
 int allocations_map(void *request);
 int allocations_unmap(void *request);
 
-/** NULL for the program's own pages, and for doorbells and registers. */
+/** The storage behind a buffer. Pinned pages, doorbells and registers have none, and give NULL. */
 struct storage *allocations_storage(const struct buffer *buffer);
 
 /** Makes a buffer whose handle is @p address. It takes over one reference to @p storage. */
 int allocations_add_import(const struct storage *storage, uint64_t address);
 
-/** Shows an object's storage to a GPU, unless any GPU maps something else there. */
+/** Lets a GPU reach an object's storage at the view's addresses. It fails if any GPU maps something
+ *  else there. */
 int allocations_add_view(const struct buffer *view);
 
 #endif

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/** The driver shares no memory of the program's own, which is what pinned host memory is. */
+/** The driver cannot share memory that belongs to the program, such as pinned host memory. */
 static int share(uint64_t handle, struct share *shared)
 {
     const struct buffer *buffer = buffers_by_handle(handle);

@@ -4,13 +4,13 @@
 
 #include <errno.h>
 
-/** Sets an object's handle apart from a buffer's, which is an address. */
+/** This bit tells an object's handle from a buffer's handle, which is an address. */
 #define OBJECT_HANDLE (UINT64_C(1) << 63)
 
 struct object {
-    struct interval id;    /**< Its id and the next number, so that the set can sort it. */
+    struct interval id;    /**< From its id to id + 1, so that an interval set can hold it. */
     uint64_t offset;       /**< Of its storage. */
-    const struct gpu *gpu; /**< NULL for one of the driver's. */
+    const struct gpu *gpu; /**< NULL if the driver has made it, and not libdrm. */
 };
 
 static struct intervals objects = {.record_bytes = sizeof(struct object)};

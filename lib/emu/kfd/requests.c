@@ -24,7 +24,7 @@ static int accept(void *request)
     return 0;
 }
 
-/** For the debugger's interface, which ROCr tries and does without. */
+/** For the debugger's interface. ROCr tries it, and goes on when it fails. */
 static int decline(void *request)
 {
     (void)request;
@@ -33,15 +33,16 @@ static int decline(void *request)
 
 static int get_version(void *request)
 {
-    /* From 1.14 events have ages, which lets several threads of ROCm 6 sleep on one signal. From
-     * 1.15 ROCr offers the virtual memory API, with which ROCm 7 reserves managed memory, and
-     * from 1.16 hipDeviceMallocContiguous works. */
+    /* What the runtime does with each version of the interface:
+     * 1.14: events have ages, so several threads of ROCm 6 can sleep on one signal.
+     * 1.15: ROCr offers the virtual memory API, with which ROCm 7 reserves managed memory.
+     * 1.16: hipDeviceMallocContiguous works. */
     *(struct kfd_version *)request = (struct kfd_version){1, 16};
     return 0;
 }
 
-/** Both clocks tell the host's time in exact proportion. ROCr's translation of a timestamp is
- *  then the same multiplication whenever it asks, and modelled intervals come through intact. */
+/** ROCr converts GPU timestamps to host time with the ratio of these two clocks. Both are exact
+ *  multiples of the host's time, so the ratio never changes and modelled intervals stay exact. */
 static int get_clock_counters(void *request)
 {
     uint64_t ticks = clock_host_ns() / CLOCK_TICK_NS;
@@ -194,7 +195,7 @@ static const struct request {
     [0x85] = {"PC_SAMPLE", NULL, false},
 };
 
-/** A driver that lacks a request answers so, and the thunk passes the failure on. */
+/** A real driver gives the same error for a request that it lacks, and ROCm passes the error on. */
 static int refuse(unsigned number, const char *name)
 {
     if (name)

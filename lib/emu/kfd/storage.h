@@ -1,17 +1,19 @@
-/* The memory behind buffers and objects: a range of a render file, this process's or another's.
+/* Storage is the memory behind buffers and objects: a range of a render file, which belongs to this
+ * process or to another.
  *
- * Storage lasts while any handle in this process refers to it. Once it is shared, its contents last
- * while any process uses them. Only the process that made it counts it against its GPU's memory.
+ * Storage exists while any handle in this process refers to it. If it has been shared, its contents
+ * exist while any process uses them. It counts as used GPU memory only in the process that created
+ * it.
  *
  * Callers hold the memory lock. A function that returns int gives 0 or an errno value. A pointer to
- * storage is good until any is made, imported or released. */
+ * storage is valid until any storage is created, imported or released. */
 #ifndef UMX_EMU_KFD_STORAGE_H
 #define UMX_EMU_KFD_STORAGE_H
 
 #include "emu/device/shares.h"
 #include "emu/memory/buffers.h"
 
-/** From here on, offsets in a render file stand for imported storage. */
+/** An offset of this size or more in a render file stands for imported storage. */
 #define STORAGE_IMPORTS (UINT64_C(1) << 62)
 
 struct storage {
@@ -26,8 +28,8 @@ struct storage {
 /** As shares_describe(). It also refuses, with a message, a GPU that this machine lacks. */
 int storage_describe(int descriptor, struct share_record *record);
 
-/** Each gives storage with one more reference. An import of what the process has already gives
- *  that. */
+/** Each gives storage and adds one reference to it. If the process imports memory that it already
+ *  has, it gets the existing storage. */
 int storage_make(struct gpu *gpu, uint64_t bytes, uint32_t flags, struct storage **storage);
 int storage_import(int descriptor, struct storage **storage);
 
@@ -39,12 +41,12 @@ struct storage *storage_at(uint64_t offset);
 /** Gives it a @c share, if it has none yet. */
 int storage_share(struct storage *storage);
 
-/** A buffer that shows the storage, from its byte @p skipped, at @p at. No GPU maps it yet. */
+/** A buffer at @p at for the storage, without its first @p skipped bytes. No GPU maps it yet. */
 struct buffer storage_as_buffer(const struct storage *storage, uint64_t skipped,
                                 struct interval at);
 
-/** Turns the arguments with which a program maps imported storage, or an exported descriptor, into
- *  those of the file that holds the memory. Others stay as they are. It takes the memory lock
+/** For mmap(). If the program maps imported storage or an exported descriptor, this changes the
+ *  descriptor and the offset to those of the file that holds the memory. It takes the memory lock
  *  itself. */
 int storage_redirect(int *descriptor, uint64_t *offset, uint64_t bytes);
 

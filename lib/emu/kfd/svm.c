@@ -14,7 +14,8 @@
 
 enum { GRANULARITY_LIMIT = 0x3f };
 
-/** Checks that ordinary memory fills @p at, and if @p cover, gives all of it spans. */
+/** Checks that all of @p at is mapped, and is not a device file.
+ *  @param cover  Also creates spans where there are none. */
 static bool walk_mappings(struct interval at, bool cover)
 {
     struct vma_reader reader;
@@ -81,13 +82,13 @@ static bool prefetches(const struct kfd_svm *svm)
     return false;
 }
 
-/** @return whether the request changes anything, which a prefetch always may. */
+/** @return whether the request changes the attributes or asks for a prefetch. */
 static bool update(struct span *span, const struct kfd_svm *svm)
 {
     struct attributes before = span->attributes;
     for (uint32_t i = 0; i < svm->count; i++)
         apply(&span->attributes, svm->attributes[i]);
-    /* With XNACK the driver leaves mapping to a fault, except when it has to rewrite the flags. */
+    /* With XNACK, the driver maps pages only at a fault, or here when their flags change. */
     if (span->attributes.flags != before.flags)
         span->mapped |= spans_accessed_in_place(span);
     return prefetches(svm) || memcmp(&before, &span->attributes, sizeof before) != 0;
@@ -106,7 +107,7 @@ static int set_attributes(const struct kfd_svm *svm, struct interval at, struct 
     spans_mark();
     if (changed) {
         memory_invalidate();
-        /* The prefetch location is sticky: any later change repeats the move. */
+        /* The driver keeps the prefetch location, so any later change repeats the prefetch. */
         paging_prefetch(at, costs);
     }
     return 0;

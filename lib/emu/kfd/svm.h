@@ -2,7 +2,7 @@
 #ifndef UMX_EMU_KFD_SVM_H
 #define UMX_EMU_KFD_SVM_H
 
-/** It takes the memory lock itself, since a prefetch then waits without it. */
+/** Takes the memory lock itself, because a prefetch has to release it before waiting. */
 int svm_request(void *request);
 
 #endif

@@ -11,7 +11,7 @@
 
 _Static_assert(SYSFS_MOST_ENTRIES >= 2 * MACHINE_MOST_GPUS, "a process has two entries for a GPU");
 
-/** Where the tree shows: under @c parent lies the top-level entry @c name of the tree. */
+/** Where the tree appears in /sys: its top-level entry @c name is in the folder @c parent. */
 static const struct {
     const char *parent;
     const char *name;
@@ -21,7 +21,7 @@ static const struct {
     {"/sys/module/amdgpu/", "initstate"},
 };
 
-/** What follows @p prefix in @p path if that is a slash or nothing, or else NULL. */
+/** The rest of @p path after the folder @p prefix, or NULL if @p path is outside that folder. */
 static const char *below(const char *path, const char *prefix)
 {
     size_t length = strlen(prefix);
@@ -51,8 +51,8 @@ static bool to_tree_path(const char *path, char result[TREE_PATH_BYTES])
     return false;
 }
 
-/** Goes on to the next file at or below @p path. @return What follows @p path in its own, or NULL.
- */
+/** Steps to the next file at or below @p path.
+ *  @return the rest of that file's path after @p path, or NULL after the last file. */
 static const char *next_below(const char *path, struct tree_file *file)
 {
     char wanted[TREE_PATH_BYTES];

@@ -17,7 +17,8 @@ struct sysfs_listing {
     } entries[SYSFS_MOST_ENTRIES];
 };
 
-/** Whether the emulator answers for @p path, which may be NULL. The rest take only such paths. */
+/** Whether @p path, which may be NULL, is one of the emulator's. The other functions here take only
+ *  such paths. */
 bool sysfs_owns(const char *path);
 
 enum sysfs_kind sysfs_kind_of(const char *path);

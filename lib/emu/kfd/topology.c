@@ -27,7 +27,8 @@ const struct gpu *topology_gpu(unsigned node)
     return node < machine()->numa_nodes ? NULL : &machine()->gpus[node - machine()->numa_nodes];
 }
 
-/* Every GPU of a hive has a link to every other. A routed one states no bandwidth. */
+/* In a hive (GPUs joined by Infinity Fabric), each GPU lists a link to every other. A link that
+ * goes through other GPUs has no bandwidth in the list. */
 static struct link peer_link(const struct gpu *from, const struct gpu *to)
 {
     const struct node_plan *plan = &machine()->platform->node;
@@ -65,7 +66,7 @@ static bool is_gpu_of_another(unsigned node, unsigned numa_node)
     return gpu && !topology_gpu(numa_node) && gpu->numa_node != numa_node;
 }
 
-/** Lists the nodes to which one sort of the node's links lead. @return How many there are. */
+/** Lists the nodes at the other end of a node's direct or indirect links. @return their number. */
 static unsigned list_links(unsigned node, bool indirect, unsigned ends[MACHINE_MOST_NODES])
 {
     unsigned count = 0;
@@ -76,8 +77,8 @@ static unsigned list_links(unsigned node, bool indirect, unsigned ends[MACHINE_M
     return count;
 }
 
-/* For a host's node with no cache, the thunk reads those of the real NUMA node of that number. The
- * real host may have only the first. */
+/* If a CPU node lists no cache, ROCm reads the caches of the real NUMA node with that number. The
+ * real host may have no such node, unless it is node 0. */
 unsigned topology_count(unsigned node, enum topology_part part)
 {
     unsigned ends[MACHINE_MOST_NODES];

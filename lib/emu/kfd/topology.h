@@ -5,7 +5,7 @@
 
 #include "emu/kfd/tree.h"
 
-/** Links are direct ones, or else those between a GPU and another NUMA node than its own. */
+/** An indirect link joins a GPU to a NUMA node other than its own. */
 enum topology_part { TOPOLOGY_CACHES, TOPOLOGY_DIRECT_LINKS, TOPOLOGY_INDIRECT_LINKS };
 
 unsigned topology_nodes(void);
@@ -16,7 +16,8 @@ const struct gpu *topology_gpu(unsigned node);
 /** How many of them @p node has. */
 unsigned topology_count(unsigned node, enum topology_part part);
 
-/** The subject's numbers are the node and, for the last three, the part's place in the node. */
+/** The subject's first number is the node. For the last three functions, its second number says
+ *  which cache or link of that node is meant. */
 void topology_print_node(int out, const struct tree_subject *subject);
 void topology_print_memory(int out, const struct tree_subject *subject);
 void topology_print_cache(int out, const struct tree_subject *subject);

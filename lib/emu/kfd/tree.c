@@ -11,7 +11,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* Each of these gives the subject of a row's file number @p i, or false if it has fewer files. */
+/* A row of the table below stands for several files. Each of these functions says what file number
+ * @p i of a row describes, or returns false if there is no such file. */
 
 static bool just_one(size_t i, struct tree_subject *subject)
 {

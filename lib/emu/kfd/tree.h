@@ -1,4 +1,4 @@
-/* What the driver's files under /sys are called and what they hold, as the machine gives it.
+/* The names and contents of the driver's files under /sys, for the emulated machine.
  * Thread-safe. */
 #ifndef UMX_EMU_KFD_TREE_H
 #define UMX_EMU_KFD_TREE_H
@@ -13,7 +13,7 @@ struct tree_subject {
     const struct gpu *gpu; /**< NULL for the host. */
 };
 
-/** One file, and a place in the walk over them all. Zeroed, it is before the first. */
+/** One file in a walk over all files. Zero it to start before the first. */
 struct tree_file {
     char path[TREE_PATH_BYTES]; /**< Such as "kfd/topology/nodes/1/name". */
     struct tree_subject subject;

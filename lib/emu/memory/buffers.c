@@ -9,8 +9,8 @@ enum { FREED_KEPT = 64 };
 
 static struct buffers {
     struct intervals live;
-    /** Of objects' storage. One may lie over a buffer that the GPU does not map, which is how
-     *  ROCm 6.3 reserves addresses. */
+    /** The mappings of objects (kfd/objects.h). A view may cover a buffer that no GPU maps, because
+     *  ROCm 6.3 reserves addresses with such buffers. */
     struct intervals views;
     struct buffer freed[FREED_KEPT];
     size_t freed_count;

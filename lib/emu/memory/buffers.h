@@ -10,23 +10,25 @@ struct buffer {
     unsigned char *host;
     uint64_t offset; /**< In its device file, unless it is the program's own memory. */
     uint32_t flags;
-    struct gpu *gpu; /**< It was made for this one, whose memory it is if it is VRAM. */
+    struct gpu *gpu; /**< The GPU that it was made for. VRAM is in this GPU's memory. */
     gpu_set mapped;
 };
 
 void buffers_add(const struct buffer *buffer);
 
-/** Takes one that buffers_by_handle() gave. */
+/** Removes a buffer that buffers_by_handle() has returned. */
 void buffers_remove(const struct buffer *buffer);
 struct buffer *buffers_by_handle(uint64_t handle);
 
 /** A view shows an object's storage to the GPUs that map it. */
 void buffers_add_view(const struct buffer *view);
 
-/** Adds the GPUs of @p view to a view that differs only in having others, if there is one. */
+/** If the same view already exists for other GPUs, adds the GPUs of @p view to it.
+ *  @return whether it did. */
 bool buffers_extend_view(const struct buffer *view);
 
-/** These hide views from one GPU. The first gives ENOENT if that has none at @p address. */
+/** These take views away from one GPU. The first gives ENOENT if that GPU has no view at @p
+ *  address. */
 int buffers_remove_view(uint64_t address, const struct gpu *gpu);
 void buffers_remove_views_of(struct interval offsets, const struct gpu *gpu);
 

@@ -165,7 +165,8 @@ static void on_host_fault(int number, siginfo_t *info, void *context)
         for (;;)
             pause();
     }
-    /* The program's own: a faulting instruction repeats, and a signal that was sent does not. */
+    /* The signal is the program's own. After a fault, the instruction runs again and ends the
+     * program. A signal that was sent has to be raised again. */
     signal(number, SIG_DFL);
     if (info->si_code <= 0)
         raise(number);
@@ -178,7 +179,7 @@ bool fault_has_lost_thread(void)
 
 static const int host_faults[] = {SIGSEGV, SIGBUS};
 
-/** A handler of the program's, from before or after, takes precedence. */
+/** If the program installs its own handler, earlier or later, that one is used. */
 static void install_handlers(void)
 {
     struct sigaction ours = {.sa_sigaction = on_host_fault, .sa_flags = SA_SIGINFO};

@@ -16,7 +16,7 @@ _Noreturn void fault_stop_unsupported(const struct job *job, const char *what);
  *  a running job, the host's fault is then reported as the GPU's. */
 void fault_guard_thread(const struct job *job);
 
-/** Whether that has happened. The thread is then stopped for good, and its job never ends. */
+/** Whether a page was unmapped under a job. That job's thread then sleeps for ever. */
 bool fault_has_lost_thread(void);
 
 #endif

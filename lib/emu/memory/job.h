@@ -19,8 +19,8 @@ struct mapping {
     bool is_buffer; /**< And not shared virtual memory. */
 };
 
-/** Whether the atomics of @p gpu go through PCIe to reach it. On coarse grain they stay in a cache.
- */
+/** Whether the atomics of @p gpu go through PCIe to reach @p mapping. Atomics on coarse-grained
+ *  memory stay in the GPU's cache. */
 static inline bool mapping_is_over_pcie(const struct mapping *mapping, const struct gpu *gpu)
 {
     return !mapping->holder && mapping->fine && !gpu->coherent_link;

@@ -38,11 +38,11 @@ static void forget_recent(void *recent)
 static void make_recent_key(void)
 {
     if (pthread_key_create(&recent_key, forget_recent) != 0)
-        report_stop("the program has used up the keys for thread-specific data");
+        report_stop("pthread_key_create failed: the program has used up all thread-specific keys");
 }
 
-/** It is mapped, because under LD_AUDIT all preloaded libraries share about 1.5 KiB of thread-local
- *  storage. */
+/** The struct is mapped and not thread-local. Under LD_AUDIT, all preloaded libraries together have
+ *  only about 1.5 KiB of thread-local storage. */
 static struct recent *own_recent(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;

@@ -122,8 +122,9 @@ bool paging_map(struct job *job, uint64_t address, bool write, struct mapping *m
     return true;
 }
 
-/** Prefetches the first granule of @p span, at the cost of one GPU's entry in @p accounts.
- *  @return the GPU that the granule has left for the host, or is now on as was asked; or NULL. */
+/** Prefetches the first granule of @p span, and adds the move to one GPU's entry in @p accounts.
+ *  @return the GPU that the granule has left for the host, or the GPU that was asked for if the
+ *  granule is there now; otherwise NULL. */
 static const struct gpu *prefetch_granule(struct span *span, struct paging *accounts)
 {
     const struct gpu *holder = span->holder;

@@ -1,4 +1,5 @@
-/* What the emulator cannot serve, where the program can go on with an error. Thread-safe. */
+/* Reports a request that the emulator cannot serve, when the program gets an error and can go on.
+ * Thread-safe. */
 #ifndef UMX_EMU_MEMORY_REFUSAL_H
 #define UMX_EMU_MEMORY_REFUSAL_H
 

@@ -24,8 +24,8 @@ struct block {
 
 static struct intervals blocks = {.record_bytes = sizeof(struct block)};
 
-/** Carries over the bytes of @p from that differ from @p agreed, and writes no others: their
- *  owner may be changing them right now. */
+/** Copies only those bytes of @p from that differ from @p agreed. Another thread may be changing
+ *  the other bytes of @p to right now. */
 static void carry_changes(uint64_t *to, const uint64_t *from, uint64_t *agreed)
 {
     for (size_t i = 0; i < WORDS; i++) {

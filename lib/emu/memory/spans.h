@@ -33,7 +33,7 @@ struct span {
     bool readable, writable; /**< For the CPU, when last seen. */
     gpu_set mapped;          /**< These reach it without a fault. */
     struct gpu *holder;      /**< Where its pages are: on this GPU, or for NULL on the host. */
-    const struct gpu *home;  /**< On a node of APUs: the first to use it, and so to hold it. */
+    const struct gpu *home;  /**< On a node of APUs: the first APU to use it, which holds it. */
     uint64_t arrival;        /**< On a GPU, its place in the order of moves. */
     uint64_t users;          /**< The queues whose running job has used it. */
     uint64_t former_users;   /**< Those of them that lost it to an eviction. */
@@ -87,7 +87,8 @@ void spans_reconcile(const struct vma *vma);
 /** Drops the marked spans in @p hole, where nothing is mapped. */
 void spans_reconcile_hole(struct interval hole);
 
-/** Ends a queue's use of its spans, and starts watching the resident ones that nothing uses. */
+/** Ends a queue's use of its spans. It clears the accessed bits of the resident spans that no other
+ *  queue uses, so that the next CPU touch shows. */
 void spans_release(uint64_t queue_bit);
 
 /** In the parent of a fork: its pages are shared with the child until they are written. */

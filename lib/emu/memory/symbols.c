@@ -52,7 +52,7 @@ static char *object_name(struct image image, uint64_t offset)
     uint64_t table = dynamic_value(image, DT_SYMTAB);
     uint64_t strings = dynamic_value(image, DT_STRTAB);
     Elf64_Sym symbol;
-    /* The linker puts the strings after the table, which thus cannot reach further. */
+    /* The linker puts the strings after the symbol table, so the table ends before they start. */
     for (uint64_t at = table; at < strings && fetch(image, at, &symbol, sizeof symbol);
          at += sizeof symbol) {
         uint64_t name = strings + symbol.st_name;

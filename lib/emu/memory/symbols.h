@@ -12,7 +12,7 @@ enum { SYMBOL_BYTES = 256 };
  *  is loaded. NULL for ROCr's own kernels. Takes the memory lock. */
 char *symbols_kernel(uint64_t descriptor, struct interval *code);
 
-/** Whether a kernel of that symbol, or of none, is one with which ROCr or HIP copies and fills. */
+/** Whether @p symbol, which may be NULL, is a kernel with which ROCr or HIP copies or fills. */
 bool symbols_is_runtimes(const char *symbol);
 
 /** The demangled name, cut to fit, of the kernel with this descriptor. ROCr's own copy and fill

@@ -140,7 +140,7 @@ struct touch_support touch_support(void)
     if (!settings()->touch_migrates)
         support.touches = false;
     else if (!support.touches)
-        report("this kernel cannot show CPU touches (that takes MADV_COLD, from Linux 5.4), so "
-               "pages stay on the GPU as with --cpu-touch stay");
+        report("this Linux system cannot show CPU touches, because MADV_COLD or smaps does not "
+               "work here. Migrated pages will stay on the GPU, as with --cpu-touch stay");
     return support;
 }

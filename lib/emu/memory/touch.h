@@ -10,11 +10,12 @@
 
 #include <stdbool.h>
 
-/** Gives @p at pages of its own, which touch_clear() needs. */
+/** Gives @p at real, private pages. touch_clear() ignores missing pages and shared ones. */
 void touch_prepare(struct interval at);
 
-/** Forgets the touches of @p at so far. It passes over pages that are off the kernel's lists: new
- *  ones in a CPU's batch, and those that compaction or reclaim is handling. So check the result. */
+/** Clears the accessed bits of @p at. Linux skips pages that are not on its LRU lists: new pages
+ *  that still wait in a per-CPU batch, and pages that it is compacting or reclaiming. So check the
+ *  result. */
 void touch_clear(struct interval at);
 
 /** Reads the smaps entry of @p at without walking the memory below it. The pages move to a low
@@ -24,12 +25,12 @@ bool touch_look_at_unused(struct interval at, struct vma *vma);
 
 enum { TOUCH_ATTEMPTS = 3 };
 
-/** Gets such pages back on the lists, with more patience for each @p attempt from 0. */
+/** Makes Linux put such pages on its lists. It waits longer for each @p attempt, counted from 0. */
 void touch_settle(int attempt);
 
-/** Makes later reads of smaps cheaper if @p vma, taken from smaps, belongs to the runtime's
- *  compiler. Its code runs once, yet holds most of the pages that the kernel walks. They leave the
- *  page table and stay in the page cache, from where any use brings them back. */
+/** Makes later scans cheaper if @p vma, an entry of smaps, belongs to the runtime's compiler. The
+ *  compiler runs only once, but a scan would walk all of its pages. So they are removed from the
+ *  page table. They stay in the page cache, and come back if they are used. */
 void touch_lighten(const struct vma *vma);
 
 struct touch_support {

@@ -8,8 +8,8 @@
 
 enum {
     MOST_WATCHES = 128,
-    MOST_TURNS = 256, /**< For one mapping. */
-    MOST_COUNTS = 32, /**< In one turn, which other kernels can make long. */
+    MOST_TURNS = 256, /**< For one mapping. A turn is the time between two kernels that use it. */
+    MOST_COUNTS = 32, /**< In one turn. A turn is long if many other kernels run in it. */
 };
 
 enum state { IDLE, WATCHING, TOUCHED };
@@ -54,7 +54,7 @@ void watch_note(const struct job *job, const struct mapping *mapping)
         intervals_insert(&watches, &fresh);
 }
 
-/* The accessed bits of pages on a GPU are what brings them back, so they must be left alone. */
+/* The accessed bits of a page on a GPU decide when it returns, so a watch must not clear them. */
 static bool is_on_host(const struct watch *watch)
 {
     for (struct span *span = spans_first(watch->host); span; span = spans_next(span, watch->host))
@@ -88,7 +88,8 @@ static void take_tallies(struct watch *const *list, size_t count, struct tally *
     vma_close(&reader);
 }
 
-/* Where a mapping holds other pages too, a watch's share is what clearing it takes away. */
+/* smaps gives one count for a whole mapping. If that has other pages too, clear the watched pages
+ * and count again: the difference is their share. */
 static void settle_counts(struct watch *const *list, size_t count)
 {
     struct tally tallies[MOST_WATCHES];

@@ -151,7 +151,8 @@ static bool used_alike(const struct record_touch *a, const struct record_touch *
            a->is_fixed == b->is_fixed && a->holds_code == b->holds_code;
 }
 
-/* Pages with counts stay apart, since the next page may be another allocation's. */
+/* A page with counts of atomics gets its own record, since the next page may belong to another
+ * allocation. */
 static bool continues(const struct record_touch *run, const struct record_touch *page)
 {
     return run->address + run->bytes == page->address && used_alike(run, page) &&

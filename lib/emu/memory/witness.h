@@ -8,12 +8,12 @@
 /** Gives the kernel that is about to run a @c witness. */
 void witness_begin(struct job *job);
 
-/** Notes an access by a job that has one, and alters @p page so that the interpreter comes back
- *  for its first write and counts its atomics. */
+/** Notes an access by a job that has a witness. It changes @p page so that the interpreter calls
+ *  again at the first write to the page, and counts the atomics on it. */
 void witness_access(struct job *job, uint64_t address, bool write, const struct mapping *mapping,
                     struct isa_page *page);
 
-/** Reports the kernel. Due before its completion is signalled, after which memory may be freed. */
+/** Reports the kernel. Call it before signalling completion, when the program may free memory. */
 void witness_end(struct job *job, struct cost cost);
 
 /** Each reports the time of one transfer. */
