@@ -88,6 +88,30 @@ START_TEST(a_failed_mmap_over_resident_pages_keeps_their_data)
 }
 END_TEST
 
+/* The touched granule lies above the one that faults, where a scan need not go for the fault alone.
+ */
+START_TEST(a_full_gpu_first_lets_go_of_touched_pages)
+{
+    enum { GRANULES = 20 };
+    start_gpu_without_timer(true);
+    char *block = map_granules((GRANULES + 4) * GRANULE), *high = block + 4 * GRANULE;
+    ck_assert_int_eq(munmap(block + GRANULE, GRANULE), 0);
+    ck_assert_int_eq(munmap(block + 3 * GRANULE, GRANULE), 0);
+    for (size_t i = 0; i < GRANULES; i++)
+        increment_and_wait(high + i * GRANULE, PAGE);
+    increment_and_wait(block, PAGE);
+    increment_and_wait(block, PAGE);
+    char *oldest = high;
+    while (page_status(oldest) != -ENOENT)
+        oldest += GRANULE;
+    ck_assert_ptr_ne(oldest, high);
+
+    assert_words(high + (GRANULES - 1) * GRANULE, PAGE, 1);
+    increment_and_wait(block + 2 * GRANULE, PAGE);
+    ck_assert_int_eq(page_status(oldest), -ENOENT);
+}
+END_TEST
+
 /* The blocks lie side by side, and together they are larger than the device. */
 enum { BLOCKS = 24, STEPS = 250 };
 
@@ -187,6 +211,7 @@ Suite *test_suite(void)
         touches_from_before_the_first_event_are_counted_but_not_timed,
         touches_from_before_a_listener_are_not_sent_to_it,
         a_failed_mmap_over_resident_pages_keeps_their_data,
+        a_full_gpu_first_lets_go_of_touched_pages,
         any_sequence_of_steps_counts_as_with_prompt_scans,
         the_same_holds_on_an_older_kernel,
         the_same_holds_where_pages_cannot_be_remapped,
