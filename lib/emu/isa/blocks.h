@@ -29,7 +29,7 @@ struct isa_move {
     uint32_t rows[3]; /**< The offsets of the sources that are rows. */
     struct isa_word scalars[3][2]; /**< The low and the high word of the other sources. */
     uint8_t flag_from, flag_to;    /**< Scalar registers. */
-    uint8_t test;
+    bool inverts;                  /**< Its function makes the opposite comparison. */
     /** These two are sums from the start of the block, with this move's instruction. */
     uint8_t instructions;
     uint32_t vector_cycles;

@@ -114,6 +114,8 @@ static struct isa_page page_of(const struct gpu *gpu, const struct mapping *mapp
         .source = (uint8_t)source,
         .writable = mapping->writable,
         .uncached = is_far && (rules->caches_by_grain ? mapping->fine : is_hosts),
+        .has_next =
+            mapping->is_buffer && mapping->holder && mapping->at.end - address > ISA_PAGE_BYTES,
         .drops_fp_atomics = mapping->fine && rules->drops_fp_atomics,
         .drops_int_atomics = mapping->fine && is_far && rules->drops_host_int_atomics,
     };

@@ -196,6 +196,21 @@ START_TEST(arithmetic_agrees)
 }
 END_TEST
 
+/* v_add_co_u32 and v_addc_co_u32, which blocks join if the carry passes from one to the other. */
+START_TEST(sums_in_halves_agree)
+{
+    for (unsigned i = 0; i < 3000; i++) {
+        start_anew();
+        for (unsigned half = 0; half < 2; half++) {
+            code[2 * half] =
+                0xd0000000 | (VOP2 + 0x19 + 3 * half) << 16 | 2 * !below(8) << 8 | below(VGPRS);
+            code[2 * half + 1] = 2 * !below(8) << 18 | random_source() << 9 | random_source();
+        }
+        ck_assert(check_code(code + 4));
+    }
+}
+END_TEST
+
 /* Offsets in which groups of lanes walk an array, share an address or lie anywhere. */
 static void fill_offsets(uint32_t *row, uint32_t base, uint32_t size)
 {
@@ -334,7 +349,8 @@ Suite *test_suite(void)
 {
     if (isa_best_executor(NULL) == isa_execute)
         suite_skip("needs a host with AVX2");
-    return suite_of("engines", (const TTest *[]){
-                                   arithmetic_agrees, memory_accesses_agree, branching_code_agrees,
-                                   constants_do_not_depend_on_an_earlier_dispatch, NULL});
+    return suite_of("engines",
+                    (const TTest *[]){arithmetic_agrees, sums_in_halves_agree,
+                                      memory_accesses_agree, branching_code_agrees,
+                                      constants_do_not_depend_on_an_earlier_dispatch, NULL});
 }

@@ -8,6 +8,42 @@
 #include "emu/isa/quick/common.def"
 #undef COMMON
 
+/* gfx90a has no 64-bit addition, so nearly every address takes these two instructions. */
+ALWAYS_INLINE const struct isa_move *add_in_halves(struct isa_wave *wave,
+                                                   const struct isa_move *move, bool is_low_scalar,
+                                                   bool is_high_scalar)
+{
+    if (isa_exec(wave) != ISA_ALL_LANES)
+        return is_low_scalar ? v_add_co_u32_on_scalar(wave, move)
+                             : v_add_co_u32_on_rows(wave, move);
+    struct operands low = operands_of(wave, &move[0], is_low_scalar);
+    struct operands high = operands_of(wave, &move[1], is_high_scalar);
+    uint64_t flags = 0;
+    UNROLLED EACH_PART(first)
+    {
+        part addend = read_word(&low, 1, 0, first), sum = read_word(&low, 0, 0, first) + addend;
+        part carry = (part)(sum < addend);
+        store_part(low.destination + first, sum);
+        part a = read_word(&high, 0, 0, first), b = read_word(&high, 1, 0, first);
+        sum = a + b - carry;
+        store_part(high.destination + first, sum);
+        flags |= (uint64_t)bits_of_signs((a & b) | ((a | b) & ~sum)) << first;
+    }
+    isa_set_pair(wave, move->flag_to, flags);
+    return go_on(wave, &move[1]);
+}
+
+#define ADD_IN_HALVES(name, is_low_scalar, is_high_scalar)                                 \
+    static const struct isa_move *name(struct isa_wave *wave, const struct isa_move *move) \
+    {                                                                                      \
+        return add_in_halves(wave, move, is_low_scalar, is_high_scalar);                   \
+    }
+
+ADD_IN_HALVES(add_rows, false, false)
+ADD_IN_HALVES(add_high_scalar, false, true)
+ADD_IN_HALVES(add_low_scalar, true, false)
+ADD_IN_HALVES(add_scalars, true, true)
+
 /* Division. Where no number is very large or very small, its three special instructions come down
  * to a copy, a multiply-add and a choice of sign. */
 
@@ -115,17 +151,24 @@ static const uint16_t functions[] = {
 #include "emu/isa/core/vector_integer.def"
 };
 
-#define COMMON(name) [name##_number] = {name##_on_rows, name##_on_scalar},
+#define COMMON(name) [name##_number] = {name##_on_rows, name##_on_scalar, false},
 
 static const struct isa_operation_movers by_function[FUNCTIONS] = {
-    [v_div_scale_f32_number] = {scale_f32}, [v_div_scale_f64_number] = {scale_f64},
-    [v_div_fmas_f32_number] = {last_f32},   [v_div_fmas_f64_number] = {last_f64},
-    [v_div_fixup_f32_number] = {fix_f32},   [v_div_fixup_f64_number] = {fix_f64},
+    [v_div_scale_f32_number] = {.on_rows = scale_f32},
+    [v_div_scale_f64_number] = {.on_rows = scale_f64},
+    [v_div_fmas_f32_number] = {.on_rows = last_f32},
+    [v_div_fmas_f64_number] = {.on_rows = last_f64},
+    [v_div_fixup_f32_number] = {.on_rows = fix_f32},
+    [v_div_fixup_f64_number] = {.on_rows = fix_f64},
 #include "emu/isa/quick/common.def"
 };
 
-static struct isa_operation_movers find(const struct isa_opcode *opcode)
+static struct isa_operation_movers find(const struct isa_instruction *operation)
 {
+    const struct isa_opcode *opcode = operation->opcode;
+    if (opcode->traits & (INT_TESTS | FLOAT_TESTS))
+        return FOR_THIS_WIDTH(isa_comparison_movers)(opcode->sources[0],
+                                                     (unsigned)operation->number - opcode->number);
     return by_function[functions[opcode - isa_arithmetic_opcodes]];
 }
 
@@ -168,4 +211,7 @@ static const struct isa_move *change_pair_sign(struct isa_wave *wave, const stru
 }
 
 const struct isa_arithmetic_movers FOR_THIS_WIDTH(isa_arithmetic_movers) = {
-    find, {spread_word, spread_pair}, {change_word_sign, change_pair_sign}};
+    find,
+    {{add_rows, add_high_scalar}, {add_low_scalar, add_scalars}},
+    {spread_word, spread_pair},
+    {change_word_sign, change_pair_sign}};

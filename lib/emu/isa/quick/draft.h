@@ -9,6 +9,7 @@
 struct isa_plan {
     struct isa_core *core;
     const struct isa_row_movers *movers;
+    const struct isa_move *first;
     uint32_t mode;
     uint8_t instructions;
     uint32_t vector_cycles;

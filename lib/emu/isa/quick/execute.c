@@ -47,7 +47,8 @@ __attribute__((noinline)) static bool make_block(struct isa_wave *wave, struct i
         return false;
     *block = (struct isa_block){wave->pc, core->stamp, wave->mode,
                                 &core->blocks.moves[core->blocks.moves_used]};
-    struct isa_plan plan = {.core = core, .movers = movers, .mode = wave->mode};
+    struct isa_plan plan = {
+        .core = core, .movers = movers, .first = block->moves, .mode = wave->mode};
     do {
         last = next;
         bool goes_on = isa_plan_instruction(&plan, last) && plan.instructions < LONGEST_BLOCK;

@@ -25,11 +25,16 @@ struct isa_operation_movers {
     isa_mover *on_rows;
     /** Optional. Its first source is a scalar, and it may use that source's rows as room. */
     isa_mover *on_scalar;
+    bool inverts; /**< They make the opposite comparison. */
 };
 
 /** Each pair is for 32 bits, then 64. Those movers prepare a source in all lanes of spare rows. */
 struct isa_arithmetic_movers {
-    struct isa_operation_movers (*find)(const struct isa_opcode *opcode);
+    struct isa_operation_movers (*find)(const struct isa_instruction *operation);
+    /** For v_add_co_u32 and a v_addc_co_u32 just after it, by whether each has a scalar first. It
+     * takes the place of the first one's mover, and passes the carry to the second without a
+     * register. */
+    isa_mover *add_in_halves[2][2];
     isa_mover *spread[2];
     /** Copies the first rows. The top word is ANDed with the first scalar, and XORed with the
      * second. */
@@ -42,6 +47,10 @@ struct isa_arithmetic_movers {
 struct isa_access_movers {
     isa_mover *by_words[2][5];
 };
+
+/** @p test has the bits that isa_lanes describes. */
+struct isa_operation_movers isa_comparison_movers_avx2(enum isa_type type, unsigned test);
+struct isa_operation_movers isa_comparison_movers_avx512(enum isa_type type, unsigned test);
 
 extern const struct isa_arithmetic_movers isa_arithmetic_movers_avx2, isa_arithmetic_movers_avx512;
 extern const struct isa_access_movers isa_global_movers_avx2, isa_global_movers_avx512;

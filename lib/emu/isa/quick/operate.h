@@ -13,7 +13,6 @@ struct operands {
     part first[2]; /**< If so, its words in every lane. */
     uint32_t *destination;
     uint64_t flags;
-    struct isa_lanes settings;
 };
 
 union narrow_values {
@@ -74,7 +73,7 @@ ALWAYS_INLINE struct outcome operate_narrow(const struct operands *operands, str
 #pragma GCC unroll 2
     for (size_t i = 0; i < PART_LANES; i++) {
         uint32_t flag = is.traits & FLAG_IN ? flags.lanes[i] : 0;
-        d.lanes[i] = (uint32_t)operation(&operands->settings, first + i, a.lanes[i], b.lanes[i],
+        d.lanes[i] = (uint32_t)operation(&(struct isa_lanes){0}, first + i, a.lanes[i], b.lanes[i],
                                          c.lanes[i], &flag);
         if (is.traits & FLAG_OUT && is.d != ISA_NONE)
             flags.lanes[i] = flag;
@@ -92,7 +91,8 @@ ALWAYS_INLINE struct outcome operate_wide(const struct operands *operands, struc
 #pragma GCC unroll 2
     for (size_t i = 0; i < PART_LANES; i++) {
         uint32_t flag = is.traits & FLAG_IN ? (uint32_t)flags.lanes[i] : 0;
-        d.lanes[i] = operation(&operands->settings, 0, a.lanes[i], b.lanes[i], c.lanes[i], &flag);
+        d.lanes[i] =
+            operation(&(struct isa_lanes){0}, 0, a.lanes[i], b.lanes[i], c.lanes[i], &flag);
         if (is.traits & FLAG_OUT && is.d != ISA_NONE)
             flags.lanes[i] = flag;
     }
@@ -150,8 +150,12 @@ ALWAYS_INLINE struct operands operands_of(struct isa_wave *wave, const struct is
                   same_in_all(scalar_word(wave, move->scalars[0][1]))},
         .destination = word_at(wave, move->to),
         .flags = isa_pair(wave, move->flag_from),
-        .settings = {.test = move->test},
     };
+}
+
+ALWAYS_INLINE uint64_t outcome_of(const struct isa_move *move, struct signature is, uint64_t flags)
+{
+    return is.d == ISA_NONE && move->inverts ? ~flags : flags;
 }
 
 ALWAYS_INLINE void operate_on_all(struct isa_wave *wave, const struct isa_move *move,
@@ -162,7 +166,7 @@ ALWAYS_INLINE void operate_on_all(struct isa_wave *wave, const struct isa_move *
     uint64_t flags = 0;
     UNROLLED EACH_PART(first) flags |= operate_on_part(&operands, is, operation, first, WHOLE_PART);
     if (is.traits & FLAG_OUT)
-        isa_set_pair(wave, move->flag_to, flags);
+        isa_set_pair(wave, move->flag_to, outcome_of(move, is, flags));
 }
 
 ALWAYS_INLINE void operate_on_active(struct isa_wave *wave, const struct isa_move *move,
@@ -176,7 +180,7 @@ ALWAYS_INLINE void operate_on_active(struct isa_wave *wave, const struct isa_mov
         left &= ~((uint64_t)WHOLE_PART << first);
     }
     if (is.traits & FLAG_OUT)
-        isa_set_pair(wave, move->flag_to, flags & exec);
+        isa_set_pair(wave, move->flag_to, outcome_of(move, is, flags) & exec);
 }
 
 /** Fills the rows at offset @p to with the words of the move's first scalar. */

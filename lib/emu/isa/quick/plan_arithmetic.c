@@ -3,6 +3,7 @@
 #include "emu/isa/core/vector.h"
 #include "emu/isa/quick/draft.h"
 
+enum { V_ADD_CO_U32 = VOP2 + 0x19, V_ADDC_CO_U32 = VOP2 + 0x1c };
 enum { V_MOV_B32 = VOP1 + 0x01, V_PK_MOV_B32 = VOP3P + 0x33 };
 
 static bool is_affected_by_mode(const struct isa_plan *plan, const struct isa_opcode *opcode)
@@ -25,7 +26,7 @@ static struct isa_operation_movers movers_for(const struct isa_plan *plan,
                     operation->flag.kind == ISA_SGPR && operation->flag_destination + 1 < ISA_EXEC;
     for (unsigned index = 0; index < 3; index++)
         is_plain &= !operation->source[index].field.width && !isa_is_half(opcode->sources[index]);
-    return is_plain ? plan->movers->arithmetic->find(opcode) : (struct isa_operation_movers){0};
+    return is_plain ? plan->movers->arithmetic->find(operation) : (struct isa_operation_movers){0};
 }
 
 static uint32_t spare_offset(unsigned index)
@@ -73,7 +74,7 @@ static void add_arithmetic(struct isa_plan *plan, const struct isa_instruction *
     move.to = row_offset(operation->destination);
     move.flag_from = (uint8_t)operation->flag.value;
     move.flag_to = operation->flag_destination;
-    move.test = (uint8_t)(operation->number - operation->opcode->number);
+    move.inverts = movers.inverts;
     move.rows[0] = spare_offset(0);
     for (unsigned index = takes_scalar; index < 3; index++)
         move.rows[index] = prepare_rows(plan, &sources[index], index);
@@ -121,12 +122,31 @@ static bool plan_halves(struct isa_plan *plan, const struct isa_instruction *who
     return true;
 }
 
+/** Joins the last move, which is a v_addc_co_u32's, to the one before if that makes its carry. */
+static void join_halves_of_sum(struct isa_plan *plan, struct isa_operation_movers movers)
+{
+    struct isa_blocks *blocks = &plan->core->blocks;
+    struct isa_move *high = &blocks->moves[blocks->moves_used - 1], *low = high - 1;
+    if (high == plan->first || !low->instruction || low->instruction->number != V_ADD_CO_U32)
+        return;
+    const struct isa_arithmetic_movers *all = plan->movers->arithmetic;
+    struct isa_operation_movers lows = all->find(low->instruction);
+    bool is_high_scalar = high->run == movers.on_scalar;
+    if ((low->run == lows.on_rows || low->run == lows.on_scalar) &&
+        low->flag_to == high->flag_from && low->flag_to == high->flag_to &&
+        high->instruction->source[0].kind != ISA_SGPR)
+        low->run = all->add_in_halves[low->run == lows.on_scalar][is_high_scalar];
+}
+
 bool isa_plan_arithmetic(struct isa_plan *plan, const struct isa_instruction *instruction)
 {
     if (instruction->opcode->traits & PACKED || instruction->number == V_PK_MOV_B32)
         return plan_halves(plan, instruction);
     struct isa_operation_movers movers = movers_for(plan, instruction);
-    if (movers.on_rows)
-        add_arithmetic(plan, instruction, instruction, movers);
-    return movers.on_rows;
+    if (!movers.on_rows)
+        return false;
+    add_arithmetic(plan, instruction, instruction, movers);
+    if (instruction->number == V_ADDC_CO_U32)
+        join_halves_of_sum(plan, movers);
+    return true;
 }
