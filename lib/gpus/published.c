@@ -3,6 +3,7 @@
  *   SIEFERT  Latency and Bandwidth Microbenchmarks of US Department of Energy Systems in the
  *            June 2023 Top 500 List
  *   PETSC    src/sys/objects/device/tests/ex1hip.hip.cpp
+ *   WAHLGREN https://github.com/HussamAlBasha/mi300a-benchmarks-fork, a fork of their data
  *   PYTORCH  https://github.com/pytorch/pytorch/pull/151724
  *   ERNST    https://github.com/te42kyfo/gpu-benches
  *   LAPLACIAN and JACOBI  https://github.com/amd/amd-lab-notes
@@ -13,12 +14,14 @@
 
 #include "base/util.h"
 
+#include <stdbool.h>
 #include <string.h>
 
 #define PEARSON "C. Pearson, Comm|Scope results on Frontier, ROCm 5.3, 2023"
 #define SIEFERT "Siefert et al., PMBS 2023, BabelStream on Frontier"
 #define SIEFERT_COPIES "Siefert et al., PMBS 2023, copies on Frontier"
 #define PETSC "PETSc's launch benchmark ex1hip, sample output on Crusher"
+#define DERIVED "Derived from the results of C. Pearson and of Wahlgren et al."
 #define PYTORCH "PyTorch pull request 151724"
 #define WAHLGREN "Wahlgren et al., IISWC 2025, benchmark data"
 #define WAHLGREN_QUOTED "Wahlgren et al., IISWC 2025, as quoted by others"
@@ -32,12 +35,20 @@
 #define HIP_ISSUE "A user's report, ROCm/hip issue 3809"
 #define HECBENCH "HeCBench pull request 326, on an MI300X"
 
+/* The shortest kernel on an MI250X, in seconds: the mean of a series of copies of 4 KiB. */
+#define LAUNCH 2.14e-6
+
 /* Pearson's zero-copy figures are for hipHostMalloc NonCoherent, and all of his have XNACK on. His
  * faults cost the same within 3% for reads and writes, and for either grain. */
 const struct umx_published umx_published_figures[] = {
     {"mi250x", "hbm", 1000000000, 1336.35, 0, SIEFERT},
-    {"mi250x", "launch", 0, 0, 3.74e-6, PETSC},
+    {"mi250x", "launch", 0, 0, LAUNCH, WAHLGREN},
+    /* An empty kernel with a wait for it, less one without. */
     {"mi250x", "wait", 0, 0, 6.66e-6 - 3.74e-6, PETSC},
+    /* The shortest kernel that was timed between two events, a copy of 4 KiB, less a launch. */
+    {"mi250x", "event", 0, 0, 9.606e-6 - LAUNCH, DERIVED},
+    /* A launch, plus how much longer a kernel takes on 4 KiB of host memory than of its own. */
+    {"mi250x", "zero-copy-read-start", 0, 0, LAUNCH + 13.34e-6 - 12.27e-6, DERIVED},
     {"mi250x", "zero-copy-read", 4 * UMX_KIB, 0, 13.34e-6, PEARSON},
     {"mi250x", "zero-copy-read", UMX_MIB, 0, 49.89e-6, PEARSON},
     {"mi250x", "zero-copy-read", 16 * UMX_MIB, 25.11, 0, PEARSON},
@@ -239,6 +250,25 @@ const struct umx_published *umx_published_at(const char *platform, const char *q
     while (f && f->bytes != bytes)
         f = umx_published_next(platform, quantity, f);
     return f;
+}
+
+/* Comm|Scope puts the GPU's work between two events, and times the CPU's work by the host's clock.
+ * Siefert's latency of a copy agrees with Pearson's, so it is taken to include an event too. */
+static bool includes_event(const struct umx_published *figure)
+{
+    if (strcmp(figure->source, PEARSON) == 0)
+        return strcmp(figure->quantity, "cpu-write-after-prefetch") != 0;
+    return strcmp(figure->source, SIEFERT_COPIES) == 0;
+}
+
+double umx_published_work_seconds(const struct umx_published *figure)
+{
+    double seconds =
+        figure->gb_per_s > 0 ? (double)figure->bytes / figure->gb_per_s / 1e9 : figure->seconds;
+    if (seconds == 0 || !includes_event(figure))
+        return seconds;
+    seconds -= umx_published_next(figure->platform, "event", NULL)->seconds;
+    return seconds > LAUNCH ? seconds : LAUNCH;
 }
 
 const struct umx_published *umx_published_near(const char *platform, const char *quantity,

@@ -30,4 +30,9 @@ const struct umx_published *umx_published_at(const char *platform, const char *q
 const struct umx_published *umx_published_near(const char *platform, const char *quantity,
                                                size_t bytes);
 
+/** The time of the work alone. If the source timed it between two HIP events, this leaves out the
+ *  time of one event, which such an interval includes, but never gives less than a launch. A rate
+ *  with no size gives 0. */
+double umx_published_work_seconds(const struct umx_published *figure);
+
 #endif

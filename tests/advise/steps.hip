@@ -43,14 +43,17 @@ struct trial {
     float value = 0;
     unsigned wrong = 0;
     hipEvent_t start, end;
+    float event_milliseconds; /* What two events show with nothing between them. */
 
     void fill(void *host, size_t bytes)
     {
         std::fill_n(static_cast<float *>(host), bytes / sizeof(float), 0.0f);
         CHECK(hipEventCreate(&start));
         CHECK(hipEventCreate(&end));
+        CHECK(hipEventRecord(end, 0));
         CHECK(hipEventRecord(start, 0));
         CHECK(hipEventSynchronize(start));
+        CHECK(hipEventElapsedTime(&event_milliseconds, end, start));
     }
 
     void cpu_pass(void *host, int use)
@@ -83,7 +86,7 @@ struct trial {
         CHECK(hipEventElapsedTime(&milliseconds, start, end));
         CHECK(hipMemcpyFromSymbol(&on_gpu, HIP_SYMBOL(gpu_wrong), sizeof on_gpu));
         CHECK(hipMemcpyToSymbol(HIP_SYMBOL(gpu_wrong), &zero, sizeof zero));
-        std::printf("%u %g\n", wrong + on_gpu, milliseconds / 1e3);
+        std::printf("%u %g\n", wrong + on_gpu, (milliseconds - event_milliseconds) / 1e3);
     }
 };
 

@@ -106,14 +106,16 @@ class Emulated(WithFiles):
             self.assertEqual(wrong, 0, f"{entry['name']}, {label}")
             if not is_timed_alike(work, entry):
                 continue
-            predicted = seconds_off_cpu(entry)
+            # The host's waits are not on the clock that events read.
+            predicted = seconds_off_cpu(entry) - sum(
+                term["seconds"] for term in entry["terms"] if term["what"].startswith("wait for"))
             if hip_5:
                 predicted -= sum(term["seconds"] for term in entry["terms"]
                                  if "HIP 6" in term.get("assumption", ""))
             ratio = predicted / seconds
             print(f"{entry['name']}, {label}: {ratio:.2f}")
             with self.subTest(f"{entry['name']}, {label}"):
-                self.assertLessEqual(round(ratio, 2), 1.77 if entry["name"] == "device" else 1.26)
+                self.assertLessEqual(round(ratio, 2), 1.26)
             ratios.append(ratio)
             cpu = entry["seconds"] - seconds_off_cpu(entry)
             times[label].append((entry["seconds"], cpu + seconds))

@@ -22,6 +22,7 @@ LUMI = {
 
 # Microseconds at sizes between and below those of the table, as medians of the results in
 # github.com/cwpearson/frontier-gpu-bandwidth.
+EVENT_US = 9.606 - 2.14  # They were timed between two events, which adds this much.
 SIZES = [2**8, 2**16, 2**21, 2**23, 2**25, 2**29]
 FRONTIER = {
     ("copy-pinned", "write", "read"): [12.81, 16.46, 96.02, 349.3, 1269, 19030],
@@ -35,7 +36,7 @@ FRONTIER = {
 # The predictions that miss by more than 7%, with their ratios to the published times.
 MISSES = {
     ("copy-pageable", "read", 2**8): 1.87, ("copy-pageable", "read", 2**16): 1.24,
-    ("copy-pageable", "read", 2**25): 0.69, ("zero-copy", "read", 2**16): 1.29,
+    ("copy-pageable", "read", 2**25): 0.69, ("zero-copy", "read", 2**16): 1.12,
     ("zero-copy", "write", 2**16): 1.35, ("managed", "read", 2**23): 1.12,
 }
 
@@ -55,7 +56,8 @@ def seconds_of_transfer(name, cpu, gpu, size):
 def frontier_ratios():
     """The ratio for each (strategy, use by the GPU, size)."""
     return {(name, gpu, size): ratio_of(f"{name}, GPU {gpu}, {size} B",
-                                        seconds_of_transfer(name, cpu, gpu, size), published / 1e6)
+                                        seconds_of_transfer(name, cpu, gpu, size) + EVENT_US / 1e6,
+                                        published / 1e6)
             for (name, cpu, gpu), timings in FRONTIER.items()
             for size, published in zip(SIZES, timings) if published}
 

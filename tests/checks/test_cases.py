@@ -93,7 +93,7 @@ class Words(unittest.TestCase):
         finding = finding_of("uploads_again")
         self.assertEqual((finding["severity"], finding["count"], finding["bytes"]),
                          ("warning", 3, 3 * 16384))
-        self.assertAlmostEqual(finding["modelled_seconds"], 3 * 13.6e-6, delta=3e-6)
+        self.assertAlmostEqual(finding["modelled_seconds"], 3 * 6.1e-6, delta=1e-6)
 
 
 class Choice(unittest.TestCase):

@@ -8,10 +8,12 @@ import support
 
 PROGRAM = support.TEST_BIN / "emu-timers"
 BYTES = 4 << 20
-KERNEL_US = 3.74 + 2 * BYTES / 1336.35e3
+LAUNCH_US = 2.14
+EVENT_US = 9.606 - LAUNCH_US
+KERNEL_US = LAUNCH_US + 2 * BYTES / 1336.35e3
 WAIT_US = 6.66 - 3.74
-COPY_US = 12.91 + BYTES / 24.87e3
-RETURN_US = 200 + BYTES / 7.715e3
+COPY_US = 12.91 - EVENT_US + BYTES / 24.87e3
+RETURN_US = 200 - EVENT_US + BYTES / 7.715e3
 WAITS = "usleep poll sleep_for sleep_until wait_for wait_until future spin".split()
 WARNING = "--host-clock modelled"
 

@@ -29,7 +29,7 @@ RUNS = {"xnack-any": (True, True), "xnack+": (False, True), "xnack-": (True, Fal
 
 # (case, MiB): the modelled rate over the published one, as in docs/internals/timing.md
 RATES = {("copy-to-device", 16): 24.4 / 24.61, ("copy-to-host", 16): 24.4 / 24.52,
-         ("read", 16): 24.71 / 25.11, ("write", 16): 25.96 / 26.21,
+         ("read", 16): 24.81 / 25.11, ("write", 16): 25.96 / 26.21,
          ("gpu-first-touch", 4): 2.07 / 2.007, ("gpu-first-touch", 16): 4.61 / 5.036,
          ("prefetch-to-device", 16): 5.27 / 5.287, ("prefetch-to-host", 16): 7.065 / 7.715}
 

@@ -15,11 +15,11 @@ struct Job {
 static Strategy choose(const Job &job)
 {
     double bytes = job.bytes, read = bytes / job.stride;
-    double in_place = job.passes * (13 + read / 25e3);
-    double in_hbm = job.passes * (4 + read / 1340e3);
+    double in_place = job.passes * (3 + read / 25e3);
+    double in_hbm = job.passes * (2 + read / 1340e3);
     if (job.linked)
-        return 77 + bytes / 5.4e3 + in_hbm < in_place ? PREFETCH : ZERO_COPY;
-    return 13 + bytes / 25e3 + in_hbm < in_place ? COPY : ZERO_COPY;
+        return 69 + bytes / 5.4e3 + in_hbm < in_place ? PREFETCH : ZERO_COPY;
+    return 5 + bytes / 25e3 + in_hbm < in_place ? COPY : ZERO_COPY;
 }
 
 constexpr int WIDTH = 1022;

@@ -3,9 +3,10 @@
 #include "base/util.h"
 #include "gpus/published.h"
 
+#include <math.h>
 #include <string.h>
 
-/* The largest size at which a pageable copy is published not to have fallen off its cliff. */
+/* Above this size, the published rate of a pageable copy falls from about 20 GB/s to under 4. */
 #define PAGEABLE_CLIFF (16 * UMX_MIB)
 
 #define NOT_SURVEYED "", UMX_KIND_COUNT
@@ -52,8 +53,12 @@ static struct umx_curve published(const char *platform, const char *quantity)
 {
     struct umx_curve curve = {.basis = UMX_BASIS_DOCUMENTED};
     for (const struct umx_published *f = NULL; (f = umx_published_next(platform, quantity, f));) {
-        double bytes = (double)(f->bytes ? f->bytes : f->gb_per_s > 0 ? UMX_GIB : 1);
-        umx_curve_add(&curve, bytes, f->gb_per_s > 0 ? bytes / f->gb_per_s / 1e9 : f->seconds);
+        if (f->bytes)
+            umx_curve_add(&curve, (double)f->bytes, umx_published_work_seconds(f));
+        else if (f->gb_per_s > 0)
+            umx_curve_add(&curve, UMX_GIB, UMX_GIB / f->gb_per_s / 1e9);
+        else
+            umx_curve_add(&curve, 1, umx_published_work_seconds(f));
         curve.source = f->source;
     }
     return curve;
@@ -89,12 +94,23 @@ static void price_far_cpu_as_copies(struct umx_curve *rates)
     stand_in(&rates[UMX_RATE_CPU_FAR_WRITE], up_to(rates[UMX_RATE_PINNED_IN], UMX_PAGE_BYTES), far);
 }
 
+static void raise_to(struct umx_curve *curve, const struct umx_curve *least)
+{
+    for (struct umx_point *point = curve->points; point < curve->points + curve->count; point++)
+        point->seconds = fmax(point->seconds, umx_curve_seconds(least, point->bytes));
+}
+
+/* The published pageable copies have XNACK on, where a kernel makes the small ones. With XNACK off
+ * they go through a copy engine, as pinned ones do. */
 static void remove_pageable_cliff(struct umx_curve *rates)
 {
     static const char pins[] = "With XNACK off the runtime pins pageable memory, so the rate at 16 "
-                               "MiB is taken to hold above it, without the fall that XNACK brings.";
+                               "MiB is taken to hold above it, without the fall that XNACK brings. "
+                               "A small copy is taken to be no faster than a pinned one.";
     for (enum umx_rate copy = UMX_RATE_PAGEABLE_IN; copy <= UMX_RATE_PAGEABLE_OUT; copy++)
         stand_in(&rates[copy], up_to(rates[copy], PAGEABLE_CLIFF), pins);
+    raise_to(&rates[UMX_RATE_PAGEABLE_IN], &rates[UMX_RATE_PINNED_IN]);
+    raise_to(&rates[UMX_RATE_PAGEABLE_OUT], &rates[UMX_RATE_PINNED_OUT]);
 }
 
 /* For copies to the host that are published at one large size, which shows no latency. */
@@ -114,6 +130,15 @@ static struct umx_curve after_latency(struct umx_curve rate, double latency)
     umx_curve_add(&curve, UMX_PAGE_BYTES, latency);
     umx_curve_add(&curve, UMX_GIB, latency + umx_curve_seconds(&rate, UMX_GIB));
     return curve;
+}
+
+/* The benchmark of a kernel's reads never takes under 12 us, even on the GPU's own memory. So the
+ * time for its smallest size is replaced by one that leaves this out. */
+static void correct_shortest_read(struct umx_curve *rates, const char *platform)
+{
+    struct umx_curve start = published(platform, "zero-copy-read-start");
+    if (start.count > 0)
+        rates[UMX_RATE_HOST_READ].points[0].seconds = start.points[0].seconds;
 }
 
 static void price_faults_as_mapping(struct umx_curve *rates, const char *platform)
@@ -171,6 +196,7 @@ void umx_rates_published(struct umx_curve rates[UMX_RATES], const struct umx_pla
         if (rates[rate].count == 0)
             rates[rate] = published(platform->name, origins[rate].or_else);
     }
+    correct_shortest_read(rates, platform->name);
     price_faults_as_mapping(rates, platform->name);
     if (platform->stand_ins & UMX_LINK_BY_PEAKS)
         price_link_by_peaks(rates, platform->name);

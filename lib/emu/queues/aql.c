@@ -52,9 +52,14 @@ static unsigned type_of(const struct packet *packet)
 static bool dependencies_met(const struct packet *packet, bool any_will_do)
 {
     unsigned waiting = 0, done = 0;
-    for (int i = 0; i < DEPENDENCIES; i++)
-        if (packet->dependencies[i])
-            ++*(events_signal_value(packet->dependencies[i]) ? &waiting : &done);
+    for (int i = 0; i < DEPENDENCIES; i++) {
+        if (!packet->dependencies[i])
+            continue;
+        if (events_signal_value(packet->dependencies[i]))
+            waiting++;
+        else
+            done++;
+    }
     return !waiting || (any_will_do && done);
 }
 
@@ -193,12 +198,18 @@ static bool run_kernel(struct ring *ring, const struct packet *packet, struct pe
     return !*job->cancelled;
 }
 
-/** The time of a barrier, which first pays for the pages that the CPU had taken back by then. */
+/** The time at which a barrier ends. It first pays for the pages that the CPU had taken back when
+ *  it was submitted, and then for its event, if it has one. */
 static uint64_t stamp_barrier(struct ring *ring)
 {
     struct gpu *gpu = ring->job.gpu;
     uint64_t returned = submission_await(&ring->submissions, *ring->read_index);
-    return pace_spend(ring->job.lane, memory_charge_returns(gpu, returned)).end;
+    uint64_t end = pace_spend(ring->job.lane, memory_charge_returns(gpu, returned)).end;
+    if (!submission_take_event(&ring->submissions, *ring->read_index))
+        return end;
+    struct cost cost = cost_of_event(&gpu->rates);
+    stats_add_move("(events)", &(struct paging){0}, cost);
+    return pace_spend(ring->job.lane, cost).end;
 }
 
 /** Barriers have waited in ready(), and the runtime's PM4 commands only flush caches. */

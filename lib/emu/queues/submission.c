@@ -20,6 +20,33 @@ static _Thread_local struct {
     uint64_t index;
 } latest;
 
+static _Thread_local bool is_event_unpaid;
+
+void submission_begin_event(void)
+{
+    is_event_unpaid = true;
+}
+
+void submission_end_event(void)
+{
+    is_event_unpaid = false;
+}
+
+static _Atomic uint64_t *event_word(struct submissions *submissions, uint64_t index)
+{
+    return &submissions->events[index % SUBMISSION_MOST_PACKETS / 64];
+}
+
+static uint64_t event_bit(uint64_t index)
+{
+    return UINT64_C(1) << index % 64;
+}
+
+bool submission_take_event(struct submissions *submissions, uint64_t index)
+{
+    return atomic_fetch_and(event_word(submissions, index), ~event_bit(index)) & event_bit(index);
+}
+
 static void write_note(struct gpu *gpu, struct submission_note *note, uint64_t index)
 {
     clockid_t clock;
@@ -46,6 +73,10 @@ void submission_announce(struct submissions *submissions, uint64_t index, bool i
     submission_move_on();
     if (is_barrier)
         write_note(submissions->gpu, &submissions->notes[index % SUBMISSION_NOTES], index);
+    if (is_barrier && is_event_unpaid) {
+        *event_word(submissions, index) |= event_bit(index);
+        is_event_unpaid = false;
+    }
     uint64_t seen = submissions->announced;
     while (seen <= index &&
            !atomic_compare_exchange_weak(&submissions->announced, &seen, index + 1))

@@ -1,4 +1,5 @@
-/* What was true when a barrier was submitted. Event times need it to repeat, for two reasons.
+/* What was true when a barrier was submitted. That includes whether it belongs to an event.
+ * Event times also need this record in order to repeat, for two reasons.
  *
  * A queue's thread may come to a barrier late. CPU touches that followed hipEventRecord must not
  * then count before that event, so the submitter looks for touches itself.
@@ -19,6 +20,9 @@
 
 enum { SUBMISSION_NOTES = 256 };
 
+/** The most packets that ROCr lets a queue hold. */
+enum { SUBMISSION_MOST_PACKETS = 1 << 17 };
+
 /** One queue's; empty when only @c gpu is set. */
 struct submissions {
     struct gpu *gpu;
@@ -31,10 +35,20 @@ struct submissions {
         _Atomic clockid_t clock;
         _Atomic pid_t thread;
     } notes[SUBMISSION_NOTES];
+    /** One bit for each place in the ring, set if the packet there belongs to an event. */
+    _Atomic uint64_t events[SUBMISSION_MOST_PACKETS / 64];
 };
 
 /** In the submitting thread, just before it rings for the packet at @p index. */
 void submission_announce(struct submissions *submissions, uint64_t index, bool is_barrier);
+
+/** The calling thread enters and leaves hipEventRecord. The first barrier that it submits in
+ *  between pays for the event. Any others are waits for other streams. */
+void submission_begin_event(void);
+void submission_end_event(void);
+
+/** Whether the packet at @p index pays for an event. Ask once, before its place is given back. */
+bool submission_take_event(struct submissions *submissions, uint64_t index);
 
 /** The calling thread is past its last submission, as its waiting or yielding shows. */
 void submission_move_on(void);

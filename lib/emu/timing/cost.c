@@ -35,11 +35,14 @@ static double fault_time(const struct rates *rates, struct paging paging)
 
 static double start_time(const struct rates *rates, const struct isa_counts *counts)
 {
+    double seconds = rates->die.launch;
     if (kernel_uses_host(rates, counts, false))
-        return rates->link.read.latency;
+        seconds = fmax(seconds, rates->link.read.latency);
     if (kernel_uses_host(rates, counts, true))
-        return rates->link.write.latency;
-    return kernel_uses_peers(rates, counts) ? rates->peers.access.latency : rates->die.launch;
+        seconds = fmax(seconds, rates->link.write.latency);
+    if (kernel_uses_peers(rates, counts))
+        seconds = fmax(seconds, rates->peers.access.latency);
+    return seconds;
 }
 
 /** Puts a transfer on each hop of its route. @p seconds is what one link would need for it. */
@@ -196,6 +199,12 @@ struct cost cost_of_copy(const struct rates *rates, const struct copy_counts *co
     cost.busy[COST_LINK_OUT] = (out + on_host) / link->copy_out;
     cost.unpriced = local > across + between || rates->borrowed.link;
     return with_paging(cost, rates, paging, fault_time(rates, *paging));
+}
+
+struct cost cost_of_event(const struct rates *rates)
+{
+    return (struct cost){
+        .seconds = rates->die.event, .latency = rates->die.event, .gpu = rates->gpu};
 }
 
 struct cost cost_of_move(const struct rates *rates, const struct paging *paging)

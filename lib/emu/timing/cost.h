@@ -49,6 +49,9 @@ struct cost cost_of_kernel(const struct rates *rates, const struct isa_counts *c
 struct cost cost_of_copy(const struct rates *rates, const struct copy_counts *counts,
                          const struct paging *paging);
 
+/** Recording a HIP event. It delays its own queue, and uses nothing that queues share. */
+struct cost cost_of_event(const struct rates *rates);
+
 /** Pages that move with no GPU fault: a prefetch, an eviction or a CPU touch. */
 struct cost cost_of_move(const struct rates *rates, const struct paging *paging);
 

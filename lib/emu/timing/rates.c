@@ -20,7 +20,7 @@
 
 static double seconds_of(const struct umx_published *figure)
 {
-    return figure ? figure->seconds : 0;
+    return figure ? umx_published_work_seconds(figure) : 0;
 }
 
 static double rate_of(const struct umx_published *figure)
@@ -71,6 +71,7 @@ static void set_mi250x(struct rates *rates)
     const char *gpu = "mi250x";
     rates->die.launch = seconds_of(only(gpu, "launch"));
     rates->die.wait = seconds_of(only(gpu, "wait"));
+    rates->die.event = seconds_of(only(gpu, "event"));
     rates->die.hardware_add = seconds_of(only(gpu, "hardware-adds")) / ADDS_PER_ADDRESS;
     rates->die.cas_add = seconds_of(only(gpu, "cas-adds")) / ADDS_PER_ADDRESS;
     rates->die.l1_rate = unit_rate_of("mi210", "l1");
@@ -79,7 +80,8 @@ static void set_mi250x(struct rates *rates)
     rates->link = (struct link_rates){
         .copy = {seconds_of(only(gpu, "pinned-copy-latency")), rate_of(only(gpu, "pinned-copy"))},
         .copy_out = rate_of(only(gpu, "pinned-copy")),
-        .read = transfer_of(gpu, "zero-copy-read", GIB),
+        .read = {seconds_of(only(gpu, "zero-copy-read-start")),
+                 last_rate_of(gpu, "zero-copy-read")},
         .write = transfer_of(gpu, "zero-copy-write", GIB),
         .fault = {latency_of(gpu, "gpu-first-touch"), MIGRATION_RATE},
         .to_device = {latency_of(gpu, "prefetch-to-device"), MIGRATION_RATE},
@@ -120,11 +122,12 @@ static void set_peers(struct rates *rates, double copy, double access, unsigned 
     rates->peers.access = (struct transfer){rates->die.launch, access / links};
 }
 
+/** A copy engine's latency is the time of the shortest copy that is published, a pageable one. */
 static void set_mi300a(struct rates *rates)
 {
     const char *gpu = "mi300a";
     set_gfx942(rates);
-    rates->link.copy = (struct transfer){latency_from_rate(gpu, "pinned-copy-in"),
+    rates->link.copy = (struct transfer){latency_from_rate(gpu, "pageable-copy-in"),
                                          last_rate_of(gpu, "pinned-copy-in")};
     rates->link.copy_out = last_rate_of(gpu, "pinned-copy-out");
     rates->apu = (struct apu_rates){

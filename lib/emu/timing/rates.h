@@ -28,6 +28,7 @@ struct die_rates {
     double hertz;
     double launch;       /**< An empty kernel. */
     double wait;         /**< What the host adds by waiting for it. */
+    double event;        /**< Recording a HIP event. */
     double hardware_add; /**< One FP add, while others wait for the same address. */
     double cas_add;      /**< The same through a CAS loop, its retries included. */
     double l1_cycles, l2_cycles, load_cycles; /**< A dependent load from L1, L2 and HBM. */

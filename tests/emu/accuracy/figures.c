@@ -10,6 +10,7 @@
 #include "gpus/published.h"
 #include "workloads.h"
 
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -154,70 +155,113 @@ static double long_copy(const struct figure *f)
                     (double)f->bytes);
 }
 
+/* Pearson's figures for one die. */
 static const struct figure mi250x[] = {
-    {HELD_OUT, "pinned-copy-in", 4 * UMX_KIB, copy, DEVICE, PINNED, 0},
-    {HELD_OUT, "pinned-copy-in", 128 * UMX_KIB, copy, DEVICE, PINNED, 19.97},
+    {HELD_OUT, "pinned-copy-in", UMX_KIB, copy, DEVICE, PINNED, 12.82},
+    {SEEN, "pinned-copy-in", 4 * UMX_KIB, copy, DEVICE, PINNED, 0},
+    {HELD_OUT, "pinned-copy-in", 16 * UMX_KIB, copy, DEVICE, PINNED, 13.44},
+    {SEEN, "pinned-copy-in", 128 * UMX_KIB, copy, DEVICE, PINNED, 19.97},
+    {HELD_OUT, "pinned-copy-in", 256 * UMX_KIB, copy, DEVICE, PINNED, 23.07},
     {HELD_OUT, "pinned-copy-in", 512 * UMX_KIB, copy, DEVICE, PINNED, 34.02},
     {HELD_OUT, "pinned-copy-in", UMX_MIB, copy, DEVICE, PINNED, 0},
+    {HELD_OUT, "pinned-copy-in", 4 * UMX_MIB, copy, DEVICE, PINNED, 181.3},
     {HELD_OUT, "pinned-copy-in", 8 * UMX_MIB, copy, DEVICE, PINNED, 349.3},
     {HELD_OUT, "pinned-copy-in", 16 * UMX_MIB, copy, DEVICE, PINNED, 0},
-    {HELD_OUT, "pinned-copy-out", 4 * UMX_KIB, copy, PINNED, DEVICE, 0},
+    {HELD_OUT, "pinned-copy-out", UMX_KIB, copy, PINNED, DEVICE, 13.09},
+    {SEEN, "pinned-copy-out", 4 * UMX_KIB, copy, PINNED, DEVICE, 0},
+    {HELD_OUT, "pinned-copy-out", 16 * UMX_KIB, copy, PINNED, DEVICE, 13.93},
     {HELD_OUT, "pinned-copy-out", 128 * UMX_KIB, copy, PINNED, DEVICE, 19.85},
+    {HELD_OUT, "pinned-copy-out", 256 * UMX_KIB, copy, PINNED, DEVICE, 23.72},
     {HELD_OUT, "pinned-copy-out", 512 * UMX_KIB, copy, PINNED, DEVICE, 34.27},
     {HELD_OUT, "pinned-copy-out", UMX_MIB, copy, PINNED, DEVICE, 0},
+    {HELD_OUT, "pinned-copy-out", 4 * UMX_MIB, copy, PINNED, DEVICE, 183.9},
     {HELD_OUT, "pinned-copy-out", 8 * UMX_MIB, copy, PINNED, DEVICE, 350.9},
     {HELD_OUT, "pinned-copy-out", 16 * UMX_MIB, copy, PINNED, DEVICE, 0},
-    {HELD_OUT, "pageable-copy-in", 4 * UMX_KIB, pageable_copy, 0, 0, 0},
-    {HELD_OUT, "pageable-copy-in", 128 * UMX_KIB, pageable_copy, 0, 0, 15.46},
-    {HELD_OUT, "pageable-copy-in", 512 * UMX_KIB, pageable_copy, 0, 0, 30.77},
+    {HELD_OUT, "pageable-copy-in", UMX_KIB, pageable_copy, 0, 0, 6.942},
+    {SEEN, "pageable-copy-in", 4 * UMX_KIB, pageable_copy, 0, 0, 0},
+    {HELD_OUT, "pageable-copy-in", 16 * UMX_KIB, pageable_copy, 0, 0, 9.803},
+    {SEEN, "pageable-copy-in", 128 * UMX_KIB, pageable_copy, 0, 0, 15.46},
+    {HELD_OUT, "pageable-copy-in", 256 * UMX_KIB, pageable_copy, 0, 0, 19.1},
+    {SEEN, "pageable-copy-in", 512 * UMX_KIB, pageable_copy, 0, 0, 30.77},
     {HELD_OUT, "pageable-copy-in", UMX_MIB, pageable_copy, 0, 0, 0},
+    {HELD_OUT, "pageable-copy-in", 4 * UMX_MIB, pageable_copy, 0, 0, 185},
     {HELD_OUT, "pageable-copy-in", 8 * UMX_MIB, pageable_copy, 0, 0, 361.8},
     {HELD_OUT, "pageable-copy-in", 16 * UMX_MIB, pageable_copy, 0, 0, 0},
     {SEEN, "pageable-copy-in", 32 * UMX_MIB, pageable_copy, 0, 0, 9774},
     {SEEN, "pageable-copy-in", 64 * UMX_MIB, pageable_copy, 0, 0, 0},
     {SEEN, "pageable-copy-in", 128 * UMX_MIB, pageable_copy, 0, 0, 37320},
     {HELD_OUT, "pageable-copy-in", 256 * UMX_MIB, pageable_copy, 0, 0, 74400},
-    {HELD_OUT, "pageable-copy-out", 4 * UMX_KIB, pageable_copy, 1, 0, 0},
-    {HELD_OUT, "pageable-copy-out", 128 * UMX_KIB, pageable_copy, 1, 0, 14.54},
-    {HELD_OUT, "pageable-copy-out", 512 * UMX_KIB, pageable_copy, 1, 0, 33.82},
+    {HELD_OUT, "pageable-copy-out", UMX_KIB, pageable_copy, 1, 0, 9.005},
+    {SEEN, "pageable-copy-out", 4 * UMX_KIB, pageable_copy, 1, 0, 0},
+    {HELD_OUT, "pageable-copy-out", 16 * UMX_KIB, pageable_copy, 1, 0, 11.23},
+    {SEEN, "pageable-copy-out", 128 * UMX_KIB, pageable_copy, 1, 0, 14.54},
+    {HELD_OUT, "pageable-copy-out", 256 * UMX_KIB, pageable_copy, 1, 0, 19.53},
+    {SEEN, "pageable-copy-out", 512 * UMX_KIB, pageable_copy, 1, 0, 33.82},
     {HELD_OUT, "pageable-copy-out", UMX_MIB, pageable_copy, 1, 0, 0},
+    {HELD_OUT, "pageable-copy-out", 4 * UMX_MIB, pageable_copy, 1, 0, 230},
     {HELD_OUT, "pageable-copy-out", 8 * UMX_MIB, pageable_copy, 1, 0, 452.4},
     {HELD_OUT, "pageable-copy-out", 16 * UMX_MIB, pageable_copy, 1, 0, 0},
     {SEEN, "pageable-copy-out", 32 * UMX_MIB, pageable_copy, 1, 0, 9636},
     {SEEN, "pageable-copy-out", 64 * UMX_MIB, pageable_copy, 1, 0, 0},
     {SEEN, "pageable-copy-out", 128 * UMX_MIB, pageable_copy, 1, 0, 36870},
     {HELD_OUT, "pageable-copy-out", 256 * UMX_MIB, pageable_copy, 1, 0, 73420},
-    {HELD_OUT, "copy-in-die", 4 * UMX_KIB, copy, DEVICE, DEVICE, 0},
-    {HELD_OUT, "copy-in-die", 128 * UMX_KIB, copy, DEVICE, DEVICE, 12.88},
-    {HELD_OUT, "copy-in-die", 512 * UMX_KIB, copy, DEVICE, DEVICE, 13.2},
-    {HELD_OUT, "copy-in-die", UMX_MIB, copy, DEVICE, DEVICE, 0},
-    {HELD_OUT, "copy-in-die", 8 * UMX_MIB, copy, DEVICE, DEVICE, 25},
-    {HELD_OUT, "copy-in-die", 16 * UMX_MIB, copy, DEVICE, DEVICE, 0},
+    {HELD_OUT, "copy-in-die", UMX_KIB, copy, DEVICE, DEVICE, 7.242},
+    {SEEN, "copy-in-die", 4 * UMX_KIB, copy, DEVICE, DEVICE, 0},
+    {HELD_OUT, "copy-in-die", 16 * UMX_KIB, copy, DEVICE, DEVICE, 10.82},
+    {SEEN, "copy-in-die", 128 * UMX_KIB, copy, DEVICE, DEVICE, 12.88},
+    {HELD_OUT, "copy-in-die", 256 * UMX_KIB, copy, DEVICE, DEVICE, 13.04},
+    {SEEN, "copy-in-die", 512 * UMX_KIB, copy, DEVICE, DEVICE, 13.2},
+    {SEEN, "copy-in-die", UMX_MIB, copy, DEVICE, DEVICE, 0},
+    {HELD_OUT, "copy-in-die", 4 * UMX_MIB, copy, DEVICE, DEVICE, 18.42},
+    {SEEN, "copy-in-die", 8 * UMX_MIB, copy, DEVICE, DEVICE, 25},
+    {SEEN, "copy-in-die", 16 * UMX_MIB, copy, DEVICE, DEVICE, 0},
+    {HELD_OUT, "prefetch-to-device", UMX_KIB, prefetch, 0, 0, 76.53},
+    {HELD_OUT, "prefetch-to-device", 16 * UMX_KIB, prefetch, 0, 0, 78.84},
     {HELD_OUT, "prefetch-to-device", 128 * UMX_KIB, prefetch, 0, 0, 94.47},
+    {HELD_OUT, "prefetch-to-device", 256 * UMX_KIB, prefetch, 0, 0, 115.1},
     {HELD_OUT, "prefetch-to-device", 512 * UMX_KIB, prefetch, 0, 0, 159.4},
     {HELD_OUT, "prefetch-to-device", UMX_MIB, prefetch, 0, 0, 0},
+    {HELD_OUT, "prefetch-to-device", 4 * UMX_MIB, prefetch, 0, 0, 807.2},
     {HELD_OUT, "prefetch-to-device", 8 * UMX_MIB, prefetch, 0, 0, 1578},
+    {HELD_OUT, "prefetch-to-host", UMX_KIB, prefetch, 1, 0, 200.1},
+    {HELD_OUT, "prefetch-to-host", 16 * UMX_KIB, prefetch, 1, 0, 202.1},
     {HELD_OUT, "prefetch-to-host", 128 * UMX_KIB, prefetch, 1, 0, 212.7},
+    {HELD_OUT, "prefetch-to-host", 256 * UMX_KIB, prefetch, 1, 0, 228.6},
     {HELD_OUT, "prefetch-to-host", 512 * UMX_KIB, prefetch, 1, 0, 256.8},
     {HELD_OUT, "prefetch-to-host", UMX_MIB, prefetch, 1, 0, 0},
+    {HELD_OUT, "prefetch-to-host", 4 * UMX_MIB, prefetch, 1, 0, 667.1},
     {HELD_OUT, "prefetch-to-host", 8 * UMX_MIB, prefetch, 1, 0, 1155},
-    {HELD_OUT, "zero-copy-read", 128 * UMX_KIB, sweep, READ, PINNED, 15.26},
-    {HELD_OUT, "zero-copy-read", 512 * UMX_KIB, sweep, READ, PINNED, 29.31},
-    {HELD_OUT, "zero-copy-read", UMX_MIB, sweep, READ, PINNED, 0},
-    {HELD_OUT, "zero-copy-read", 8 * UMX_MIB, sweep, READ, PINNED, 337.2},
+    {HELD_OUT, "zero-copy-read", 16 * UMX_KIB, sweep, READ, PINNED, 13.42},
+    {SEEN, "zero-copy-read", 128 * UMX_KIB, sweep, READ, PINNED, 15.26},
+    {HELD_OUT, "zero-copy-read", 256 * UMX_KIB, sweep, READ, PINNED, 18.89},
+    {SEEN, "zero-copy-read", 512 * UMX_KIB, sweep, READ, PINNED, 29.31},
+    {SEEN, "zero-copy-read", UMX_MIB, sweep, READ, PINNED, 0},
+    {HELD_OUT, "zero-copy-read", 4 * UMX_MIB, sweep, READ, PINNED, 173.2},
+    {SEEN, "zero-copy-read", 8 * UMX_MIB, sweep, READ, PINNED, 337.2},
     {HELD_OUT, "zero-copy-read", 16 * UMX_MIB, sweep, READ, PINNED, 0},
-    {HELD_OUT, "zero-copy-write", 128 * UMX_KIB, sweep, WRITE, PINNED, 17.97},
-    {HELD_OUT, "zero-copy-write", 512 * UMX_KIB, sweep, WRITE, PINNED, 32.96},
-    {HELD_OUT, "zero-copy-write", UMX_MIB, sweep, WRITE, PINNED, 0},
+    {HELD_OUT, "zero-copy-write", 16 * UMX_KIB, sweep, WRITE, PINNED, 13.3},
+    {SEEN, "zero-copy-write", 128 * UMX_KIB, sweep, WRITE, PINNED, 17.97},
+    {HELD_OUT, "zero-copy-write", 256 * UMX_KIB, sweep, WRITE, PINNED, 23.1},
+    {SEEN, "zero-copy-write", 512 * UMX_KIB, sweep, WRITE, PINNED, 32.96},
+    {SEEN, "zero-copy-write", UMX_MIB, sweep, WRITE, PINNED, 0},
+    {HELD_OUT, "zero-copy-write", 4 * UMX_MIB, sweep, WRITE, PINNED, 167},
     {HELD_OUT, "zero-copy-write", 8 * UMX_MIB, sweep, WRITE, PINNED, 323.9},
     {HELD_OUT, "zero-copy-write", 16 * UMX_MIB, sweep, WRITE, PINNED, 0},
-    {HELD_OUT, "write-in-die", 4 * UMX_KIB, sweep, WRITE, DEVICE, 0},
-    {HELD_OUT, "write-in-die", 128 * UMX_KIB, sweep, WRITE, DEVICE, 12.28},
-    {HELD_OUT, "write-in-die", 512 * UMX_KIB, sweep, WRITE, DEVICE, 12.55},
-    {HELD_OUT, "write-in-die", UMX_MIB, sweep, WRITE, DEVICE, 0},
-    {HELD_OUT, "write-in-die", 8 * UMX_MIB, sweep, WRITE, DEVICE, 14.44},
-    {HELD_OUT, "write-in-die", 16 * UMX_MIB, sweep, WRITE, DEVICE, 0},
+    {SEEN, "write-in-die", 4 * UMX_KIB, sweep, WRITE, DEVICE, 0},
+    {HELD_OUT, "write-in-die", 16 * UMX_KIB, sweep, WRITE, DEVICE, 12.26},
+    {SEEN, "write-in-die", 128 * UMX_KIB, sweep, WRITE, DEVICE, 12.28},
+    {HELD_OUT, "write-in-die", 256 * UMX_KIB, sweep, WRITE, DEVICE, 12.5},
+    {SEEN, "write-in-die", 512 * UMX_KIB, sweep, WRITE, DEVICE, 12.55},
+    {SEEN, "write-in-die", UMX_MIB, sweep, WRITE, DEVICE, 0},
+    {HELD_OUT, "write-in-die", 4 * UMX_MIB, sweep, WRITE, DEVICE, 13.37},
+    {SEEN, "write-in-die", 8 * UMX_MIB, sweep, WRITE, DEVICE, 14.44},
+    {SEEN, "write-in-die", 16 * UMX_MIB, sweep, WRITE, DEVICE, 0},
     {HELD_OUT, "write-in-die", UMX_GIB, long_sweep, WRITE, 0, 0},
+    {0},
+};
+
+/* AMD's lab notes give the times of the kernels alone. */
+static const struct figure lab_notes[] = {
     {HELD_OUT, "jacobi-update", 640 * UMX_MIB, long_sweep, UPDATE, 0, 0},
     {HELD_OUT, "jacobi-norm", 128 * UMX_MIB, norm, 0, 0, 0},
     {SEEN, "jacobi-stencil", 256 * UMX_MIB, plane, 0, 0, 0},
@@ -286,13 +330,13 @@ static const struct figure frontier[] = {
     {HELD_OUT, "copy-0-7", UMX_MIB, between, PEER_COPY, 7, 32.12},
     {HELD_OUT, "copy-0-7", UMX_GIB, between, PEER_COPY, 7, 21100},
     {HELD_OUT, "write-0-1", 4 * UMX_KIB, between, PEER_WRITE, 1, 12.28},
-    {HELD_OUT, "write-0-1", UMX_MIB, between, PEER_WRITE, 1, 19.28},
+    {SEEN, "write-0-1", UMX_MIB, between, PEER_WRITE, 1, 19.28},
     {HELD_OUT, "write-0-1", UMX_GIB, between, PEER_WRITE, 1, 7060},
     {HELD_OUT, "write-0-6", 4 * UMX_KIB, between, PEER_WRITE, 6, 12.26},
     {HELD_OUT, "write-0-6", UMX_MIB, between, PEER_WRITE, 6, 25.61},
     {HELD_OUT, "write-0-6", UMX_GIB, between, PEER_WRITE, 6, 13910},
     {SEEN, "write-0-2", 4 * UMX_KIB, between, PEER_WRITE, 2, 12.29},
-    {HELD_OUT, "write-0-2", UMX_MIB, between, PEER_WRITE, 2, 38.67},
+    {SEEN, "write-0-2", UMX_MIB, between, PEER_WRITE, 2, 38.67},
     {SEEN, "write-0-2", UMX_GIB, between, PEER_WRITE, 2, 27650},
     {HELD_OUT, "write-0-3", 4 * UMX_KIB, between, PEER_WRITE, 3, 12.25},
     {HELD_OUT, "write-0-3", UMX_MIB, between, PEER_WRITE, 3, 40.52},
@@ -332,16 +376,61 @@ static const struct figure mi300a[] = {
      AT_RATE(4 * UMX_GIB, 2620)},
     {HELD_OUT, "triad-by-1024", 4 * UMX_GIB, long_sweep, LONG_TRIAD, 1024,
      AT_RATE(4 * UMX_GIB, 3034)},
-    {HELD_OUT, "copy-in", 102400, copy, DEVICE, PINNED, AT_RATE(102400, 9.49743)},
-    {HELD_OUT, "copy-in", 1024000, copy, DEVICE, PINNED, AT_RATE(1024000, 38.6711)},
+    {HELD_OUT, "copy-in", 4096, copy, DEVICE, PINNED, AT_RATE(4096, 0.488303)},
+    {SEEN, "copy-in", 102400, copy, DEVICE, PINNED, AT_RATE(102400, 9.49743)},
+    {SEEN, "copy-in", 1024000, copy, DEVICE, PINNED, AT_RATE(1024000, 38.6711)},
     {HELD_OUT, "copy-in", 16855040, copy, DEVICE, PINNED, AT_RATE(16855040, 56.5121)},
-    {HELD_OUT, "pageable-copy-in", 1024, pageable_copy, 0, 0, 0},
-    {HELD_OUT, "pageable-copy-in", 1024000, pageable_copy, 0, 0, 0},
+    {HELD_OUT, "copy-out", 4096, copy, PINNED, DEVICE, AT_RATE(4096, 0.499691)},
+    {HELD_OUT, "copy-out", 102400, copy, PINNED, DEVICE, AT_RATE(102400, 10.1851)},
+    {HELD_OUT, "copy-out", 1024000, copy, PINNED, DEVICE, AT_RATE(1024000, 40.1371)},
+    {HELD_OUT, "copy-out", 16855040, copy, PINNED, DEVICE, AT_RATE(16855040, 56.562)},
+    {HELD_OUT, "copy-in-gpu", 4096, copy, DEVICE, DEVICE, AT_RATE(4096, 2.18897)},
+    {HELD_OUT, "copy-in-gpu", 102400, copy, DEVICE, DEVICE, AT_RATE(102400, 50.8133)},
     {SEEN, "copy-in-gpu", 1024000, copy, DEVICE, DEVICE, AT_RATE(1024000, 474.861)},
     {HELD_OUT, "copy-in-gpu", 16855040, copy, DEVICE, DEVICE, AT_RATE(16855040, 1911.12)},
     {HELD_OUT, "copy-in-gpu", 67186688, long_copy, DEVICE, DEVICE, AT_RATE(67186688, 1933.43)},
     {SEEN, "copy-0-1", UMX_GIB, between, PEER_COPY, 1, AT_RATE(UMX_GIB, 93.2)},
     {SEEN, "write-0-1", UMX_GIB, between, PEER_WRITE, 1, AT_RATE(UMX_GIB, 103.5)},
+    {0},
+};
+
+/* Wahlgren timed each pageable copy alone, by the host's clock. */
+static const struct figure mi300a_pageable[] = {
+    {SEEN, "pageable-copy-in", 1024, pageable_copy, 0, 0, 0},
+    {SEEN, "pageable-copy-in", 1024000, pageable_copy, 0, 0, 0},
+    {HELD_OUT, "pageable-copy-out", 4096, pageable_copy, 1, 0, AT_RATE(4096, 0.642828)},
+    {HELD_OUT, "pageable-copy-out", 102400, pageable_copy, 1, 0, AT_RATE(102400, 6.384)},
+    {HELD_OUT, "pageable-copy-out", 1024000, pageable_copy, 1, 0, AT_RATE(1024000, 13.8898)},
+    {HELD_OUT, "pageable-copy-out", 16855040, pageable_copy, 1, 0, AT_RATE(16855040, 55.9181)},
+    {0},
+};
+
+/* Wahlgren ran the same benchmark on an MI250X. It uses no events. */
+static const struct figure mi250x_series[] = {
+    {SEEN, "copy-in", 4096, copy, DEVICE, PINNED, AT_RATE(4096, 0.724192)},
+    {SEEN, "copy-in", 102400, copy, DEVICE, PINNED, AT_RATE(102400, 8.65631)},
+    {SEEN, "copy-in", 1024000, copy, DEVICE, PINNED, AT_RATE(1024000, 21.0813)},
+    {SEEN, "copy-in", 16855040, copy, DEVICE, PINNED, AT_RATE(16855040, 24.8708)},
+    {SEEN, "copy-out", 4096, copy, PINNED, DEVICE, AT_RATE(4096, 0.732234)},
+    {SEEN, "copy-out", 102400, copy, PINNED, DEVICE, AT_RATE(102400, 8.79819)},
+    {SEEN, "copy-out", 1024000, copy, PINNED, DEVICE, AT_RATE(1024000, 21.202)},
+    {SEEN, "copy-out", 16855040, copy, PINNED, DEVICE, AT_RATE(16855040, 24.7239)},
+    {SEEN, "copy-in-gpu", 4096, copy, DEVICE, DEVICE, AT_RATE(4096, 1.91245)},
+    {SEEN, "copy-in-gpu", 102400, copy, DEVICE, DEVICE, AT_RATE(102400, 47.9639)},
+    {SEEN, "copy-in-gpu", 1024000, copy, DEVICE, DEVICE, AT_RATE(1024000, 406.207)},
+    {SEEN, "copy-in-gpu", 16855040, copy, DEVICE, DEVICE, AT_RATE(16855040, 605.448)},
+    {0},
+};
+
+static const struct figure mi250x_pageable[] = {
+    {SEEN, "pageable-copy-in", 4096, pageable_copy, 0, 0, AT_RATE(4096, 0.692212)},
+    {SEEN, "pageable-copy-in", 102400, pageable_copy, 0, 0, AT_RATE(102400, 8.58306)},
+    {SEEN, "pageable-copy-in", 1024000, pageable_copy, 0, 0, AT_RATE(1024000, 12.7658)},
+    {SEEN, "pageable-copy-in", 16855040, pageable_copy, 0, 0, AT_RATE(16855040, 24.7203)},
+    {SEEN, "pageable-copy-out", 4096, pageable_copy, 1, 0, AT_RATE(4096, 0.623007)},
+    {SEEN, "pageable-copy-out", 102400, pageable_copy, 1, 0, AT_RATE(102400, 7.48028)},
+    {SEEN, "pageable-copy-out", 1024000, pageable_copy, 1, 0, AT_RATE(1024000, 11.4173)},
+    {SEEN, "pageable-copy-out", 16855040, pageable_copy, 1, 0, AT_RATE(16855040, 24.593)},
     {0},
 };
 
@@ -362,17 +451,22 @@ static const struct figure mi300x[] = {
     {0},
 };
 
-static const struct figure *figures_of(const char *name)
-{
-    static const struct {
-        const char *name;
-        const struct figure *figures;
-    } tables[] = {{"mi210", mi210}, {"frontier", frontier}, {"mi300a", mi300a}, {"mi300x", mi300x}};
-    for (size_t i = 0; i < UMX_COUNT(tables); i++)
-        if (strcmp(tables[i].name, name) == 0)
-            return tables[i].figures;
-    return mi250x;
-}
+/** Figures of one machine that were timed in one way. */
+static const struct {
+    const char *machine;
+    enum stopwatch stopwatch;
+    const struct figure *figures;
+} tables[] = {
+    {"mi250x", BETWEEN_EVENTS, mi250x},
+    {"mi250x", WORK_ALONE, lab_notes},
+    {"mi210", WORK_ALONE, mi210},
+    {"frontier", BETWEEN_EVENTS, frontier},
+    {"mi250x-no-events", WORK_ALONE, mi250x_series},
+    {"mi250x-no-events", HOST_CLOCK, mi250x_pageable},
+    {"mi300a", WORK_ALONE, mi300a},
+    {"mi300a", HOST_CLOCK, mi300a_pageable},
+    {"mi300x", WORK_ALONE, mi300x},
+};
 
 /** @return 0 if neither the figure nor the catalogue has a time. */
 static double published_seconds(const char *gpu, const struct figure *f)
@@ -383,16 +477,28 @@ static double published_seconds(const char *gpu, const struct figure *f)
     return listed->seconds > 0 ? listed->seconds : (double)f->bytes / listed->gb_per_s / 1e9;
 }
 
-int main(int argc, char **argv)
+static bool print_figures(const char *machine, const struct figure *figures)
 {
-    const char *gpu = argc > 1 ? argv[1] : "mi250x";
-    for (const struct figure *f = figures_of(gpu); f->role; f++) {
-        double seconds = published_seconds(gpu, f);
+    for (const struct figure *f = figures; f->role; f++) {
+        double seconds = published_seconds(machine, f);
         if (seconds == 0) {
             fprintf(stderr, "the catalogue has no %s of %zu bytes\n", f->quantity, f->bytes);
-            return 2;
+            return false;
         }
         printf("%s %s %zu %.6g %.6g\n", f->role, f->quantity, f->bytes, f->model(f), seconds);
+    }
+    return true;
+}
+
+int main(int argc, char **argv)
+{
+    const char *machine = argc > 1 ? argv[1] : "mi250x";
+    for (size_t i = 0; i < UMX_COUNT(tables); i++) {
+        if (strcmp(tables[i].machine, machine) != 0)
+            continue;
+        use_stopwatch(tables[i].stopwatch);
+        if (!print_figures(machine, tables[i].figures))
+            return 2;
     }
     return 0;
 }

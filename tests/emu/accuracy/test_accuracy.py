@@ -16,20 +16,26 @@ MOST_PEER_ERROR = 0.15
 KIB, MIB = 1 << 10, 1 << 20
 
 MACHINES = {"mi250x": ("mi250x", 1), "mi210": ("mi210", 1), "frontier": ("mi250x", 8),
-            "mi300a": ("mi300a", 2), "mi300x": ("mi300x", 2)}
-DIES, NODE, MI300 = ("mi250x", "mi210"), ("frontier",), ("mi300a", "mi300x")
-
-IN_DIE = "copy-in-die", "write-in-die"
-
-# These miss the target, as the manual says. A figure joins them only when it is first scored.
-MISSES = {("pageable-copy-in", 4 * KIB)} | {
-    (quantity, size) for quantity in IN_DIE for size in (4 * KIB, 128 * KIB, 512 * KIB, MIB)}
+            "mi250x-no-events": ("mi250x", 1), "mi300a": ("mi300a", 2),
+            "mi300x": ("mi300x", 2)}
+DIES, NODE = ("mi250x", "mi210"), ("frontier",)
+ON_ROCM_6 = "mi250x-no-events", "mi300a", "mi300x"
+BY_HOST_CLOCK = "mi250x-no-events", "mi300a"
 
 # ROCm 5 lets these fault the pages in, as it did for their source. Later releases pin the pages.
 MISSES_AFTER_ROCM_5 = {(f"pageable-copy-{way}", size * MIB)
                        for way in ("in", "out") for size in (32, 64, 128, 256)}
 
-MI300_MISSES = {("pageable-copy-in", KIB), ("pageable-copy-in", 1000 * KIB)}
+# They also send these through a copy engine, where the source's release seems to have used the CPU.
+MISSES_AFTER_ROCM_5 |= {("pageable-copy-in", KIB), ("pageable-copy-in", 4 * KIB)}
+
+# These miss the target, as the manual says: the CPU's copy to a staging buffer takes no time.
+STAGED_COPIES = {(machine, f"pageable-copy-{way}", 1000 * KIB)
+                 for machine in BY_HOST_CLOCK for way in ("in", "out")}
+
+# ROCm 7 makes these with a kernel, where the source's release used a copy engine.
+MISSES_ON_ROCM_7 = {("mi250x-no-events", "copy-in", 4 * KIB), ("mi300a", "copy-in", 4 * KIB),
+                    ("mi300a", "copy-out", 4 * KIB), ("mi300a", "pageable-copy-out", 100 * KIB)}
 
 Figure = collections.namedtuple("Figure", "gpu role quantity bytes modelled published ratio")
 
@@ -44,7 +50,8 @@ def figures_of(name):
     support.require(program, "hipcc")
     platform, gpus = MACHINES[name]
     result = support.run(program, name, LD_PRELOAD=support.EMULATOR, UMX_EMU_PLATFORM=platform,
-                         UMX_EMU_GPUS=gpus, HSA_XNACK=int(is_rocm_5()))
+                         UMX_EMU_GPUS=gpus, HSA_XNACK=int(is_rocm_5()),
+                         UMX_EMU_HOST_CLOCK="modelled" if name in BY_HOST_CLOCK else "real")
     assert result.returncode == 0, result
     found = []
     for role, quantity, size, *times in map(str.split, result.stdout.splitlines()):
@@ -104,13 +111,8 @@ class Accuracy(unittest.TestCase):
         self.assertLess(median_error(), MOST_MEDIAN_ERROR)
 
     def test_only_the_known_misses_are_beyond_the_factor(self):
-        known = MISSES if is_rocm_5() else MISSES | MISSES_AFTER_ROCM_5
+        known = set() if is_rocm_5() else MISSES_AFTER_ROCM_5
         self.assertLessEqual({(f.quantity, f.bytes) for f in figures() if is_miss(f)}, known)
-
-    def test_the_misses_within_the_die_fall_short_by_what_the_manual_says(self):
-        gaps = [round((f.published - f.modelled) * 1e6) for f in figures()
-                if f.quantity in IN_DIE and is_miss(f)]
-        self.assertIn(f"{min(gaps)} to {max(gaps)} µs too short", manual())
 
     def test_the_manual_gives_these_errors(self):
         """They are for ROCm 5. Later releases copy in other ways and have other compilers."""
@@ -132,22 +134,23 @@ class Accuracy(unittest.TestCase):
         if is_rocm_5():
             self.assert_near(figures(NODE))
         else:
-            self.assert_near(f for f in figures(MI300) if f.quantity.endswith("-0-1"))
+            self.assert_near(f for f in figures(ON_ROCM_6) if f.quantity.endswith("-0-1"))
 
     def test_the_manual_gives_the_errors_of_nodes_and_of_mi300(self):
         if is_rocm_5():
             self.assert_in_manual(NODE)
         else:
-            self.assertLess(median_error(MI300), MOST_MEDIAN_ERROR)
-            self.assertLessEqual({(f.quantity, f.bytes) for f in figures(MI300) if is_miss(f)},
-                                 MI300_MISSES)
-            for row in table(MI300):
+            self.assertLess(median_error(ON_ROCM_6), MOST_MEDIAN_ERROR)
+            self.assertLessEqual(
+                {(f.gpu, f.quantity, f.bytes) for f in figures(ON_ROCM_6) if is_miss(f)},
+                STAGED_COPIES | (MISSES_ON_ROCM_7 if support.hip_release() >= (7, 0) else set()))
+            for row in table(ON_ROCM_6):
                 self.assertIn(row[:row.rindex("`")], manual())
 
 
 if __name__ == "__main__":
     if "--print" in sys.argv:
-        for group in (DIES, NODE) if is_rocm_5() else (MI300,):
+        for group in (DIES, NODE) if is_rocm_5() else (ON_ROCM_6,):
             print(*table(group), summary(group), sep="\n")
     else:
         support.main()

@@ -1,5 +1,5 @@
-/* Work of the kinds for which times are published. Each function runs it, and returns the seconds
- * between two HIP events around it. A failed call ends the program. */
+/* Work of the kinds for which times are published. Each function runs it, and returns its seconds
+ * by the chosen stopwatch. A failed call ends the program. */
 #ifndef UMX_TESTS_EMU_WORKLOADS_H
 #define UMX_TESTS_EMU_WORKLOADS_H
 
@@ -8,6 +8,15 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+/** How a source timed its work. */
+enum stopwatch {
+    BETWEEN_EVENTS, /**< One piece of work between two HIP events. */
+    WORK_ALONE,     /**< By a profiler, or as the mean of a long series. */
+    HOST_CLOCK,     /**< One piece of work and the wait for it. Needs the modelled host clock. */
+};
+
+void use_stopwatch(enum stopwatch chosen);
 
 enum memory { DEVICE, PINNED };
 enum sweep { WRITE, READ, SCALE, TRIAD, LONG_TRIAD, THREE_POINTS, FIVE_POINTS, UPDATE };

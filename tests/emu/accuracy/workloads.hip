@@ -2,6 +2,7 @@
 
 #include <hip/hip_runtime.h>
 
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -26,7 +27,7 @@ static double *block(memory kind, int which = 0)
     return static_cast<double *>(*kept);
 }
 
-template <typename Work> static double timed(Work work)
+template <typename Work> static double between_events(Work work)
 {
     hipEvent_t start, stop;
     float ms;
@@ -41,6 +42,30 @@ template <typename Work> static double timed(Work work)
     need(hipEventDestroy(start));
     need(hipEventDestroy(stop));
     return ms / 1e3;
+}
+
+template <typename Work> static double by_host_clock(Work work)
+{
+    need(hipDeviceSynchronize());
+    auto start = std::chrono::steady_clock::now();
+    work();
+    need(hipDeviceSynchronize());
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+static stopwatch in_use;
+
+void use_stopwatch(stopwatch chosen)
+{
+    in_use = chosen;
+}
+
+template <typename Work> static double timed(Work work)
+{
+    if (in_use == HOST_CLOCK)
+        return by_host_clock(work);
+    double seconds = between_events(work);
+    return in_use == WORK_ALONE ? seconds - between_events([] {}) : seconds;
 }
 
 double time_copy(memory to, memory from, size_t bytes)

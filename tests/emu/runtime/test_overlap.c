@@ -35,6 +35,11 @@ static void sweep_host(int i)
     launch_increment(on_host[i], BYTES, streams[i]);
 }
 
+static void nothing(int i)
+{
+    (void)i;
+}
+
 static void delay(int i)
 {
     launch_delay(DELAY_CYCLES, streams[i]);
@@ -120,9 +125,10 @@ START_TEST(work_that_needs_different_things_takes_as_long_as_the_longer)
     start_streams(0);
     for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++) {
         double first = together(pairs[i][0], NULL, us), second = together(pairs[i][1], NULL, us);
+        double event = together(nothing, NULL, us);
         double before = modelled_us(), both = together(pairs[i][0], pairs[i][1], us);
         ck_assert_double_eq_tol(both, first > second ? first : second, 0.1);
-        ck_assert_double_eq_tol(modelled_us() - before, both, 0.1);
+        ck_assert_double_eq_tol(modelled_us() - before, event + both, 0.1);
     }
 }
 END_TEST

@@ -5,6 +5,9 @@
 
 #define BYTES (16 * MIB)
 
+#define LAUNCH_US 2.14
+#define EVENT_US (9.606 - LAUNCH_US)
+
 enum { REPEATS = 3, ADDS = 1 << 15 };
 
 /** Times @p work several times, each after @p reset, and checks that the times are one. */
@@ -87,10 +90,10 @@ START_TEST(streaming_follows_the_link_and_hbm)
 {
     start_gpu(false);
     void *pinned = allocate(PINNED, BYTES);
-    assert_rate(repeat(NULL, read_on_gpu, pinned), 25.11, 1.016);
+    assert_rate(repeat(NULL, read_on_gpu, pinned), 25.11, 1.012);
     assert_rate(repeat(NULL, write_on_gpu, pinned), 26.21, 1.010);
-    assert_near(repeat(NULL, read_on_gpu, allocate(DEVICE, BYTES)), 3.74 + BYTES / 1336.35e3,
-                0.999);
+    assert_near(repeat(NULL, read_on_gpu, allocate(DEVICE, BYTES)),
+                EVENT_US + LAUNCH_US + BYTES / 1336.35e3, 1.000);
 }
 END_TEST
 
@@ -110,7 +113,7 @@ START_TEST(migration_follows_faults_prefetches_and_touches)
 {
     start_gpu(true);
     void *block = allocate(MANAGED, BYTES);
-    assert_rate(repeat(to_host, read_on_gpu, block), 5.036, 1.092);
+    assert_rate(repeat(to_host, read_on_gpu, block), 5.036, 1.093);
     assert_rate(repeat(to_host, to_device, block), 5.287, 1.003);
     double back = repeat(to_device, to_host, block);
     assert_rate(back, 7.715, 1.092);
@@ -122,9 +125,9 @@ START_TEST(contended_atomics_follow_the_published_pair)
 {
     start_gpu(false);
     void *sums = allocate(DEVICE, PAGE);
-    assert_near(repeat(NULL, add_in_hardware, sums), 3.139e3 / 1e7 * 16 * ADDS, 1.023);
+    assert_near(repeat(NULL, add_in_hardware, sums), 3.139e3 / 1e7 * 16 * ADDS, 1.058);
     ck_assert_uint_eq(emulator_counts().cas_retries, 0);
-    assert_near(repeat(NULL, add_by_cas, sums), 3.578e6 / 1e7 * ADDS, 1.000);
+    assert_near(repeat(NULL, add_by_cas, sums), 3.578e6 / 1e7 * ADDS, 1.001);
     ck_assert_uint_ge(emulator_counts().cas_retries, (uint64_t)REPEATS * ADDS);
 }
 END_TEST
@@ -137,8 +140,32 @@ START_TEST(no_event_falls_back_on_the_hosts_clock)
     for (int i = 0; i < 2000; i++) {
         start_timer();
         launch_fill(block, PAGE, 1);
-        ck_assert_double_eq_tol(stop_timer_us(), 3.74, 0.04);
+        ck_assert_double_eq_tol(stop_timer_us(), EVENT_US + LAUNCH_US, 0.04);
     }
+}
+END_TEST
+
+/* The runtime can send the same packet for both. */
+START_TEST(each_event_takes_time_and_a_wait_takes_none)
+{
+    hipEvent_t event;
+    start_gpu(false);
+    HIP(hipEventCreate(&event));
+    void *block = allocate(DEVICE, PAGE);
+    launch_fill(block, PAGE, 1);
+    double alone = 0;
+    for (int events = 0; events <= 600; events += 300) {
+        start_timer();
+        launch_fill(block, PAGE, 1);
+        HIP(hipDeviceSynchronize());
+        for (int i = 0; i < events; i++)
+            HIP(hipEventRecord(event, NULL));
+        HIP(hipDeviceSynchronize());
+        double us = stop_timer_us();
+        alone = events ? alone : us;
+        ck_assert_double_eq_tol(us, alone + events * EVENT_US, 0.02 * events + 0.01);
+    }
+    ck_assert_double_eq_tol(alone, EVENT_US + LAUNCH_US, 0.04);
 }
 END_TEST
 
@@ -153,8 +180,12 @@ START_TEST(only_coarse_grained_host_memory_is_cached)
 {
     start_gpu(false);
     double once = MIB / 25.21e3;
-    ck_assert_double_eq_tol(repeat(NULL, reread, allocate(PINNED, MIB)), 13.34 + READERS * once, 1);
-    ck_assert_double_lt(repeat(NULL, reread, allocate(PINNED_COARSE, MIB)), 2 * once);
+    ck_assert_double_eq_tol(repeat(NULL, reread, allocate(PINNED, MIB)),
+                            EVENT_US + LAUNCH_US + 13.34 - 12.27 + READERS * once, 1);
+    void *coarse = allocate(PINNED_COARSE, MIB);
+    start_timer();
+    reread(coarse);
+    ck_assert_double_lt(stop_timer_us(), 2 * once);
 }
 END_TEST
 
@@ -173,8 +204,8 @@ START_TEST(bank_conflicts_bound_a_kernel_at_the_rate_of_lds)
     start_gpu(false);
     void *block = allocate(DEVICE, PAGE);
     double us = 256 * 513 * sizeof(unsigned) / (17717.8e3 / 104);
-    ck_assert_double_eq_tol(repeat(NULL, conflict_in_16_ways, block), 16 * us, 0.1);
-    ck_assert_double_eq_tol(repeat(NULL, conflict_in_32_ways, block), 32 * us, 0.1);
+    ck_assert_double_eq_tol(repeat(NULL, conflict_in_16_ways, block), EVENT_US + 16 * us, 0.1);
+    ck_assert_double_eq_tol(repeat(NULL, conflict_in_32_ways, block), EVENT_US + 32 * us, 0.1);
 }
 END_TEST
 
@@ -212,6 +243,7 @@ Suite *test_suite(void)
         migration_follows_faults_prefetches_and_touches,
         contended_atomics_follow_the_published_pair,
         no_event_falls_back_on_the_hosts_clock,
+        each_event_takes_time_and_a_wait_takes_none,
         only_coarse_grained_host_memory_is_cached,
         bank_conflicts_bound_a_kernel_at_the_rate_of_lds,
         work_without_a_published_rate_is_flagged,
