@@ -32,8 +32,8 @@ static bool falls_to_cpu(struct block to, struct block from, int way)
            !other_end_is_device;
 }
 
-/* A program can take its turn after any copy that it waits for.
- * @return Whether a replaced block is at either end. */
+/* After any copy that the program waits for, the CPU may touch the blocks. @return Whether a
+ * replaced block is the source or the target. */
 static bool note_copy(const void *to, const void *from, size_t bytes, int way)
 {
     struct block target = blocks_holding(to), source = blocks_holding(from);

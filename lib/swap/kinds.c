@@ -28,7 +28,7 @@ static int from_pinned_coarse(void **start, size_t bytes)
     return NEXT(hipHostMalloc)(start, bytes, HIP_HOST_NON_COHERENT);
 }
 
-/* Advice and registration belong to pages, so a block shares none. */
+/* Advice and registration apply to whole pages, so a block must not share a page with another. */
 static int from_system(void **start, size_t bytes)
 {
     *start = NEXT(aligned_alloc)(UMX_PAGE_BYTES, umx_round_up(bytes, UMX_PAGE_BYTES));

@@ -98,7 +98,7 @@ class Command(WithFiles):
 
     def test_what_a_strategy_takes_for_granted_is_said(self):
         for options, name, words in [
-            ("--target mi250x --size 1GB --cpu none --gpu read", "device", "first contents"),
+            ("--target mi250x --size 1GB --cpu none --gpu read", "device", "initialise"),
             ("--target mi210 --size 900TB", "zero-copy", "host has to hold"),
             ("--target mi210 --size 1GB --atomics int", "managed-prefetch", "silently lost"),
             ("--target mi300a --size 1GB", "copy-pinned", "HSA_ENABLE_SDMA=0"),

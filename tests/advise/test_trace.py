@@ -80,15 +80,38 @@ class Trace(WithFiles):
             self.assertIn(words, summary["text"])
 
     def test_launches_that_arrays_share_count_once(self):
-        summary = self.of_one_kernel(6000, 0.03, "read", "read")
+        summary = self.of_one_kernel(6000, 0.02, "read", "read")
         self.assertEqual([change["strategy"] for change in summary["changes"]], ["copy-pinned"] * 2)
-        self.assertAlmostEqual(summary["seconds"], 0.03, delta=0.003)
+        self.assertAlmostEqual(summary["seconds"], 0.02, delta=0.002)
 
     def test_no_command_leaves_a_shared_fault_in_place(self):
         accesses = ["read"] * 4 + ["write"] * 2
         self.assertEqual(len(self.of_one_kernel(20, 0.015, *accesses)["commands"]), 1)
-        shared = self.of_one_kernel(20, 0.0024, *accesses)
+        shared = self.of_one_kernel(20, 0.0022, *accesses)
         self.assertEqual((len(shared["changes"]), shared["commands"]), (5, []))
+
+    def test_sizes_have_the_units_of_the_trace(self):
+        file = self.save(trace(block(11, size=400000, use=COUNTED)))
+        screen = ask("--all --trace", file).stdout
+        self.assertIn("391 KiB", screen)
+        self.assertNotRegex(screen, r"\d [kMG]B\b")
+
+    def test_a_command_for_an_mi300_says_what_it_needs(self):
+        file = self.save(trace(block(11, use=COUNTED)))
+        self.assertNotIn("commands_need", advice("--trace", file)["summary"])
+        screen = " ".join(ask("--target mi300a --trace", file).stdout.split())
+        self.assertRegex(screen, r"umx try .* This needs ROCm 6 .* --offload-arch=gfx942")
+
+    def test_pinning_that_no_command_can_check_is_said(self):
+        copies = {"count": 1, "bytes": 80000, "pageable_bytes": 80000, "whole": 1}
+        use = {**USE, "steps": 1, "passes": 32, "waits": 0, "cpu": "write", "copies_in": copies,
+               "bytes_read": 32 * 80000, "bytes_written": 32 * 80000}
+        device = block(11, kind="device", size=80000, use=use)
+        unnamed = {"kind": "system", "bytes": 4096, "faults": 1, "bytes_to_device": 0}
+        named = block(9, kind="system", size=80000, faults=1, bytes_copied_out=80000)
+        for host, is_said in (unnamed, True), (named, False):
+            notes = advice("--trace", self.save(trace(device, host)))["notes"]
+            self.assertEqual("no umx try command" in " ".join(notes), is_said)
 
     def test_what_is_absent_is_assumed_aloud(self):
         bare, faulted, unused = self.sites(block(1, use={"launches": 8}), block(2, faults=3),

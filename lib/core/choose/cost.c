@@ -97,8 +97,9 @@ static struct umx_term far_pass(const struct bill *bill, enum umx_rate rate, dou
     return term;
 }
 
-/* Unless a survey has timed it, a pass over device memory is priced so that it cannot beat copies
- * of the same pages: as a pass over host memory, and a copy of each page both ways. */
+/* No rate is published for a CPU pass over device memory. Unless a survey has timed it, it is
+ * priced as a pass over host memory plus a copy of each page in both directions. So it can never
+ * beat the strategies that copy. */
 static void add_cpu_passes_of(struct bill *bill, double count, double bytes)
 {
     const struct umx_route *route = bill->route;
@@ -143,7 +144,8 @@ static struct umx_term local_pass(const struct bill *bill)
     return price(bill, local_rate(bill->route), traffic.read + traffic.written);
 }
 
-/* A figure over a range of sizes has the launch in it, and a bare rate has not. */
+/* Times that are published for several sizes include the kernel's launch. A single rate does
+ * not. */
 static bool needs_launch(const struct bill *bill, enum umx_rate rate)
 {
     return bill->rates[rate].count == 1;

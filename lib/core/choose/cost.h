@@ -15,7 +15,7 @@ struct umx_term {
     double each;  /**< Seconds, or NAN if there is no figure. */
     umx_basis basis;
     const char *source, *assumption;
-    bool penalty; /**< No rate is known, and it is priced so as not to win on a guess. */
+    bool penalty; /**< No rate is known, so the price is high on purpose. */
 };
 
 enum { UMX_MOST_TERMS = 16 };

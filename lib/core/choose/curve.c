@@ -33,7 +33,8 @@ double umx_curve_seconds(const struct umx_curve *curve, double bytes)
     while (point < last && point->bytes < bytes)
         point++;
     double slope = slope_before(point);
-    /* The last slope leaves out the latency. The bounds keep noise from being magnified. */
+    /* Beyond the last point, the slope between the last two points is used, which leaves out the
+     * latency. It is bounded so that noise in those two points is not magnified. */
     if (bytes > last->bytes)
         slope = fmin(fmax(slope, mean_slope / 2), mean_slope);
     return point->seconds + (bytes - point->bytes) * slope;

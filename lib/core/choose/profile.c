@@ -80,7 +80,8 @@ static void take_time(const struct umx_row *row, umx_kind kind, struct umx_curve
         umx_curve_add(&curves[rate], row->bytes, row->seconds);
 }
 
-/* The kinds of a family come from one call, so the first row of each size speaks for them all. */
+/* All the kinds of a family are allocated by the same call, so the first row of each size is used
+ * for all of them. */
 static void take_life(const struct umx_row *row, struct umx_curve *stages)
 {
     for (enum umx_life stage = 0; stage < UMX_LIFE_STAGES; stage++)

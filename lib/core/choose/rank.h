@@ -39,7 +39,7 @@ enum umx_need { UMX_NEED_SHARING, UMX_NEED_ATOMICS, UMX_NEED_MALLOC, UMX_NEED_SI
 struct umx_conflict {
     /** For each need, the best strategy if it alone were given up, or NULL if none. */
     const struct umx_strategy *without[UMX_NEEDS];
-    bool conflicting; /**< Needs are at odds, as against one that cannot be met. */
+    bool conflicting; /**< Two needs conflict. If false, a single need cannot be met. */
     char summary[400];
 };
 

@@ -13,7 +13,8 @@
 #define SURELY_IN_HEAP (128 * UMX_KIB)
 #define MAYBE_IN_HEAP (32 * UMX_MIB)
 
-/* A copy moves the whole buffer. So a side that writes only a part needs the other's results. */
+/* A copy moves the whole buffer. So if the CPU or the GPU writes only a part, it first needs the
+ * other's results, or its copy would overwrite them. */
 static void plan_copies(struct umx_route *route)
 {
     const umx_workload *work = route->work;

@@ -14,13 +14,13 @@ struct umx_route {
     umx_when to_device, to_host; /**< The copies or prefetches that the program makes. */
     umx_copies in, out;          /**< Those copies, counted. */
     bool on_host;                /**< Kernels use it over the link. */
-    bool may_be_on_host;         /**< They might, although it is priced as if they did not. */
-    bool on_demand;              /**< The GPU reaches it through XNACK. */
-    bool migrates;               /**< A GPU touch pulls its pages in. */
-    bool returns;                /**< A CPU touch pulls them back. */
-    bool thrashes;               /**< A pass touches more than the GPU holds. */
-    bool cached;                 /**< The GPU's cache serves the repeats within a pass. */
-    double paged_bytes;          /**< What a pass touches, in whole units of migration. */
+    bool may_be_on_host; /**< Kernels might use it over the link, but the price assumes not. */
+    bool on_demand;      /**< The GPU reaches it through XNACK. */
+    bool migrates;       /**< A GPU touch pulls its pages in. */
+    bool returns;        /**< A CPU touch pulls them back. */
+    bool thrashes;       /**< A pass touches more than the GPU holds. */
+    bool cached;         /**< The GPU's cache serves the repeats within a pass. */
+    double paged_bytes;  /**< What a pass touches, in whole units of migration. */
     double cpu_part; /**< The bytes that the CPU touches in a later step, or 0 if no fewer than in
                           the first. */
     double cpu_paged_bytes; /**< The same in whole units of migration. */

@@ -87,8 +87,8 @@ static const char *stale(const struct umx_route *route, umx_basis *basis)
         return "Each side has its own copy, so during a kernel one reads stale data.";
     *basis = gpu_side(route)->basis;
     if (gpu_side(route)->grain == UMX_GRAIN_COARSE)
-        return "Coarse-grained memory is coherent only between kernels, so during one a side can "
-               "read stale data.";
+        return "Coarse-grained memory is coherent only between kernels, so during a kernel the CPU "
+               "or the GPU can read stale data.";
     *basis = route->node->survey_basis;
     return gpu_side(route)->incoherent ? "In the survey one side read stale data during a kernel."
                                        : NULL;
@@ -125,8 +125,8 @@ static const char *loses_cpu_updates(const struct umx_route *route, umx_basis *b
     if (!route->node->private_fp_adds || !(work->atomics & UMX_UPDATES_FP) || !work->shared ||
         !(work->cpu & UMX_USE_WRITE) || !route->may_be_on_host)
         return NULL;
-    return "On host memory this GPU's FP atomics are a plain load and store to the CPU, whose own "
-           "updates during a kernel can be lost.";
+    return "On host memory the CPU sees this GPU's FP atomics as a plain load and a store, so "
+           "updates that the CPU makes during a kernel can be lost.";
 }
 
 static const char *loses_integers(const struct umx_route *route, umx_basis *basis)

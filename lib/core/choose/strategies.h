@@ -14,7 +14,7 @@ struct umx_strategy {
 
 enum { UMX_STRATEGIES = 13 };
 
-/** Of two that take the same time, the earlier is preferred. */
+/** If two strategies take the same time, the earlier one is preferred. */
 extern const struct umx_strategy umx_strategies[UMX_STRATEGIES];
 
 /** `device` as `umx try` runs it for a program that has copies. It is not in the table. */

@@ -167,7 +167,7 @@ static struct umx_text way_out(enum umx_need need, const umx_workload *work, con
 {
     static const char *const ways[UMX_NEEDS] = {
         [UMX_NEED_SHARING] =
-            "Keep the CPU off it during kernels, with flags in a block of their own",
+            "Do not let the CPU use it while a kernel runs (put any flags in a separate block)",
         [UMX_NEED_ATOMICS] = "Write the atomics as CAS loops (which --atomics int-add stands for)",
         [UMX_NEED_MALLOC] = "Change the allocator",
         [UMX_NEED_SIZE] = "Work on it in pieces",

@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "base/util.h"
+#include "tools/render/terminal.h"
 
 #include <math.h>
 #include <string.h>
@@ -65,6 +66,27 @@ static struct umx_text command_start(const struct trials *trials, const struct u
                                          : umx_command_emulator(node, trace).text);
 }
 
+static bool is_gfx942(const char *processor)
+{
+    return processor && strcmp(processor, "gfx942") == 0;
+}
+
+void umx_command_add_needs(json_t *answer, const struct umx_node *node, const json_t *trace)
+{
+    const struct umx_platform *traced = umx_trace_platform(trace);
+    if (json_array_size(json_object_get(answer, "commands")) > 0 && is_gfx942(node->processor) &&
+        !(traced && is_gfx942(traced->specs.processor)))
+        umx_json_set_text(answer, "commands_need",
+                          "This needs ROCm 6 or later, also on the emulator. First build the "
+                          "program with --offload-arch=gfx942.");
+}
+
+void umx_command_print_needs(const json_t *answer, FILE *stream)
+{
+    if (json_object_get(answer, "commands_need"))
+        umx_paragraph(stream, "  ", umx_json_get_text(answer, "commands_need"));
+}
+
 struct umx_text umx_command_program(const json_t *trace)
 {
     const json_t *words = json_object_get(json_object_get(trace, "program"), "command"), *word;
@@ -100,6 +122,19 @@ static bool is_host_end(const struct umx_call_site *site)
     return !site->seen.used && site->seen.copied && site->seen.kind == UMX_KIND_SYSTEM;
 }
 
+bool umx_command_cannot_pin(const struct umx_call_site *const *sites, size_t count,
+                            const struct umx_node *node)
+{
+    struct trials trials = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (is_host_end(sites[i]) && json_string_length(sites[i]->name) > 0)
+            return false;
+        if (sites[i]->decision.verdict <= UMX_RULING_CHANGE)
+            add_advised(&trials, sites[i]);
+    }
+    return trials.pins && node->xnack && !umx_node_is_apu(node);
+}
+
 static struct umx_text options_of(const struct trials *trials)
 {
     struct umx_text alike = {""}, each = {""};
@@ -129,7 +164,8 @@ json_t *umx_try_commands(const struct umx_call_site *const *sites, size_t count,
     struct trials trials = {0};
     for (size_t i = 0; i < count && sites[i]->decision.verdict <= UMX_RULING_CHANGE; i++)
         add_advised(&trials, sites[i]);
-    /* A trace does not pair a copy's ends, so all are pinned. Only faults make that a gain. */
+    /* A trace does not say which host block is copied to which device block, so every host block is
+     * pinned. That gains time only with XNACK on, where copies of malloc memory can fault. */
     for (size_t i = 0; i < count && trials.pins && node->xnack; i++)
         if (is_host_end(sites[i]))
             add(&trials, sites[i], "zero-copy");

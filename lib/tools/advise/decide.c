@@ -5,11 +5,12 @@
 
 #include <math.h>
 
-/* A change that gains less is lost in the model's own error, and so is a loss as small as NOISE. */
+/* A gain below WORTH_CHANGING is within the model's own error, and so is a loss below NOISE. */
 #define WORTH_CHANGING 1.1
 #define NOISE 1.02
 
-/* The workload itself, and then the ends of each range. */
+/* A corner is one possible workload: the likeliest one, or one at an end of a range that the trace
+ * leaves open. */
 enum { MOST_CORNERS = 6 };
 
 /** A strategy's time in each corner. */
@@ -151,7 +152,9 @@ static double shared_launch_seconds(const struct umx_case *site, const umx_workl
     return fmax(site->hidden.launches * (double)work->steps * work->passes * each, 0);
 }
 
-/* A penalty keeps a strategy from winning on a guess. It must not make the present one lose. */
+/* A penalty is a high price for something that has no known rate. It stops a strategy from being
+ * advised on a guess. The present strategy is also priced without it, so that no change is advised
+ * because of the penalty alone. */
 static void time_present(struct study *study)
 {
     study->now_penalised = times_of(study, study->site->now);
@@ -323,7 +326,8 @@ static size_t trial_for(const struct study *study, size_t pick, enum umx_ruling 
 
 static void take_trial(struct umx_decision *decision, const struct study *study, size_t pick)
 {
-    /* With the program's own copies, a block in device memory is the strategy that copies. */
+    /* The program already copies to and from the block. Moving the block to device memory therefore
+     * gives the strategy with copies. */
     bool as_device = study->site->keeps_copies && umx_strategy_copies(decision->best);
     size_t trial = as_device ? pick : trial_for(study, pick, decision->verdict);
     if (trial == study->timed ||
@@ -373,7 +377,8 @@ static const char *sharing_of(const struct umx_case *site)
     if (site->users.is_shared)
         return "Several GPUs use one block, which the adviser cannot price.";
     if (site->users.is_remote)
-        return "It is in one GPU's memory and another uses it, which the adviser cannot price. "
+        return "The block is in one GPU's memory and another GPU uses it, which the adviser cannot "
+               "price. "
                "To make it local, call hipSetDevice before hipMalloc.";
     return site->users.is_lent ? "Another process uses it too, so it has to stay hipMalloc memory."
                                : NULL;

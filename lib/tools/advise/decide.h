@@ -39,9 +39,9 @@ struct umx_decision {
     const char *fault;                /**< Why the present strategy is not valid. */
     const char *sharing; /**< Why its use by other GPUs or processes leaves it unpriced, or NULL. */
     double now_seconds, best_seconds, trial_seconds;
-    bool trial_needs_gpu; /**< It can gain only in what the emulator has no price for. */
-    double overhead;    /**< What moves and the link would add to its kernels, if it were alone. */
-    double slow_starts; /**< The part of that which a kernel pays once, for any host memory. */
+    bool trial_needs_gpu;  /**< The gain would show only on a real GPU. */
+    double overhead;       /**< What page moves and the link add, if it is priced alone. */
+    double slow_starts;    /**< The part of that which a kernel pays once, for any host memory. */
     double shared_seconds; /**< Of @c now_seconds, the launches that count for other sites. */
     unsigned doubts;
     struct umx_span now_span, saved_span; /**< Over those doubts. A saving can be negative. */

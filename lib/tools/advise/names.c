@@ -100,7 +100,7 @@ static size_t sites_with(const struct umx_census *census, const char *name)
     return count_below(census, hash + 1) - count_below(census, hash);
 }
 
-/* The frames inside the one that the trace shows belong to libraries such as Kokkos. */
+/* The frames that are deeper than the call site belong to libraries such as Kokkos. */
 static size_t index_of_shown(const json_t *frames, const json_t *site)
 {
     for (size_t i = 0; i < json_array_size(frames); i++)
@@ -121,8 +121,8 @@ static struct umx_text own_frame(const struct umx_census *census, const json_t *
     return umx_text("%s", "");
 }
 
-/* Each frame that some other site lacks, by its line unless other calls share that. HIP's inline
- * wrappers are left out. */
+/* Names a site by each frame that some other site lacks. A frame is given by its line, unless other
+ * calls are on that line too. HIP's inline wrappers are left out. */
 static struct umx_text chain(const struct umx_census *census, const json_t *frames, size_t first)
 {
     struct umx_text name = {""};

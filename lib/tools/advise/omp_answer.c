@@ -194,6 +194,7 @@ static json_t *answer_json(struct umx_omp_advice advice, const json_t *trace)
     json_object_set_new(json, "settle", umx_omp_doubt_words(decision->doubts));
     json_object_set_new(json, "caveats", umx_omp_caveats(advice));
     json_object_set_new(json, "commands", commands_json(advice, trace));
+    umx_command_add_needs(json, &advice.job->target, trace);
     return json;
 }
 

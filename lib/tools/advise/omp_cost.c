@@ -130,7 +130,7 @@ static struct umx_omp_copies copies_of_new_maps(struct umx_omp_case at,
     return (struct umx_omp_copies){sum(first, turns), last.count > 0 ? sum(last, turns) : last};
 }
 
-/* If the CPU changes as little as it may, a page of each such turn is all that is updated. */
+/* In the best case the CPU changes one page in each such turn, and only that page is updated. */
 static tally fewest_of(const struct umx_omp_array *array, tally copies, tally doubtful)
 {
     tally turns = {0};
@@ -159,7 +159,7 @@ struct umx_omp_copies umx_omp_copies_of(struct umx_omp_case at, const struct umx
     return (struct umx_omp_copies){grown(at.job, array, in), grown(at.job, array, out)};
 }
 
-/* A kernel of ROCr's makes the copies of locked memory, and in one memory no link slows it. */
+/* ROCr copies locked memory with a kernel. On an APU that kernel crosses no link, so it is fast. */
 static double seconds_of_copies(const struct umx_node *node, enum umx_rate rate, tally copies)
 {
     if (!umx_node_is_apu(node) || copies.bytes < copies.count * LOCKED_COPY_BYTES)
@@ -356,7 +356,7 @@ static double page_seconds(const struct umx_node *node, const struct load *load)
 
 /* ---- Kernels --------------------------------------------------------------------------------- */
 
-/** What an APU takes longer for bytes of malloc memory. */
+/** The extra time that an APU needs for these bytes if they are in malloc memory. */
 static double paged_surplus(const struct umx_node *node, double bytes)
 {
     if (!umx_node_is_apu(node) || node->rates[UMX_RATE_PAGED].count == 0)

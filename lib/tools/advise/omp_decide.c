@@ -242,7 +242,7 @@ static void price_at(const struct umx_omp_job *job, struct umx_omp_decision *dec
     }
 }
 
-/* A doubt that changes no time is left at the end of more work. */
+/* An open question that does not change the time is settled by assuming more work. */
 static void price(const struct umx_omp_job *job, struct umx_omp_decision *decision)
 {
     unsigned doubts = decision->doubts = doubts_of(job, decision);

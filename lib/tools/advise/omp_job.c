@@ -96,7 +96,8 @@ static double transfer_seconds(const json_t *trace, double pid)
     return seconds;
 }
 
-/* Where the checker has judged the maps, its word counts: a touch is seen only by the page. */
+/* If the checker has judged the maps, its result is used. It is more exact than the CPU's touches,
+ * which are seen only for whole pages. */
 static bool needs_maps(const struct umx_omp_rank *rank, const struct umx_omp_array *array)
 {
     bool is_judged = rank->is_checked && strcmp(rank->mode, "unified") != 0;

@@ -1,5 +1,6 @@
 #include "tools/advise/omp_screen.h"
 
+#include "tools/advise/commands.h"
 #include "tools/advise/omp_words.h"
 #include "tools/advise/words.h"
 
@@ -20,7 +21,7 @@ static void print_arrays(const json_t *arrays, bool all, FILE *stream)
     size_t count = json_array_size(arrays);
     size_t shown = all || count <= MOST_LISTED ? count : MOST_LISTED;
     if (count > 0)
-        fputs("\nThe arrays that decide it, the most first\n", stream);
+        fputs("\nThe arrays that decide it, the most important first\n", stream);
     for (size_t i = 0; i < shown; i++) {
         const json_t *array = json_array_get(arrays, i);
         umx_paragraph(stream, "  - ",
@@ -86,6 +87,7 @@ void umx_omp_print(const json_t *answer, const char *lead, bool all, FILE *strea
         fprintf(stream, "%s    %s\n",
                 i ? "" : "\nTo check it, compare the results, findings and times of\n",
                 json_string_value(command));
+    umx_command_print_needs(answer, stream);
     print_ways(answer, stream);
     print_list("Keep in mind", json_object_get(answer, "caveats"), stream);
 }

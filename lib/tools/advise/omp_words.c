@@ -147,7 +147,7 @@ json_t *umx_omp_steps(struct umx_omp_advice advice, enum umx_way way)
         "`target enter data` and `target exit data`. A pointer that is kept inside a mapped array "
         "or struct needs a map of its own.");
     say(steps, way == UMX_WAY_TARGET_DATA && !needs_maps,
-        "Where it says so below, keep an array mapped from its first kernel to its last, with "
+        "Keep each array that is listed below mapped from its first kernel to its last, with "
         "`target data` or "
         "with `target enter data` and `target exit data`. The maps inside can stay, and then copy "
         "nothing.");
@@ -235,7 +235,8 @@ json_t *umx_omp_doubt_words(unsigned doubts)
          "emulated trace of this GPU at the real size shows whether yours does."},
         {UMX_OMP_DOUBT_ROOM,
          "The arrays do not fit in the GPU together. The range is from no eviction to one for "
-         "every kernel. Trace with --emulate and a --device-memory that is too small by as much."},
+         "every kernel. To settle it, trace a small run with --emulate, and reduce --device-memory "
+         "by the same factor as the arrays."},
     };
     json_t *list = json_array();
     for (size_t i = 0; i < UMX_COUNT(rows); i++)

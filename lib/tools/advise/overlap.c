@@ -7,7 +7,8 @@
 /* Changes are withdrawn if the sites that stay may take back more than this share of the saving. */
 #define MOST_GIVEN_BACK 0.5
 
-/* A copy or a prefetch is a step of its own, which hides nothing. */
+/* Whether the site's extra time is spent inside kernels, where it can overlap that of other sites.
+ * A copy or a prefetch runs on its own, so it overlaps nothing. */
 static bool shares_kernels(const struct umx_decision *decision)
 {
     return decision->overhead > 0 && decision->now->kind != UMX_KIND_DEVICE &&
@@ -54,7 +55,8 @@ static double repeated_launches(const struct umx_sites *sites, const json_t *tra
     return fmax(1 - traced_launches(trace) / fmax(charged, 1), 0);
 }
 
-/** At most, the largest overhead hides all the others. */
+/** The fraction of the sites' summed overheads that the run really took. It is never less than the
+ *  largest single overhead, since at best all the others run at the same time as that one. */
 static double share_of(const struct umx_sites *sites, const json_t *trace)
 {
     double whole = traced_overhead(trace, &sites->node), left = whole, sum = 0, largest = 0;
@@ -82,8 +84,8 @@ static double saved_by_trial(const struct umx_decision *decision)
                : 0;
 }
 
-/* The sites that do not change get back the time that the others hid. Whether that leaves a gain.
- */
+/* Whether the changes still gain when made together. The overhead of the unchanged sites used to
+ * overlap that of the changed ones, and afterwards counts in full. */
 static bool gains_together(const struct umx_sites *sites, double share,
                            double (*saved_by)(const struct umx_decision *))
 {

@@ -68,8 +68,8 @@ static const struct step {
      "The CPU's accesses to hipMalloc memory are slow or fatal there, and a trace does not show "
      "them. If the CPU fills or reads these blocks in place, use copy-pinned"},
     {may_be_prefetched,
-     "Prefetches move pages there. This trace does not show which blocks they "
-     "are for, so of these only a block of a prefetch's size is priced with them"},
+     "Prefetches move pages there. This trace does not show which blocks are prefetched, so a "
+     "block is priced with prefetches only if one of them has its size. This concerns"},
     {has_idle_prefetch, "Nothing migrates there, so the prefetches buy nothing and can go"},
     {has_idle_grain, "No atomics are lost there, so coarse grain buys nothing. Keep it if the code "
                      "still has to run on older GPUs"},
@@ -89,7 +89,7 @@ static struct umx_text sites_for(const struct port *port, const struct step *ste
     return names;
 }
 
-/* "Keep it" rests on the CPU's use of a block, which was not seen. */
+/* The advice "keep it" depends on how the CPU uses a block, and the trace did not show that. */
 static void qualify_headline(json_t *summary, const struct port *port)
 {
     if (!sites_for(port, &(struct step){.applies = may_be_used_in_place}).text[0])

@@ -171,19 +171,20 @@ static json_t *caveats_of(const struct umx_route *route)
          "With XNACK on, a copy can fault malloc memory in, which is many times slower: ROCm 5.2 "
          "does so at any size. Pinned or registered memory has no such risk."},
         {route->in.parts + route->out.parts > 0,
-         "Between the steps, copy only the part that the CPU uses. The time assumes so."},
+         "Between the steps, copy only the part that the CPU uses. The predicted time assumes that "
+         "you do."},
         {umx_strategy_copies(route->strategy) && platform->caveats.copies,
          platform->caveats.copies},
         {route->strategy->host_kind == UMX_KIND_DEVICE && !work->cpu && (work->gpu & UMX_USE_READ),
-         "Kernels have to make its first contents. If the CPU makes them, use copy-pinned."},
+         "A kernel has to initialise the buffer. If the CPU initialises it, use copy-pinned."},
         {!node->host_bytes && umx_overfills((double)work->bytes, node->device_bytes),
          "The host has to hold all of it, and the size of its memory is not known."},
         {umx_node_is_apu(node) && family == UMX_FAMILY_DEVICE &&
              umx_overfills((double)work->bytes, (size_t)umx_node_usual_room(node)),
-         "By default hipMalloc can have only three quarters of this GPU's memory. A site can raise "
-         "that limit, and the other allocators do not have it."},
-        {kind == UMX_KIND_SYSTEM_COARSE,
-         "Advice covers whole pages and outlives free(), so it can reach other blocks."},
+         "By default hipMalloc can have only three quarters of this GPU's memory. An administrator "
+         "can raise that limit. The other allocators do not have it."},
+        {kind == UMX_KIND_SYSTEM_COARSE, "hipMemAdvise applies to whole pages and stays in force "
+                                         "after free(), so it can affect other blocks."},
         {family == UMX_FAMILY_SYSTEM && route->migrates && route->may_be_on_host,
          "A block this small can come from the brk heap, where pages never migrate. Call "
          "mallopt(M_MMAP_THRESHOLD, 131072) first thing."},

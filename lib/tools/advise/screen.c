@@ -55,17 +55,17 @@ static void print_counted(const json_t *work, FILE *stream)
            part = umx_json_get_number(work, "cpu_fraction") * umx_json_get_number(work, "bytes");
     struct umx_text text = {""};
     if (read + written > 0)
-        text = umx_text("a kernel reads %s and writes %s", umx_text_bytes(round(read)).text,
-                        umx_text_bytes(round(written)).text);
+        text = umx_text("a kernel reads %s of this block and writes %s",
+                        umx_text_bytes(round(read)).text, umx_text_bytes(round(written)).text);
     if (part > 0 && part < umx_json_get_number(work, "bytes"))
         umx_text_list(
             &text, "; ",
-            umx_text("between steps the CPU uses %s", umx_text_bytes(round(part)).text).text);
+            umx_text("between steps the CPU uses %s of it", umx_text_bytes(round(part)).text).text);
     if (text.text[0])
         umx_paragraph(stream, "Counted:  ", text.text);
 }
 
-void umx_adviser_print_workload(const json_t *work, FILE *stream)
+void umx_adviser_print_workload(const json_t *work, struct umx_adviser_detail detail, FILE *stream)
 {
     double passes = umx_json_get_number(work, "passes"),
            fraction = umx_json_get_number(work, "fraction");
@@ -73,7 +73,7 @@ void umx_adviser_print_workload(const json_t *work, FILE *stream)
     umx_paragraph(
         stream, "Buffer:   ",
         umx_text("%s for %s; the CPU %s, and the GPU %s%s%s%s%s%s",
-                 umx_words_size(umx_json_get_number(work, "bytes")).text,
+                 umx_words_size(umx_json_get_number(work, "bytes"), detail.has_typed_size).text,
                  umx_words_counted(umx_json_get_number(work, "steps"), "step", "steps").text,
                  verb(work, "cpu"), verb(work, "gpu"),
                  passes == 1 ? "" : umx_text(" in %.6g passes a step", passes).text,
@@ -159,11 +159,11 @@ static void print_ranking(const json_t *strategies, FILE *stream)
     }
     umx_table_show(table, stream);
     if (penalties)
-        fputs("  * Not a prediction: a part has no known rate, and is priced so as not to win on a "
-              "guess.\n",
+        fputs("  * Not a prediction: one part has no known rate, so it is given a high price on "
+              "purpose.\n",
               stream);
     if (json_array_size(untimed)) {
-        fputs("\nValid, with no figures for a time; in their order on a GPU that has them\n",
+        fputs("\nValid, with no figures for a time; ranked as on a similar GPU that has figures\n",
               stream);
         umx_paragraph_joined(stream, "  ", untimed, ", ");
     }
@@ -223,7 +223,8 @@ static json_int_t footnote(json_t *notes, const json_t *term)
     return number;
 }
 
-static void print_arithmetic(const json_t *strategy, json_t *notes, FILE *stream)
+static void print_arithmetic(const json_t *strategy, json_t *notes, bool has_typed_size,
+                             FILE *stream)
 {
     static const struct umx_column columns[] = {{.title = ""},
                                                 {.title = "size", .right = true},
@@ -241,7 +242,7 @@ static void print_arithmetic(const json_t *strategy, json_t *notes, FILE *stream
         double bytes = umx_json_get_number(term, "bytes"),
                each = umx_json_get_number(term, "seconds_each");
         umx_table_cell(&table, umx_json_get_text(term, "what"));
-        umx_table_cell(&table, bytes > 0 ? umx_words_size(bytes).text : "");
+        umx_table_cell(&table, bytes > 0 ? umx_words_size(bytes, has_typed_size).text : "");
         umx_table_cell(&table, umx_text_number(bytes / each / 1e9).text);
         umx_table_cell(&table, umx_text_seconds(each).text);
         umx_table_cell(&table, umx_text("%.10g", umx_json_get_number(term, "count")).text);
@@ -253,14 +254,15 @@ static void print_arithmetic(const json_t *strategy, json_t *notes, FILE *stream
     umx_table_show(table, stream);
 }
 
-static void print_sums(const json_t *strategies, const json_t *shown, bool all, FILE *stream)
+static void print_sums(const json_t *strategies, const json_t *shown,
+                       struct umx_adviser_detail detail, FILE *stream)
 {
     json_t *notes = json_object(), *number;
     size_t i;
     const json_t *strategy;
     json_array_foreach (strategies, i, strategy)
-        if ((all && !json_object_get(strategy, "same_as")) || strategy == shown)
-            print_arithmetic(strategy, notes, stream);
+        if ((detail.all && !json_object_get(strategy, "same_as")) || strategy == shown)
+            print_arithmetic(strategy, notes, detail.has_typed_size, stream);
     const char *note;
     json_object_foreach (notes, note, number)
         umx_paragraph(stream,
@@ -305,15 +307,16 @@ void umx_adviser_print_reasons(const json_t *advice, struct umx_adviser_detail d
     print_ranking(strategies, stream);
     print_idle(strategies, stream);
     print_rejected(strategies, stream);
-    print_sums(strategies, umx_adviser_shown(advice, detail), detail.all, stream);
+    print_sums(strategies, umx_adviser_shown(advice, detail), detail, stream);
     umx_adviser_print_recipe(umx_adviser_shown(advice, detail), stream);
 }
 
 void umx_adviser_print_buffer(const json_t *document, struct umx_adviser_detail detail,
                               FILE *stream)
 {
+    detail.has_typed_size = true;
     umx_adviser_print_target(document, stream);
-    umx_adviser_print_workload(json_object_get(document, "workload"), stream);
+    umx_adviser_print_workload(json_object_get(document, "workload"), detail, stream);
     fputc('\n', stream);
     umx_adviser_print_verdict(document, stream);
     umx_adviser_print_reasons(document, detail, stream);

@@ -1,6 +1,7 @@
 /* The advice for a trace: the answer, a line for each site, the sites to change, what to write. */
 #include "base/json.h"
 #include "tools/advise/answer.h"
+#include "tools/advise/commands.h"
 #include "tools/advise/omp_screen.h"
 #include "tools/advise/screen.h"
 #include "tools/advise/words.h"
@@ -40,6 +41,7 @@ static void print_answer(const json_t *summary, FILE *stream)
     json_array_foreach (commands, i, item)
         fprintf(stream, "%s    %s\n", i ? "" : "\nTo check it without editing the program\n",
                 json_string_value(item));
+    umx_command_print_needs(summary, stream);
     fputc('\n', stream);
 }
 
@@ -88,7 +90,7 @@ static void add_row(struct umx_table *table, const struct umx_call_site *site)
     const struct umx_decision *decision = &site->decision;
     bool has_time = decision->verdict <= UMX_RULING_CHANGE && !decision->doubts;
     umx_table_cell(table, umx_site_label(site));
-    umx_table_cell(table, umx_words_size(site->bytes).text);
+    umx_table_cell(table, umx_text_bytes(site->bytes).text);
     umx_table_cell(table, now_words(site).text);
     umx_table_cell(table, now_time(decision).text);
     umx_table_cell(table, advice_word(decision));
@@ -149,11 +151,13 @@ static void print_site(const struct umx_call_site *site, const json_t *entry,
 {
     fputc('\n', stream);
     umx_paragraph(stream, "== ", site_title(site).text);
-    umx_adviser_print_workload(json_object_get(entry, "workload"), stream);
+    umx_adviser_print_workload(json_object_get(entry, "workload"), detail, stream);
     umx_paragraph_joined(stream, "Assumed:  ", json_object_get(entry, "assumed"), "; ");
     print_current(site, stream);
     if (site->seen.blocks > 1 && site->decision.verdict <= UMX_RULING_CHANGE)
-        umx_paragraph(stream, "          ", "That is for all its blocks. What follows is for one.");
+        umx_paragraph(
+            stream, "          ",
+            "That time is for all the site's blocks. The figures below are for one block.");
     if (site->pool)
         umx_paragraph(stream, "Loop:     ", umx_json_get_text(site->pool, "summary"));
     if (site->decision.verdict <= UMX_RULING_CHANGE)

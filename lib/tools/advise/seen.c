@@ -311,14 +311,14 @@ static umx_kind kind_in_use(const struct umx_entry *entry, bool found_lost)
                : kind;
 }
 
-/* Kernels only read it, and no copy or fill wrote it. That leaves the CPU. */
+/* Kernels only read the block, and no copy or fill wrote it. So the CPU must have written it. */
 static bool is_filled_in_place(const struct umx_entry *entry)
 {
     return strcmp(entry->use.gpu, "read") == 0 && entry->bytes_copied_in == 0 &&
            umx_kinds[umx_entry_kind(entry)].family == UMX_FAMILY_DEVICE;
 }
 
-/* In one memory nothing moves, so only the size of a prefetch tells which block it is for. */
+/* On an APU no pages move, so only the size of a prefetch tells which block it is for. */
 static bool was_prefetched(const struct umx_entry *entry, const struct umx_trace_facts *facts)
 {
     if (!facts->one_memory)

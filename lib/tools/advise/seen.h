@@ -95,7 +95,7 @@ struct umx_seen {
     umx_workload work;
     unsigned known; /**< umx_stated bits. */
     double blocks, launches, all_passes;
-    double most_steps;           /**< That the program's waits allow. */
+    double most_steps;           /**< The most steps that the program's waits allow. */
     double unwatched_steps;      /**< That there may be, where the emulator saw only some. */
     double kernel_seconds;       /**< Of all the kernels in its trace. */
     double read, written, swept; /**< Bytes that kernels moved, and those blocks' bytes a launch. */

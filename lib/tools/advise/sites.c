@@ -91,7 +91,8 @@ static void count_pageable(struct pageable *pageable, const struct umx_entry *en
 {
     const struct umx_entry_copies in = entry->use.copies_in, out = entry->use.copies_out;
     double bytes = in.pageable_bytes + out.pageable_bytes;
-    /* All of such a site's copies are priced as pageable, so all share the faults. */
+    /* All the copies of such a site are priced as pageable, so all of them share the cost of the
+     * faults. */
     pageable->copies += bytes > 0 ? entry->count * (in.count + out.count) : 0;
     pageable->bytes += entry->count * bytes;
     if (umx_entry_kind(entry) != UMX_KIND_SYSTEM || !umx_entry_is_only_copied(entry, facts))
@@ -135,7 +136,8 @@ static const char *mode_of(const json_t *trace)
     return umx_json_get_text(json_object_get(trace, "machine"), "xnack");
 }
 
-/* A rank that never used the GPU names none, so the first that does speaks for the job. */
+/* The trace of a rank that never used the GPU names no GPU. The first trace that names one is used
+ * for the whole job. */
 static umx_status take_machine(struct reading *reading, const json_t *trace, const char *path)
 {
     static const char *const keys[] = {"machine", "program",   "basis", "coverage",
@@ -217,8 +219,8 @@ static void price_faulting_copies(struct umx_node *node, const struct pageable *
     struct umx_curve curve = {
         .basis = UMX_BASIS_MODELLED,
         .source = faults->source,
-        .assumption = "A copy of malloc memory is priced as a pinned one, and its share of the "
-                      "faults that the trace shows such copies to take."};
+        .assumption = "A copy of malloc memory is priced as a copy of pinned memory, plus its "
+                      "share of the page faults that such copies caused in the trace."};
     for (const struct umx_point *at = faults->points; at < faults->points + faults->count; at++)
         umx_curve_add(&curve, at->bytes,
                       umx_curve_seconds(&node->rates[UMX_RATE_PINNED_IN], at->bytes) +

@@ -102,8 +102,9 @@ static struct umx_text signed_seconds(double seconds)
                     seconds == 0 ? "nothing" : umx_text_seconds(fabs(seconds)).text);
 }
 
-static struct umx_text advice_words(const struct umx_decision *decision)
+static struct umx_text advice_words(const struct umx_call_site *site)
 {
+    const struct umx_decision *decision = &site->decision;
     const struct umx_strategy *best = decision->best;
     if (decision->sharing)
         return umx_text("%s", decision->sharing);
@@ -135,10 +136,14 @@ static struct umx_text advice_words(const struct umx_decision *decision)
     if (is_one_memory)
         return text;
     if (drops_copies)
-        umx_text_add(&text, " The CPU has to work in that block; with the copies left in, as in "
-                            "umx try, it is no gain.");
+        umx_text_add(&text, " The CPU has to work directly in that block. umx try leaves the "
+                            "copies in, so it shows no gain.");
     if (decision->trial && decision->trial->kind == UMX_KIND_DEVICE && umx_strategy_copies(best))
-        umx_text_add(&text, " The program makes those copies already.");
+        umx_text_add(
+            &text,
+            site->seen.pageable
+                ? " The program makes those copies already, but with malloc memory: pin that too."
+                : " The program makes those copies already.");
     else if (decision->trial && decision->trial != best &&
              decision->trial_seconds < decision->now_seconds)
         umx_text_add(&text, " With one pointer, %s saves %s.", decision->trial->name,
@@ -186,7 +191,7 @@ static void list_strategies(json_t *changes, const struct umx_call_site *const *
         const struct umx_decision *decision = &sites[i]->decision;
         if (!matters(decision, totals))
             continue;
-        struct umx_text text = advice_words(decision);
+        struct umx_text text = advice_words(sites[i]);
         if (is_advised(decision))
             add_home(&text, sites[i]->seen.users);
         list_change(changes, sites[i],
@@ -247,8 +252,15 @@ void umx_summary_add(json_t *document, const struct umx_call_site *const *sites,
     }
     json_object_set_new(summary, "changes", changes);
     json_object_set_new(summary, "commands", umx_try_commands(sites, count, node, trace));
+    umx_command_add_needs(summary, node, trace);
     umx_port_add(summary, sites, count, node, trace);
     json_object_set_new(document, "summary", summary);
+    if (umx_command_cannot_pin(sites, count, node))
+        umx_adviser_say(
+            document, "notes",
+            "Much of the saving can come from pinning the malloc blocks that are copied. "
+            "The trace does not say where they were allocated, so no umx try command "
+            "checks that. Allocate them with hipHostMalloc, and trace again.");
     note_overfill(document, totals.resident, node);
     if (!umx_is_port(node, trace))
         note_overstatement(document, totals.saved, trace);

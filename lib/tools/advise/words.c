@@ -12,9 +12,9 @@ struct umx_text umx_words_time_of(const json_t *object)
     return umx_text_seconds(umx_json_get_number(object, "seconds"));
 }
 
-struct umx_text umx_words_size(double bytes)
+struct umx_text umx_words_size(double bytes, bool is_typed)
 {
-    if (fmod(bytes, 1e4) != 0 || fmod(bytes, UMX_MIB) == 0)
+    if (!is_typed || fmod(bytes, 1e4) != 0 || fmod(bytes, UMX_MIB) == 0)
         return umx_text_bytes(bytes);
     return bytes < 1e6   ? umx_text("%g kB", bytes / 1e3)
            : bytes < 1e9 ? umx_text("%g MB", bytes / 1e6)

@@ -8,8 +8,9 @@
 /** An object's `seconds`, as umx_text_seconds() gives it. */
 struct umx_text umx_words_time_of(const json_t *object);
 
-/** "64 MB" or "64 MiB": in the units in which it was probably given. */
-struct umx_text umx_words_size(double bytes);
+/** A size that the user has typed is shown in the units that it probably had: "64 MB" or "64 MiB".
+ *  One from a trace is always in KiB or MiB, as `umx trace` shows it. */
+struct umx_text umx_words_size(double bytes, bool is_typed);
 
 /** "1 step" or "2 steps". */
 struct umx_text umx_words_counted(double count, const char *one, const char *many);

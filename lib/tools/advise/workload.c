@@ -42,7 +42,8 @@ static void take_copies_as_cpu(struct umx_seen *seen, struct umx_case *out)
     assume(out, most > 0 ? "the CPU's use is what the copies show" : "the CPU does not use it");
 }
 
-/* One whole copy is the first contents or the results. The rest are the CPU's turns. */
+/* One copy of the whole block brings in the initial data, or takes out the results. Each further
+ * copy counts as a turn of the CPU. */
 static double bytes_between_steps(umx_copies copies, double block_bytes)
 {
     return fmax(copies.whole - 1, 0) * block_bytes + copies.parts * copies.part_bytes;
@@ -67,7 +68,7 @@ static void take_counts(struct umx_seen *seen, bool on_device)
     }
     if (has_copies(seen))
         work->cpu_fraction = fmax(work->cpu_fraction, fraction_copied(seen));
-    /* That kernels touch only a part says nothing of the CPU. */
+    /* Kernels may touch only a part of the block while the CPU touches all of it. */
     if (work->cpu_fraction == 0 && work->fraction > 0 && work->fraction < 1)
         work->cpu_fraction = 1;
     if (on_device) {
@@ -112,7 +113,8 @@ static void take_size(umx_workload *work, const struct umx_given *given)
 
 #define STATES_KERNELS (UMX_STATED_GPU | UMX_STATED_PASSES | UMX_STATED_FRACTION)
 
-/* What the user states of one side replaces what was counted of it. */
+/* If the user states how the CPU or the GPU uses the block, that replaces what the trace
+ * counted. */
 static void take_stated(struct umx_seen *seen, const umx_workload *given, unsigned stated)
 {
     umx_workload *work = &seen->work;
@@ -135,7 +137,8 @@ static void fill_gaps(struct umx_seen *seen, struct umx_case *out)
         unsigned part;
         const char *assumption;
     } gaps[] = {
-        {UMX_STATED_STEPS, "the CPU has one turn, before all the kernels (--steps gives more)"},
+        {UMX_STATED_STEPS,
+         "the CPU uses it only once, before all the kernels (--steps gives more)"},
         {UMX_STATED_CPU, "the CPU reads and writes it"},
         {UMX_STATED_GPU, "the GPU reads and writes it"},
         {UMX_STATED_FRACTION, "a pass touches all of it"},
@@ -149,7 +152,8 @@ static void fill_gaps(struct umx_seen *seen, struct umx_case *out)
     work->fraction = seen->known & UMX_STATED_FRACTION ? work->fraction : 1;
 }
 
-/* Where the trace shows no steps, stated ones share out its kernels. Else they lengthen the run. */
+/* If the trace shows no steps, --steps N spreads its kernels evenly over N steps. Otherwise --steps
+ * changes the length of the run. */
 static double passes_of(const struct umx_seen *seen, const struct umx_given *given)
 {
     double all = seen->all_passes > 0 ? seen->all_passes : seen->launches;
@@ -199,7 +203,8 @@ static const struct umx_strategy *current_strategy(const struct umx_seen *seen)
     return umx_strategy_of(seen->kind, seen->prefetched && family == UMX_FAMILY_MANAGED);
 }
 
-/* On hardware a trace sees no atomics, so advice must keep safe all those that are safe now. */
+/* A trace from a real GPU does not show atomics. So the advised strategy has to be safe for every
+ * atomic that is safe with the present one. */
 static unsigned safe_now(const struct umx_case *out)
 {
     umx_workload work = out->work;
@@ -213,14 +218,15 @@ static unsigned safe_now(const struct umx_case *out)
     return safe;
 }
 
-/* No block that can be shared is safe for every atomic, so a shared one is taken to have none. */
+/* No memory that the CPU can use during a kernel is safe for every atomic. So a block with --shared
+ * is assumed to have no atomics. */
 static void allow_for_atomics(struct umx_case *out)
 {
     if (!out->work.shared)
         out->work.possible_atomics = safe_now(out);
     assume(out, out->work.shared ? "it takes no atomics"
-                                 : "it might take any atomic that is safe on it now (--atomics "
-                                   "none rules them out)");
+                                 : "kernels might use any atomic operation that is safe on it now "
+                                   "(--atomics none rules them out)");
 }
 
 static void complete(struct umx_seen *seen, const struct umx_given *given, struct umx_case *out)
@@ -231,7 +237,7 @@ static void complete(struct umx_seen *seen, const struct umx_given *given, struc
     if (on_device && !work->cpu && (has_copies(seen) || !(seen->known & UMX_STATED_CPU)))
         take_copies_as_cpu(seen, out);
     if (on_device && seen->copies_are_rough && has_copies(seen))
-        assume(out, "its copies are like the trace's totals, which do not give each one's size");
+        assume(out, "its copies have the average size, because the trace gives only their totals");
     work->steps += work->steps == 0;
     work->passes = passes_of(seen, given);
     take_counts(seen, on_device);
@@ -239,7 +245,8 @@ static void complete(struct umx_seen *seen, const struct umx_given *given, struc
     take_stated(seen, &given->work, given->stated);
     fill_gaps(seen, out);
     if (seen->suspected && !(given->stated & UMX_STATED_ATOMICS))
-        assume(out, "hardware FP atomics reach it, as the trace warns that they might");
+        assume(out,
+               "kernels use hardware FP atomics on it, because the trace warns that they might");
     work->shared = given->work.shared && work->cpu && work->gpu;
     work->keep_allocator = given->work.keep_allocator &&
                            (family == UMX_FAMILY_SYSTEM || family == UMX_FAMILY_REGISTERED);

@@ -25,7 +25,7 @@ struct umx_case {
     umx_workload work;                  /**< Settled. */
     struct umx_node node;               /**< With the memory that is left for this site. */
     umx_kind kind;                      /**< That the program allocates. */
-    const struct umx_strategy *now;     /**< That it follows, if perhaps in another grain. */
+    const struct umx_strategy *now;     /**< The site's present strategy, apart from its grain. */
     double weight;                      /**< How many such blocks the site amounts to. */
     double least_traffic, most_traffic; /**< As multiples of the workload's. */
     double most_steps;

@@ -45,7 +45,7 @@ static bool starts_number(const char *text)
     return isdigit((unsigned char)*text);
 }
 
-/* Moves both past a number, if each is at one and the two are close enough. */
+/* If both texts are at a number, and the numbers agree within the tolerance, moves past them. */
 static bool pass_numbers(const char **own, const char **wanted, double tolerance)
 {
     if (tolerance == 0 || !starts_number(*own) || !starts_number(*wanted))
@@ -64,7 +64,7 @@ static bool lines_agree(const char *own, const char *wanted, double tolerance)
     while (*own != '\n' && *wanted != '\n') {
         if (pass_numbers(&own, &wanted, tolerance))
             continue;
-        /* Two numbers that are too far apart can still end alike. */
+        /* Two numbers that disagree can still end in the same digits. */
         if (*own != *wanted || (tolerance > 0 && starts_number(own) && starts_number(wanted) &&
                                 strtod(own, NULL) != strtod(wanted, NULL)))
             return false;

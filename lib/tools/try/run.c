@@ -64,7 +64,8 @@ static umx_status write_plan(const struct sites *sites, const struct umx_strateg
         const struct umx_strategy *own = site_strategy(&sites->items[i], strategy);
         plan.prefetches |= own && own->prefetches;
     }
-    unlink(plan_path.text); /* A daemon of the last run may still have that one mapped. */
+    unlink(plan_path.text); /* A process that the last run left behind may still have the old file
+                               mapped. */
     FILE *file = fopen(plan_path.text, "we");
     bool written = file && fwrite(&plan, sizeof plan, 1, file) == 1;
     for (size_t i = 0; written && i < sites->count; i++)
@@ -162,7 +163,7 @@ static bool is_own_mistake(const struct umx_finding *finding)
     return false;
 }
 
-/* A mistake of the program's own goes before any other error. */
+/* A mistake in the program itself is reported in preference to any other error. */
 static struct umx_text first_error(struct run *run)
 {
     struct umx_text text = {""};

@@ -48,7 +48,8 @@ static struct swap_site stack_of(const json_t *entry)
     return site;
 }
 
-/* What has the `call` and the `site` that allocated an entry's memory. A registration did not. */
+/* The object with the `call` and the `site` that allocated an entry's memory. For registered memory
+ * that is the malloc, and not the hipHostRegister. */
 static const json_t *maker_of(const json_t *entry)
 {
     const json_t *origin = json_object_get(entry, "origin");
@@ -138,7 +139,9 @@ static void take(struct sites *sites, const json_t *entry, const char *strategy)
     }
     struct umx_users users = umx_users_of(entry);
     if (users.is_lent)
-        note_left(sites, &allocation, "has a block that is left as it is, since IPC needs that.");
+        note_left(sites, &allocation,
+                  "has a block that is left as it is, since it is shared with another process "
+                  "through IPC.");
     if (users.is_shared)
         note_left(sites, &allocation,
                   "has a block that several GPUs use. The strategies with device memory or "
@@ -332,7 +335,9 @@ umx_status sites_choose(struct sites *sites, const json_t *trace, json_t *patter
         return UMX_OK;
     const char *why = json_object_iter_key(json_object_iter(sites->left));
     return umx_fail(by_pattern ? UMX_ERR_INVALID : UMX_ERR_RUNTIME, "there is nothing to try: %s",
-                    why ? why : "no kernel was seen to use an allocation. --site names any other.");
+                    why ? why
+                        : "no kernel was seen to use an allocation. To replace one anyway, name it "
+                          "with --site.");
 }
 
 void sites_free(struct sites *sites)

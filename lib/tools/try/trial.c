@@ -34,7 +34,7 @@ static bool xnack_is_asked_for(void)
     return value && strcmp(value, "1") == 0;
 }
 
-/* A fault can upset a GPU that others share, so one that is known to come is not provoked. */
+/* A fault can disturb other users of a real GPU, so a strategy that is sure to fault is not run. */
 static void rule_out_faults(struct trial *trial, bool xnack)
 {
     for (size_t i = 1; i < trial->count && !xnack && !trial->settings->emulate; i++)

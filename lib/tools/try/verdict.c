@@ -99,7 +99,8 @@ static struct ranking rank(const struct trial *trial)
     return ranking;
 }
 
-/* A lead counts if it is past the margin, and past the scatter of both times. */
+/* One run counts as faster only if it leads by more than the margin, and by more than the spread of
+ * both times. */
 static bool beats(const struct standing *winner, const struct standing *other)
 {
     double margin =
@@ -210,10 +211,11 @@ static json_t *notes_of(const struct trial *trial, const struct ranking *ranking
             .text);
     add_note(
         notes, dropped > 0,
-        umx_text("Under no-copies, %.0f %s between the host and these blocks took no time. That "
-                 "shows what one block would save, and not that the program can do with one: "
-                 "it may need the old values in the host's block.",
-                 dropped, dropped == 1 ? "copy" : "copies")
+        umx_text(
+            "Under no-copies, %.0f %s between the host and these blocks took no time. That shows "
+            "what a single block for the CPU and the GPU would save. It does not show that the "
+            "program would still be correct: it may need the old values in the host's block.",
+            dropped, dropped == 1 ? "copy" : "copies")
             .text);
     add_note(
         notes, trial->not_offered.text[0],
