@@ -1,7 +1,7 @@
 /* What libumx-emu.so shows of itself to the process that it is preloaded into.
  *
  * Nothing links the emulator. A program finds this one symbol with dlsym(RTLD_DEFAULT), and uses
- * it only to label its results. The tracer also tells it of two calls. */
+ * it only to label its results. The tracer also tells it of a few calls. */
 #ifndef UMX_EMU_EMULATOR_H
 #define UMX_EMU_EMULATOR_H
 
@@ -40,6 +40,8 @@ struct umx_emulator {
     /** For the tracer, whose hooks hide the emulator's: see hooks/versioned.h. */
     void (*before_stream_destroy)(void);
     void (*after_failed_allocation)(void);
+    void (*before_event_record)(void);
+    void (*after_event_record)(void);
 };
 
 #endif

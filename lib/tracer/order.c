@@ -129,12 +129,27 @@ static void uses_event(struct call *call, enum record_type type, void *event, un
         call_write_without_site(call, RECORD_SIGNALLED);
 }
 
+static void starts_using_event(struct call *call, enum record_type type, void *stream)
+{
+    call_submit_to(call, stream);
+    if (type == RECORD_EVENT_RECORDED && &umx_emulator)
+        umx_emulator.before_event_record();
+}
+
+static void used_event(struct call *call, enum record_type type, void *event, unsigned flags)
+{
+    if (type == RECORD_EVENT_RECORDED && &umx_emulator)
+        umx_emulator.after_event_record();
+    if (!call->status)
+        uses_event(call, type, event, flags);
+}
+
 #define CREATES(function, parameters, arguments, flags)      \
     LIGHT_HIP_HOOK(function, parameters, arguments, NOTHING, \
                    call.status ? NOTHING : stream_created(&call, *to, flags))
-#define USES_EVENT(type, function, parameters, arguments, flags)                   \
-    LIGHT_HIP_HOOK(function, parameters, arguments, call_submit_to(&call, stream), \
-                   call.status ? NOTHING : uses_event(&call, type, event, flags))
+#define USES_EVENT(type, function, parameters, arguments, flags)                             \
+    LIGHT_HIP_HOOK(function, parameters, arguments, starts_using_event(&call, type, stream), \
+                   used_event(&call, type, event, flags))
 #define QUERIES(target, function)                                                              \
     LIGHT_HIP_HOOK(function, (void *handle), (handle), starts_querying(&call, target, handle), \
                    answered(&call))

@@ -46,6 +46,8 @@ EXPORTED const struct umx_emulator umx_emulator = {
     .seconds = modelled_seconds,
     .before_stream_destroy = pools_avoid_hang,
     .after_failed_allocation = forks_explain_failure,
+    .before_event_record = submission_begin_event,
+    .after_event_record = submission_end_event,
 };
 
 /** As with the real driver, a child starts with nothing, and may open the GPU for itself. Other
