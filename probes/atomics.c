@@ -33,7 +33,7 @@ static uint64_t updates_of(struct atomic_variant variant, const struct atomic_wo
     return (uint64_t)work->updates * (variant.space == SPACE_LDS ? work->groups : 1);
 }
 
-/* LDS takes as many workgroups as the GPU holds, less if that alone would be too many updates. */
+/* An LDS case fills the GPU with workgroups, unless that would make too many updates. */
 static unsigned lds_groups(const struct probe *probe)
 {
     unsigned affordable = probe->effort.most_updates / (16 * probe->effort.least_updates);
@@ -159,7 +159,7 @@ static void run_operation(struct probe *probe, const struct block *block, enum a
     }
 }
 
-/* LDS is no kind of its own. Its rows go with `device`, which receives their results. */
+/* LDS is not a kind of memory. Its rows have the kind `device`, where the sums are written. */
 static void run(struct probe *probe, umx_kind kind)
 {
     size_t for_lds = (size_t)lds_groups(probe) * GROUP_THREADS * sizeof(double);

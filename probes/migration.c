@@ -158,9 +158,9 @@ static int tell(struct probe *probe, const struct story *story, int steps, umx_k
     return done == steps && !row_ok(probe) ? done - 1 : done;
 }
 
-static uint64_t median_count(const struct probe *probe, double *samples)
+static uint64_t median_count(const struct probe *probe, const struct tally *tally, double *counts)
 {
-    return (uint64_t)median_of(samples, probe->effort.samples);
+    return (uint64_t)umx_median(counts, timing_samples(probe, &tally->timing));
 }
 
 /* Events belong to the block, but a large migration overflows their queue. The counters lose
@@ -172,14 +172,14 @@ static bool report_counts(struct probe *probe, struct tally *tally, uint64_t *mo
     if (by_events && tally->events == UMX_EVENTS_UNAVAILABLE)
         return false;
     double(*counts)[MAX_SAMPLES] = by_events ? tally->of_block : tally->of_process;
-    uint64_t to_device = median_count(probe, counts[TO_DEVICE]);
-    uint64_t to_host = median_count(probe, counts[TO_HOST]);
+    uint64_t to_device = median_count(probe, tally, counts[TO_DEVICE]);
+    uint64_t to_host = median_count(probe, tally, counts[TO_HOST]);
     *moved = to_device + to_host;
     if (by_events)
-        probe->row.faults = umx_known((double)median_count(probe, counts[FAULTS]));
+        probe->row.faults = umx_known((double)median_count(probe, tally, counts[FAULTS]));
     if (!tally->lacks_counters)
         probe->row.faults_with_retries =
-            umx_known((double)median_count(probe, tally->of_process[FAULTS]));
+            umx_known((double)median_count(probe, tally, tally->of_process[FAULTS]));
     probe->row.pages_moved = umx_known((double)*moved);
     probe->row.pages_to_device = umx_known((double)to_device);
     probe->row.pages_to_host = umx_known((double)to_host);
@@ -206,6 +206,15 @@ static void begin(struct probe *probe, umx_kind kind, const struct step *step, s
     probe->row.bytes = (double)bytes;
 }
 
+/* Each telling adds a sample to every step, so the step with the most noise sets their number. */
+static bool wants_more(const struct probe *probe, struct tally *tallies, int steps)
+{
+    for (int i = 0; i < steps; i++)
+        if (timing_wants_more(probe, &tallies[i].timing))
+            return true;
+    return false;
+}
+
 /* A step that cannot be taken gets its row, and the story is cut there for the later samples.
  * Returns whether any step was taken. */
 static bool run_story(struct probe *probe, const struct story *story, umx_kind kind, size_t bytes)
@@ -216,7 +225,7 @@ static bool run_story(struct probe *probe, const struct story *story, umx_kind k
     while (steps < MAX_STEPS && story->steps[steps].name)
         steps++;
 
-    while (steps > 0 && tallies[0].timing.count < probe->effort.warm_ups + probe->effort.samples) {
+    while (steps > 0 && (tallies[0].timing.count == 0 || wants_more(probe, tallies, steps))) {
         begin(probe, kind, &story->steps[0], bytes);
         int done = tell(probe, story, steps, kind, bytes, tallies);
         if (done < steps) {
@@ -233,7 +242,7 @@ static bool run_story(struct probe *probe, const struct story *story, umx_kind k
     return steps > 0;
 }
 
-/* HIP 5.2 limits a managed block to the GPU's memory and HIP 6 does not, so a HIP 5 is asked. */
+/* HIP 5.2 refuses a managed block larger than the GPU, and HIP 6 does not. On HIP 5, try it. */
 static bool refuses_managed(const struct probe *probe, size_t bytes)
 {
     if (probe->machine.runtime_major != 5)
@@ -244,7 +253,7 @@ static bool refuses_managed(const struct probe *probe, size_t bytes)
     return status == UMX_ERR_NO_MEMORY;
 }
 
-/* A quarter more than the GPU holds. Once is enough for so large a block. */
+/* The block is a quarter larger than the GPU's memory. That is slow, so it gets one sample. */
 static void run_oversubscribed(struct probe *probe, umx_kind kind)
 {
     static const struct story story = {
@@ -265,7 +274,7 @@ static void run_oversubscribed(struct probe *probe, umx_kind kind)
         return;
     }
     struct effort usual = probe->effort;
-    probe->effort.samples = 1;
+    probe->effort.sampling.fewest = probe->effort.sampling.most = 1;
     probe->effort.warm_ups = 0;
     run_story(probe, &story, kind, bytes);
     probe->effort = usual;

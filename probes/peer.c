@@ -60,7 +60,7 @@ static void write_in_place(struct probe *probe, struct pair pair, struct block *
     check_on(probe, pair.peer, far);
 }
 
-/* Its name is also that of its published figures, with the link's width after it. */
+/* Its published figures are listed under its name and the link's width, such as peer-copy-4. */
 static const struct transfer {
     const char *name;
     void (*sample)(struct probe *probe, struct pair pair, struct block *far, struct timing *timing);

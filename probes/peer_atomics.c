@@ -53,7 +53,7 @@ static uint64_t audit_on(struct probe *probe, int device, const struct test_case
     return total->lost - before.lost;
 }
 
-/* The far GPU is the slower, so it starts first, and the peer's kernel runs within its own. */
+/* The GPU that adds across the link is slower, so it starts first. Then the two kernels overlap. */
 static uint64_t sample(struct probe *probe, struct pair pair, const struct test_case *test,
                        struct atomic_work work, struct timing *timing)
 {

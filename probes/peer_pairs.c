@@ -9,7 +9,7 @@
 
 /* The GPUs that take part, by device number. */
 static struct member {
-    int index; /* As `umx info` counts, which the visible-device variables do not change. */
+    int index; /* Its number in `umx info`. The visible-device variables do not change it. */
     bool takes_part, in_topology;
     char pci[32];
 } members[GPU_MOST_DEVICES];

@@ -18,7 +18,7 @@ static void set_seen(struct probe *probe, umx_place initial, umx_access gpu, umx
     probe->row.cpu_access = cpu;
 }
 
-/* Leaves with the survey what the row is to say if the next access kills the process. */
+/* Tells the survey which row to record if the next access kills the process. */
 static void expect_death(struct probe *probe, umx_place initial, umx_access gpu, umx_access cpu)
 {
     set_seen(probe, initial, gpu, cpu);
@@ -61,7 +61,7 @@ static void touch(struct probe *probe, struct block *block)
     if (!probe->faults)
         block_need_gpu(probe, block);
 
-    /* After a fatal GPU access there is no later CPU access, so the fill stands for it. */
+    /* No CPU access can follow a fatal GPU access, so that row reports the CPU's first fill. */
     umx_access filled = access_seen(initial, initial, UMX_PLACE_HOST);
     expect_death(probe, initial, UMX_ACCESS_FAULT, filled);
     block_gpu_read(probe, block);

@@ -10,8 +10,8 @@
 
 #include <math.h>
 
-/* A measurement fills in the current row and returns the seconds of one pass, or 0. */
-typedef double measurement(struct probe *probe, umx_kind kind, size_t bytes);
+/* A measurement fills in the current row. Its `seconds` are those of one pass. */
+typedef void measurement(struct probe *probe, umx_kind kind, size_t bytes);
 
 static bool is_device(umx_kind kind)
 {
@@ -23,8 +23,8 @@ static size_t largest_size(const struct probe *probe, umx_kind kind)
     return is_device(kind) ? probe->effort.device_bytes : probe->effort.host_bytes;
 }
 
-/* Several launches in a sample hide the gap before the first. A small block gets one, since the
- * next would find it in the cache. */
+/* A sample includes the delay before its first kernel starts, which matters less with several
+ * kernels. A small block gets only one, since a second would find the block in the cache. */
 static size_t passes_over(const struct probe *probe, size_t bytes)
 {
     return bytes > CACHES_IN_A_BLOCK * probe->cache_bytes ? (size_t)probe->effort.passes : 1;
@@ -44,11 +44,11 @@ static void note_place(struct probe *probe, struct block *block)
     probe->row.pages_on = row_ok(probe) ? block_place(block) : UMX_PLACE_UNKNOWN;
 }
 
-static double report_passes(struct probe *probe, struct timing *timing, size_t bytes, size_t passes)
+static void report_passes(struct probe *probe, struct timing *timing, size_t bytes, size_t passes)
 {
-    for (int i = 0; i < probe->effort.samples; i++)
+    for (size_t i = 0; i < timing_samples(probe, timing); i++)
         timing->seconds[i] /= (double)passes;
-    return timing_report_rate(probe, timing, bytes);
+    timing_report_rate(probe, timing, bytes);
 }
 
 /* An APU reads memory that it maps on demand more slowly than pinned memory. */
@@ -61,17 +61,16 @@ static const char *published_as(const struct probe *probe, const struct block *b
     return probe->device.shared_memory && on_demand ? "paged-stream" : over_link;
 }
 
-static double finish_stream(struct probe *probe, struct timing *timing, struct block *block,
-                            const char *over_link)
+static void finish_stream(struct probe *probe, struct timing *timing, struct block *block,
+                          const char *over_link)
 {
     note_place(probe, block);
-    double seconds = report_passes(probe, timing, block->bytes, passes_over(probe, block->bytes));
+    report_passes(probe, timing, block->bytes, passes_over(probe, block->bytes));
     timing_report_published(probe, published_as(probe, block, over_link), block->bytes);
     block_free(probe, block);
-    return seconds;
 }
 
-static double gpu_read(struct probe *probe, umx_kind kind, size_t bytes)
+static void gpu_read(struct probe *probe, umx_kind kind, size_t bytes)
 {
     struct block block = block_for_gpu(probe, kind, bytes);
     struct timing timing = {0};
@@ -82,10 +81,10 @@ static double gpu_read(struct probe *probe, umx_kind kind, size_t bytes)
         timing_stop(probe, &timing);
         block_gpu_verify(probe);
     }
-    return finish_stream(probe, &timing, &block, "zero-copy-read");
+    finish_stream(probe, &timing, &block, "zero-copy-read");
 }
 
-static double gpu_write(struct probe *probe, umx_kind kind, size_t bytes)
+static void gpu_write(struct probe *probe, umx_kind kind, size_t bytes)
 {
     struct block block = block_for_gpu(probe, kind, bytes);
     struct timing timing = {0};
@@ -97,7 +96,7 @@ static double gpu_write(struct probe *probe, umx_kind kind, size_t bytes)
         block_gpu_read(probe, &block);
         block_gpu_verify(probe);
     }
-    return finish_stream(probe, &timing, &block, "zero-copy-write");
+    finish_stream(probe, &timing, &block, "zero-copy-write");
 }
 
 static void note_triad_code(struct probe *probe, const struct timing *timing, size_t bytes)
@@ -113,7 +112,7 @@ static void note_triad_code(struct probe *probe, const struct timing *timing, si
 
 /* Patterns are doubles 2^52 + n. With a scale of 2^k - 1 the result is 2^k times their weighted
  * mean, which is exactly a pattern again. k alternates, so a sample cannot pass on old results. */
-static double triad(struct probe *probe, umx_kind kind, size_t bytes)
+static void triad(struct probe *probe, umx_kind kind, size_t bytes)
 {
     struct block a = block_for_gpu(probe, kind, bytes), b = block_for_gpu(probe, kind, bytes);
     struct block c = block_for_gpu(probe, kind, bytes);
@@ -135,11 +134,10 @@ static double triad(struct probe *probe, umx_kind kind, size_t bytes)
     }
     note_place(probe, &a);
     note_triad_code(probe, &timing, bytes);
-    double seconds = report_passes(probe, &timing, 3 * bytes, passes_over(probe, bytes));
+    report_passes(probe, &timing, 3 * bytes, passes_over(probe, bytes));
     block_free(probe, &a);
     block_free(probe, &b);
     block_free(probe, &c);
-    return seconds;
 }
 
 static void check_chase(struct probe *probe, const struct block *block)
@@ -155,7 +153,7 @@ static void check_chase(struct probe *probe, const struct block *block)
 }
 
 /* The chain is at the start of the block. Reading the rest pushes it out of the GPU's caches. */
-static double latency(struct probe *probe, umx_kind kind, size_t bytes)
+static void latency(struct probe *probe, umx_kind kind, size_t bytes)
 {
     struct block block = block_for_gpu(probe, kind, bytes), rest = block;
     rest.info.device_pointer = (void *)((uintptr_t)block.info.device_pointer + CHASE_BYTES);
@@ -178,10 +176,9 @@ static double latency(struct probe *probe, umx_kind kind, size_t bytes)
     if (seconds > 0)
         probe->row.latency_ns = seconds / probe->effort.chase_steps * 1e9;
     block_free(probe, &block);
-    return seconds;
 }
 
-static double on_cpu(struct probe *probe, umx_kind kind, size_t bytes, bool time_the_write)
+static void on_cpu(struct probe *probe, umx_kind kind, size_t bytes, bool time_the_write)
 {
     struct block block = block_alloc(probe, kind, bytes);
     block_need_cpu(probe, &block);
@@ -198,25 +195,24 @@ static double on_cpu(struct probe *probe, umx_kind kind, size_t bytes, bool time
     if (time_the_write)
         block_cpu_read(probe, &block);
     note_place(probe, &block);
-    double seconds = timing_report_rate(probe, &timing, bytes);
+    timing_report_rate(probe, &timing, bytes);
     block_free(probe, &block);
-    return seconds;
 }
 
-static double cpu_read(struct probe *probe, umx_kind kind, size_t bytes)
+static void cpu_read(struct probe *probe, umx_kind kind, size_t bytes)
 {
-    return on_cpu(probe, kind, bytes, false);
+    on_cpu(probe, kind, bytes, false);
 }
 
-static double cpu_write(struct probe *probe, umx_kind kind, size_t bytes)
+static void cpu_write(struct probe *probe, umx_kind kind, size_t bytes)
 {
-    return on_cpu(probe, kind, bytes, true);
+    on_cpu(probe, kind, bytes, true);
 }
 
 /* The host block is used for nothing else, since a copy from malloc memory can change its grain.
  * A copy can also migrate it, so the CPU touches it in every sample. Pinned memory is left alone,
  * since a copy that follows the CPU's writes is a few percent slower. */
-static double copy(struct probe *probe, umx_kind kind, size_t bytes, bool to_device)
+static void copy(struct probe *probe, umx_kind kind, size_t bytes, bool to_device)
 {
     struct block host = block_alloc(probe, kind, bytes);
     struct block device = block_alloc(probe, UMX_KIND_DEVICE, bytes);
@@ -241,53 +237,56 @@ static double copy(struct probe *probe, umx_kind kind, size_t bytes, bool to_dev
         (to_device ? block_gpu_read : block_cpu_read)(probe, to);
         block_gpu_verify(probe);
     }
-    double seconds = report_passes(probe, &timing, bytes, passes);
+    report_passes(probe, &timing, bytes, passes);
     if (kind != UMX_KIND_SYSTEM)
         timing_report_published(probe, to_device ? "pinned-copy-in" : "pinned-copy-out", bytes);
     block_free(probe, &host);
     block_free(probe, &device);
-    return seconds;
 }
 
-static double copy_in(struct probe *probe, umx_kind kind, size_t bytes)
+static void copy_in(struct probe *probe, umx_kind kind, size_t bytes)
 {
-    return copy(probe, kind, bytes, true);
+    copy(probe, kind, bytes, true);
 }
 
-static double copy_out(struct probe *probe, umx_kind kind, size_t bytes)
+static void copy_out(struct probe *probe, umx_kind kind, size_t bytes)
 {
-    return copy(probe, kind, bytes, false);
+    copy(probe, kind, bytes, false);
 }
 
-/* Runs a measurement for its time alone. What stops it stops the current row. */
-static double aside(struct probe *probe, measurement *measure, umx_kind kind, size_t bytes)
+/* Runs a measurement that gets no row in the survey. If it fails, so does the current row. */
+static struct umx_row aside(struct probe *probe, measurement *measure, umx_kind kind, size_t bytes)
 {
-    struct umx_row row = probe->row;
-    double seconds = measure(probe, kind, bytes);
-    probe->row = row;
-    return seconds;
+    struct umx_row current = probe->row;
+    measure(probe, kind, bytes);
+    struct umx_row measured = probe->row;
+    probe->row = current;
+    return measured;
 }
 
 /* n reads in place cost n * in_place. One pinned copy and n reads of it cost copy + n * local. */
-static double break_even(struct probe *probe, umx_kind kind, size_t bytes)
+static void break_even(struct probe *probe, umx_kind kind, size_t bytes)
 {
-    static double copy_seconds, local_seconds;
-    if (copy_seconds == 0 || local_seconds == 0) {
-        copy_seconds = aside(probe, copy_in, UMX_KIND_PINNED, bytes);
-        local_seconds = aside(probe, gpu_read, UMX_KIND_DEVICE, bytes);
+    static struct umx_row copied, local;
+    if (copied.seconds == 0 || local.seconds == 0) {
+        copied = aside(probe, copy_in, UMX_KIND_PINNED, bytes);
+        local = aside(probe, gpu_read, UMX_KIND_DEVICE, bytes);
     }
-    double in_place = aside(probe, gpu_read, kind, bytes);
-    if (!row_ok(probe) || in_place == 0 || copy_seconds == 0 || local_seconds == 0)
-        return 0;
-    probe->row.in_place_seconds = in_place;
-    probe->row.copy_seconds = copy_seconds;
-    probe->row.local_seconds = local_seconds;
-    /* Within a quarter of the local time, the pages have migrated or there is one memory. */
-    if (in_place > 1.25 * local_seconds)
-        probe->row.reuses = floor(copy_seconds / (in_place - local_seconds)) + 1;
+    struct umx_row in_place = aside(probe, gpu_read, kind, bytes);
+    if (!row_ok(probe) || in_place.seconds == 0 || copied.seconds == 0 || local.seconds == 0)
+        return;
+    probe->row.in_place_seconds = in_place.seconds;
+    probe->row.copy_seconds = copied.seconds;
+    probe->row.local_seconds = local.seconds;
+    struct umx_number worst = in_place.uncertainty;
+    worst.value = fmax(worst.value, fmax(copied.uncertainty.value, local.uncertainty.value));
+    umx_row_set_uncertainty(&probe->row, worst);
+    /* A read in place that is almost as fast as a local one means that the pages have migrated, or
+     * that the CPU and the GPU have one memory. */
+    if (in_place.seconds > 1.25 * local.seconds)
+        probe->row.reuses = floor(copied.seconds / (in_place.seconds - local.seconds)) + 1;
     else
         probe->row.note = "a copy never wins: reads in place are as fast";
-    return 0;
 }
 
 #define COPIED                                                           \

@@ -87,6 +87,9 @@ const struct umx_shape umx_row_keys[] = {
     {MEMBER(umx_row, seconds, UMX_AMOUNT)},
     {MEMBER(umx_row, spread, UMX_MEASURE)},
     {MEMBER(umx_row, samples, UMX_WHOLE)},
+    {MEMBER(umx_row, rounds, UMX_WHOLE)},
+    {MEMBER(umx_row, uncertainty, UMX_MEASURE)},
+    {MEMBER(umx_row, stable, UMX_FLAG)},
     {MEMBER(umx_row, gb_per_s, UMX_AMOUNT)},
     {MEMBER(umx_row, updates_per_s, UMX_AMOUNT)},
     {MEMBER(umx_row, latency_ns, UMX_AMOUNT)},
@@ -113,6 +116,17 @@ const struct umx_shape umx_row_keys[] = {
 };
 
 _Static_assert(UMX_COUNT(umx_row_keys) <= 64, "a search keeps a bit for each key");
+
+const char *const umx_identity_keys[] = {
+    "probe", "build",     "xnack",     "kind",      "case",      "bytes",   "space",    "type",
+    "form",  "operation", "contended", "addresses", "numa_node", "gpu_pci", "peer_pci", NULL};
+
+double umx_row_noise(const struct umx_row *row)
+{
+    if (row->stable != UMX_NO)
+        return 0;
+    return row->uncertainty.value > 0 ? row->uncertainty.value : 1;
+}
 
 struct umx_row umx_row_read(const json_t *object)
 {

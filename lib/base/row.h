@@ -65,7 +65,9 @@ struct umx_row {
 
     /* How fast it was. */
     double seconds, samples;
-    struct umx_number spread;
+    struct umx_number spread, uncertainty;
+    enum umx_flag stable;
+    double rounds;
     double gb_per_s, updates_per_s, latency_ns;
     double in_place_seconds, copy_seconds, local_seconds, reuses;
     double code_bytes, instructions_per_element, instructions_per_update;
@@ -75,6 +77,13 @@ struct umx_row {
 };
 
 extern const struct umx_shape umx_row_keys[];
+
+/** The keys that tell one result of a survey from the others, up to a NULL. */
+extern const char *const umx_identity_keys[];
+
+/** 0 unless the row is marked as unstable. Then its times may be off, in either direction, by a
+ *  factor of 1 plus this. */
+double umx_row_noise(const struct umx_row *row);
 
 /** The row borrows its texts from @p object, which can be NULL. */
 struct umx_row umx_row_read(const json_t *object);

@@ -23,6 +23,7 @@ add_library(umx-results STATIC
   results/pairs.c results/probes.c results/rows.c results/rules.c results/rules_apu.c
   results/rules_pairs.c results/severity.c results/survey.c results/tables_allocation.c
   results/tables_atomics.c results/tables_placement.c results/tables_rates.c
+  results/levels.c results/rules_times.c results/stability.c results/tables_latency.c
 )
 target_link_libraries(umx-results PUBLIC umx-render)
 
@@ -92,7 +93,7 @@ target_link_libraries(umx-trial PUBLIC umx-findings)
 
 add_library(umx-survey STATIC
   survey/gpu.c survey/keep.c survey/machine.c survey/no_binary.c survey/plan.c survey/run.c
-  survey/survey.c
+  survey/rounds.c survey/survey.c
 )
 target_link_libraries(umx-survey PUBLIC umx-doctor umx-launch)
 

@@ -14,7 +14,7 @@
 #include <string.h>
 
 static const struct effort on_hardware = {
-    .samples = 7,
+    .sampling = {.fewest = UMX_FEWEST_SAMPLES, .most = 25, .patience = 0.25},
     .warm_ups = 1,
     .passes = 8,
     .device_bytes = 2 * UMX_GIB,
@@ -25,15 +25,19 @@ static const struct effort on_hardware = {
     .peer_migrate_bytes = 16 * UMX_MIB,
     .peer_updates = 1u << 18,
     .chase_steps = 8192,
+    .line_bytes = 128,
+    .latency_bytes = 512 * UMX_MIB,
     .atomic_bytes = 16 * UMX_MIB,
     .least_updates = 256,
     .most_updates = 1u << 30,
     .enough_seconds = 1e-3,
 };
 
-/* The model has no noise and no cold start, so one sample tells all. */
+/* The model has no noise and no cold start, so one sample is enough. Its caches hold sectors of 64
+ * bytes, and it prices all of a kernel's loads alike, so a chase cannot warm them by other loads.
+ */
 static const struct effort on_emulator = {
-    .samples = 1,
+    .sampling = {.fewest = 1, .most = 1},
     .warm_ups = 0,
     .passes = 1,
     .device_bytes = 16 * UMX_MIB,
@@ -44,6 +48,8 @@ static const struct effort on_emulator = {
     .peer_migrate_bytes = 4 * UMX_MIB,
     .peer_updates = 1024,
     .chase_steps = 256,
+    .line_bytes = 64,
+    .lap_bytes = 16 * UMX_MIB,
     .atomic_bytes = 16 * UMX_KIB,
     .least_updates = 4096,
     .most_updates = 1u << 18,
@@ -66,7 +72,8 @@ static void parse(struct probe *probe, struct settings *settings, int argc, char
         {"device", "N", parse_index, &settings->device, "the GPU to use (default: 0)"},
         {"numa-node", "N", parse_index, &probe->numa_node, "put host memory on this node"},
         {"size", "BYTES", parse_block_size, &settings->bytes, "the largest block, such as 64MiB"},
-        {"samples", "N", parse_samples, &settings->samples, "samples of each figure"},
+        {"samples", "N", parse_samples, &settings->samples,
+         "take exactly N samples of each figure"},
         {"quick", NULL, parse_flag, &probe->quick, "one size, and the main cases only"},
         {"faults", NULL, parse_flag, &probe->faults, "make accesses that are known to be fatal"},
         {"oversubscribe", NULL, parse_flag, &probe->oversubscribe,
@@ -104,21 +111,24 @@ static void choose_effort(struct probe *probe, const struct settings *settings)
     struct effort *effort = &probe->effort;
     *effort = probe->machine.emulated ? on_emulator : on_hardware;
     size_t *sizes[] = {&effort->device_bytes, &effort->host_bytes, &effort->migrate_bytes,
-                       &effort->allocate_bytes};
+                       &effort->allocate_bytes, &effort->latency_bytes};
+    if (probe->machine.emulated) /* Two sizes past the caches show the memory. */
+        effort->latency_bytes = probe->cache_bytes * CACHES_IN_A_BLOCK * 2;
     for (size_t i = 0; i < UMX_COUNT(sizes); i++) {
         size_t bytes = probe->machine.emulated ? *sizes[i] : past_cache(*sizes[i], probe);
-        /* A triad needs three, on a shared GPU. */
+        /* A triad needs three blocks, and other programs may be using the GPU too. */
         *sizes[i] =
             settings->bytes ? settings->bytes : within(bytes, probe->device.memory_bytes / 8);
     }
-    /* These are for every pair of GPUs, and no cache holds a peer's memory for long. */
+    /* The blocks between GPUs do not grow with the cache. There are many pairs to measure, and no
+     * cache holds a peer's memory for long. */
     effort->peer_bytes = settings->bytes
                              ? settings->bytes
                              : within(effort->peer_bytes, probe->device.memory_bytes / 8);
     if (settings->bytes)
         effort->peer_migrate_bytes = settings->bytes;
     if (settings->samples)
-        effort->samples = settings->samples;
+        effort->sampling.fewest = effort->sampling.most = (size_t)settings->samples;
 }
 
 static void find_gpu(struct probe *probe, int number)

@@ -11,14 +11,14 @@
 #include "core/platform/kinds.h"
 #include "emu/emulator.h"
 #include "tools/options/limits.h"
-#include "tools/results/rows.h"
+#include "tools/results/stability.h"
 
 /** A block counts as too large for the cache when it is over this many times the cache's size. */
 enum { CACHES_IN_A_BLOCK = 4 };
 
-/** How much work to do. The emulator gets less, which is all that a probe knows of it. */
+/** How much work to do. On the emulator a probe does less work, but runs the same code. */
 struct effort {
-    int samples;
+    struct umx_sampling sampling;
     int warm_ups;
     int passes;                /**< Launches in one sample at the largest size. */
     size_t device_bytes;       /**< The largest block in device memory. */
@@ -28,7 +28,11 @@ struct effort {
     size_t peer_bytes;         /**< What goes over each link between GPUs. */
     size_t peer_migrate_bytes; /**< What migrates between each pair of GPUs. */
     unsigned peer_updates;     /**< The atomic updates of one GPU on another. */
-    unsigned chase_steps;
+    unsigned chase_steps;      /**< The fewest that a pointer chase times. */
+    unsigned line_bytes;       /**< What one load brings into a cache. */
+    size_t latency_bytes;      /**< The largest ring of the latency probe. */
+    /** Unless 0, that probe fills the caches by walking whole laps, of rings up to this size. */
+    size_t lap_bytes;
     size_t atomic_bytes; /**< The array of the uncontended case. */
     /** A sample of atomics grows between these until it takes `enough_seconds`. */
     unsigned least_updates, most_updates;
@@ -154,11 +158,13 @@ struct timing {
     bool unpriced; /**< The emulator's clock says nothing of this work. */
     /** On the emulator, what the GPU did in the latest sample. */
     struct umx_emulator_counts counted;
-    double started;
+    double started;     /**< When the CPU began the latest sample. */
+    double first_ended; /**< When the first sample or warm-up was added. */
 };
 
-/** Whether another sample is due. The first ones are warm-ups, and are not kept. */
-bool timing_wants_more(const struct probe *probe, const struct timing *timing);
+/** Whether another sample is due: until the median is steady, or a limit is reached. The first
+ *  samples are warm-ups, and are not kept. */
+bool timing_wants_more(const struct probe *probe, struct timing *timing);
 
 /** Bracket one sample with GPU events. */
 void timing_start(struct probe *probe, struct timing *timing);
@@ -168,17 +174,20 @@ void timing_stop(struct probe *probe, struct timing *timing);
 void timing_start_cpu(struct timing *timing);
 void timing_stop_cpu(struct probe *probe, struct timing *timing);
 
-/** Sorts the values and returns the middle one. */
-double median_of(double *values, int count);
+/** Adds a sample that the probe has worked out itself. */
+void timing_add(const struct probe *probe, struct timing *timing, double seconds);
 
-/** Adds the median `seconds`, their spread and the samples to the row, and returns the median. If
- *  the row has failed or the time is no GPU figure, it returns 0. */
+/** How many samples have been kept. */
+size_t timing_samples(const struct probe *probe, const struct timing *timing);
+
+/** Adds the median `seconds` to the row, with the number of samples and how well they agree, and
+ *  returns the median. It returns 0 if the row has failed, or the emulator has no time for it. */
 double timing_report(struct probe *probe, struct timing *timing);
 
 /** The same, with `gb_per_s` for moving @p bytes in each sample. */
 double timing_report_rate(struct probe *probe, struct timing *timing, size_t bytes);
 
-/** Sets beside the row's rate what has been published for this GPU, if anything. */
+/** Adds to the row the rate that has been published for this GPU, if there is one. */
 void timing_report_published(struct probe *probe, const char *quantity, size_t bytes);
 
 /** The size of a sweep that follows @p bytes (0 for the first), or 0 after @p largest. */

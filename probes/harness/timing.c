@@ -4,15 +4,23 @@
 
 #include "base/util.h"
 
-#include <stdlib.h>
-
-bool timing_wants_more(const struct probe *probe, const struct timing *timing)
+size_t timing_samples(const struct probe *probe, const struct timing *timing)
 {
-    return row_ok(probe) && timing->count < probe->effort.warm_ups + probe->effort.samples;
+    int kept = timing->count - probe->effort.warm_ups;
+    return kept > 0 ? (size_t)kept : 0;
 }
 
-static void keep(const struct probe *probe, struct timing *timing, double seconds)
+bool timing_wants_more(const struct probe *probe, struct timing *timing)
 {
+    return row_ok(probe) &&
+           umx_wants_sample(probe->effort.sampling, timing->seconds, timing_samples(probe, timing),
+                            umx_seconds() - timing->first_ended);
+}
+
+void timing_add(const struct probe *probe, struct timing *timing, double seconds)
+{
+    if (timing->count == 0)
+        timing->first_ended = umx_seconds();
     int sample = timing->count++ - probe->effort.warm_ups;
     timing->seconds[sample < 0 ? 0 : sample] = seconds;
 }
@@ -32,7 +40,7 @@ void timing_stop(struct probe *probe, struct timing *timing)
     double seconds = 0;
     if (row_ok(probe))
         row_check_gpu(probe, gpu_timer_stop(&seconds), "the timed work");
-    keep(probe, timing, seconds);
+    timing_add(probe, timing, seconds);
     if (!probe->emulator)
         return;
     struct umx_emulator_counts now;
@@ -49,22 +57,16 @@ void timing_start_cpu(struct timing *timing)
 
 void timing_stop_cpu(struct probe *probe, struct timing *timing)
 {
-    keep(probe, timing, umx_seconds() - timing->started);
+    timing_add(probe, timing, umx_seconds() - timing->started);
     timing->unpriced |= probe->machine.emulated; /* This machine's CPU is not the modelled one. */
-}
-
-double median_of(double *values, int count)
-{
-    qsort(values, (size_t)count, sizeof *values, umx_ascending);
-    return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 
 double timing_report(struct probe *probe, struct timing *timing)
 {
     if (!row_ok(probe))
         return 0;
-    int samples = probe->effort.samples;
-    double median = median_of(timing->seconds, samples);
+    size_t samples = timing_samples(probe, timing);
+    double median = umx_median(timing->seconds, samples);
     if (timing->unpriced || median <= 0) {
         probe->row.note = timing->unpriced ? "no time: the model has no published rate for this"
                                            : "no time: too short for the clock";
@@ -73,7 +75,8 @@ double timing_report(struct probe *probe, struct timing *timing)
     probe->row.seconds = median;
     if (samples > 1)
         probe->row.spread = umx_known((timing->seconds[samples - 1] - timing->seconds[0]) / median);
-    probe->row.samples = samples;
+    probe->row.samples = (double)samples;
+    umx_row_set_uncertainty(&probe->row, umx_median_uncertainty(timing->seconds, samples));
     return median;
 }
 
@@ -89,7 +92,8 @@ void timing_report_published(struct probe *probe, const char *quantity, size_t b
 {
     const struct umx_published *figure =
         umx_published_near(probe->device.platform, quantity, bytes);
-    /* One that names no size is the best of a range of them, which only a long run can match. */
+    /* A figure published with no size is the best over many sizes, so only a long run can match it.
+     */
     if (!figure && (probe->row.peer.known || bytes >= 256 * UMX_MIB))
         figure = umx_published_at(probe->device.platform, quantity, 0);
     if (figure && probe->row.gb_per_s > 0)

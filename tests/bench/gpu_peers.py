@@ -2,11 +2,14 @@
 
 The host link's speed drifts on a shared machine. So the programs take turns, with the two that use
 the link back to back, and each ratio is the median of the rounds' ratios. The exit status is 1 if a
-target is missed. It uses no managed and no unregistered memory.
+target is missed. With --surveys it also repeats the whole survey, to see whether the figures that
+one survey calls stable come out the same in the others. It uses no managed and no unregistered
+memory.
 """
 
 import argparse
 import csv
+import itertools
 import json
 import os
 import subprocess
@@ -23,6 +26,8 @@ NVBANDWIDTH = {
     "pinned copy out": "device_to_host_memcpy_ce",
     "host latency": "host_device_latency_sm",
 }
+IDENTITY = "probe kind case bytes space type form operation contended addresses".split()
+STABLE_WITHIN, STABLE_SHARE = 0.05, 0.9
 UNCONTENDED = {"kind": "device", "space": "global", "form": "default", "contended": False}
 
 # figure: the survey's row, its key, and the unit's size
@@ -77,25 +82,46 @@ def disagreements(surveys):
     return sorted(((apart(values), name) for name, values in rates.items()), reverse=True)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--babelstream", required=True, help="its CUDA program, on cudaMalloc")
-    parser.add_argument("--nvbandwidth", required=True)
-    parser.add_argument("--build", type=Path, default=Path("build"))
-    parser.add_argument("--rounds", type=int, default=7)
-    parser.add_argument("--keep", type=Path, help="a folder for the surveys")
-    args = parser.parse_args()
+def timed_figures(survey: dict) -> dict:
+    """The time of each timed row and whether it is stable, by what tells it from the others."""
+    return {tuple(row.get(key) for key in IDENTITY):
+            (1 / row["updates_per_s"] if "updates_per_s" in row else row["seconds"], row["stable"])
+            for row in survey["results"] if "seconds" in row}
 
+
+def stable_figures_repeat(surveys: list) -> bool:
+    """Sets each figure of each survey beside the same figure of each other survey."""
+    gaps = {True: [], False: []}
+    for one, other in itertools.permutations(map(timed_figures, surveys), 2):
+        for name in one.keys() & other.keys():
+            gaps[one[name][1]].append(abs(other[name][0] / one[name][0] - 1))
+    agreeing = {stable: sum(gap <= STABLE_WITHIN for gap in found) / max(len(found), 1)
+                for stable, found in gaps.items()}
+    for stable, found in gaps.items():
+        print(f"{'stable' if stable else 'unstable'}: {len(found)} comparisons, "
+              f"{agreeing[stable]:.1%} within {STABLE_WITHIN:.0%}, "
+              f"median gap {median(found or [0]):.1%}")
+    holds = agreeing[True] >= STABLE_SHARE
+    print(f"target for stable figures: {STABLE_SHARE:.0%}{'' if holds else '  MISSED'}")
+    return holds
+
+
+def survey_of(args: argparse.Namespace, name: str, *options: object) -> dict:
+    text = output(args.build / "bin/umx", "survey", "--json", *options)
+    if args.keep:
+        (args.keep / f"{name}.json").write_text(text)
+    survey = json.loads(text)
+    if survey["machine"]["emulated"]:
+        sys.exit("there is no GPU here")
+    return survey
+
+
+def matches_peers(args: argparse.Namespace) -> bool:
     surveys, peers = [], []
     for number in range(args.rounds):
         peers.append(peer_figures(args))
-        text = output(args.build / "bin/umx", "survey", "--json", "--probes", "zero-copy,atomics",
-                      "--kinds", "pinned,device")
-        if args.keep:
-            (args.keep / f"survey-{number}.json").write_text(text)
-        surveys.append(json.loads(text))
-        if surveys[-1]["machine"]["emulated"]:
-            sys.exit("there is no GPU here")
+        surveys.append(survey_of(args, f"survey-{number}", "--probes", "zero-copy,atomics",
+                                 "--kinds", "pinned,device", "--rounds", 1))
 
     gpu, missed = surveys[0]["machine"]["gpu"], False
     print(f"Measured on {gpu['name']}, peak {gpu['peak_gb_per_s']:.0f} GB/s")
@@ -111,6 +137,23 @@ def main():
     for gap, name in disagreements(surveys)[:4]:
         missed |= gap > 0.03
         print(f"surveys differ by {gap:.1%} on {name}{'  MISSED' if gap > 0.03 else ''}")
+    return not missed
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--babelstream", required=True, help="its CUDA program, on cudaMalloc")
+    parser.add_argument("--nvbandwidth", required=True)
+    parser.add_argument("--build", type=Path, default=Path("build"))
+    parser.add_argument("--rounds", type=int, default=7, help="beside the peers")
+    parser.add_argument("--surveys", type=int, default=0, help="how many whole surveys to compare")
+    parser.add_argument("--keep", type=Path, help="a folder for the surveys")
+    args = parser.parse_args()
+
+    missed = args.rounds > 0 and not matches_peers(args)
+    if args.surveys > 1:
+        surveys = [survey_of(args, f"whole-{number}") for number in range(args.surveys)]
+        missed |= not stable_figures_repeat(surveys)
     sys.exit(missed)
 
 

@@ -1,5 +1,6 @@
 umx_end_to_end(report-page test_page.py)
 umx_end_to_end(report-peers test_peers.py)
+umx_end_to_end(report-noise test_noise.py)
 umx_end_to_end(report-links test_links.py)
 umx_end_to_end(report-port test_port.py)
 umx_end_to_end(report-input test_input.py)

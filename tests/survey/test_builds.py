@@ -59,7 +59,7 @@ class Code(unittest.TestCase):
                 self.assertIn("L" * loads, runs, (build, part))
 
     def test_no_kernel_uses_scratch(self):
-        for stem in ("stream", "zero_copy", "atomics", "atomics_unsafe"):
+        for stem in ("stream", "zero_copy", "latency", "atomics", "atomics_unsafe"):
             found = list(kernels(stem, "xnack-any"))
             self.assertTrue(found)
             for name, code in found:

@@ -229,7 +229,7 @@ class DefaultSurvey(unittest.TestCase):
         self.assertRegex(self.done.stdout, r"\n  global +add +f32 +cas +default( +\d+){4}\n")
         self.assertNotIn("FINDING", self.done.stdout)
         self.assertNotIn("measured", self.done.stdout)
-        self.assertIn("[49/49]", self.done.stderr)
+        self.assertIn("[51/51]", self.done.stderr)
 
 
 if __name__ == "__main__":

@@ -28,7 +28,7 @@ class Usage(unittest.TestCase):
                 ("survey --kinds", "a value must follow --kinds"),
                 ("survey --kinds managed,pined", "no kind is called 'pined'"),
                 ("survey --kinds ,", "at least one kind"),
-                ("survey --probes latency", "placement, migration"),
+                ("survey --probes speed", "placement, migration"),
                 ("survey --cpu-touch maybe", "migrate|stay"),
                 ("survey --size 1KiB", "at least 4MiB"),
                 ("survey --size nan", "expected a size"),

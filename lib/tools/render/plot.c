@@ -60,7 +60,8 @@ static bool is_hidden_by(const struct umx_points *ours, const struct umx_points 
         if (i == theirs->count)
             return false;
         struct umx_plot_point a = ours->items[i], b = theirs->items[i];
-        if (a.x != b.x || a.lost != b.lost || fabs(a.y / b.y - 1) > 0.002)
+        if (a.x != b.x || a.lost != b.lost || a.unstable != b.unstable ||
+            fabs(a.y / b.y - 1) > 0.002)
             return false;
     }
     return true;

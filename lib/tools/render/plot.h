@@ -20,7 +20,8 @@ struct umx_axis {
 
 struct umx_plot_point {
     double x, y;
-    bool lost; /**< It is the speed of a wrong result. */
+    bool lost;     /**< It is the speed of a wrong result. */
+    bool unstable; /**< It varied too much while it was measured. */
 };
 
 /** In order of x. */

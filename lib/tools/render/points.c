@@ -25,8 +25,8 @@ static void add_point(struct umx_table *table, const struct umx_plot *plot,
         if (points->items[i].x != x)
             continue;
         lost = points->items[i].lost;
-        text =
-            umx_text("%s%s", umx_axis_text(&plot->y, points->items[i].y).text, lost ? " LOST" : "");
+        text = umx_text("%s%s%s", points->items[i].unstable ? "~" : "",
+                        umx_axis_text(&plot->y, points->items[i].y).text, lost ? " LOST" : "");
     }
     umx_table_put(table, (struct umx_cell){.text = text.text, .tone = lost ? UMX_LOST : UMX_PLAIN});
 }

@@ -16,6 +16,7 @@ static const char *const shapes[] = {
     "m4.6 0l-7.8 4.4v-8.8z",
 };
 static const char cross[] = "m-6-6l12 12m0-12l-12 12";
+static const char ring[] = "m-7.5 0a7.5 7.5 0 1 0 15 0a7.5 7.5 0 1 0-15 0z";
 static const char star[] = "m0-7v14m-6-10.5l12 7m0-7l-12 7";
 
 /* An axis in which equal steps are equal distances: of the value, or of its logarithm. */
@@ -137,9 +138,10 @@ static void write_marker(const struct pen *pen, const struct umx_series *series,
 {
     fprintf(pen->stream, "<path class=\"%s\" d=\"M%s%s\"><title>", role, spot(pen, point).text,
             shape);
-    umx_html_fill(pen->stream, "%s: %s %s at %s%s [%s]</title></path>\n", series->label,
-                  umx_axis_text(pen->y.axis, point.y).text, pen->y.axis->unit,
-                  umx_axis_text(pen->x.axis, point.x).text, shape == cross ? ", updates LOST" : "",
+    umx_html_fill(pen->stream, "%s: %s%s %s at %s%s [%s]</title></path>\n", series->label,
+                  point.unstable ? "~" : "", umx_axis_text(pen->y.axis, point.y).text,
+                  pen->y.axis->unit, umx_axis_text(pen->x.axis, point.x).text,
+                  shape == cross ? ", updates LOST" : "",
                   shape == star ? "documented" : pen->plot->basis);
 }
 
@@ -163,9 +165,12 @@ static void write_series(const struct pen *pen, const struct umx_series *series)
     for (size_t i = 0; i < series->points.count; i++)
         fprintf(pen->stream, "%c%s", i ? 'L' : 'M', spot(pen, points[i]).text);
     fputs("\"/>\n", pen->stream);
-    for (size_t i = 0; i < series->points.count; i++)
+    for (size_t i = 0; i < series->points.count; i++) {
         write_marker(pen, series, points[i], points[i].lost ? "cross" : "marker",
                      points[i].lost ? cross : shapes[style_of(series)]);
+        if (points[i].unstable)
+            write_marker(pen, series, points[i], "unstable", ring);
+    }
     if (lost)
         fprintf(pen->stream,
                 "<text class=\"warning\" transform=\"translate(%s)\" x=\"%d\" y=\"%d\">LOST</text>",
@@ -200,6 +205,15 @@ static void open_legend_entry(FILE *stream, const char *style, bool line, const 
             style, line ? "<path class=\"line\" d=\"M0 7H36\"/>" : "", role, shape);
 }
 
+static bool has_unstable_point(const struct umx_plot *plot)
+{
+    for (size_t i = 0; i < plot->series_count; i++)
+        for (size_t j = 0; j < plot->series[i].points.count; j++)
+            if (plot->series[i].points.items[j].unstable)
+                return true;
+    return false;
+}
+
 static void write_legend(const struct umx_plot *plot, FILE *stream)
 {
     fputs("<ul class=\"legend\">\n", stream);
@@ -218,6 +232,10 @@ static void write_legend(const struct umx_plot *plot, FILE *stream)
     if (published) {
         open_legend_entry(stream, "plain", false, "star", star);
         fputs("<span>documented</span></li>\n", stream);
+    }
+    if (has_unstable_point(plot)) {
+        open_legend_entry(stream, "plain", false, "unstable", ring);
+        fputs("<span>unstable</span></li>\n", stream);
     }
     fputs("</ul>\n", stream);
 }

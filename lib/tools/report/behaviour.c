@@ -228,7 +228,7 @@ static void compare_item(struct umx_fleet *fleet, struct umx_item *item)
         return;
     for (struct umx_run run = umx_run_at(all.samples, end); run.count;
          run = umx_run_at(run.samples + run.count, end)) {
-        /* Where nothing tells which side is right, each is flagged against the other. */
+        /* If it is not known which of two groups is right, both are flagged. */
         struct umx_run rival =
             run.samples == best.samples ? best_but(fleet, item, all, run.samples) : best;
         size_t own = standing(fleet, item, run);

@@ -18,7 +18,8 @@ static const char *const columns[] = {
     "id", "severity", "certainty", "site", "tag", "call", "kernel", "launches", "count",
     "bytes_to_device", "bytes_to_host", "bytes_copied_in", "bytes_copied_out",
     "text", "evidence", "fix", "call_site", "freed_at", "variable",
-    "gpu", "peer", "gpu_pci", "peer_pci", "link"};
+    "gpu", "peer", "gpu_pci", "peer_pci", "link",
+    "stable", "uncertainty", "rounds"};
 /* clang-format on */
 
 /* A spreadsheet takes a cell that starts with = + - or @ for a formula, even in quotes, and a

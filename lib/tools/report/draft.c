@@ -1,5 +1,7 @@
 #include "tools/report/draft.h"
 
+#include "tools/results/stability.h"
+
 size_t umx_report_count(const json_t *report, const char *key)
 {
     return json_array_size(json_object_get(report, key));
@@ -57,6 +59,5 @@ struct umx_text umx_rate_text(const struct umx_row *row)
 {
     if (row->gb_per_s == 0)
         return umx_text("%s", "");
-    return umx_text("%s GB/s at %s", umx_text_number(row->gb_per_s).text,
-                    umx_text_bytes(row->bytes).text);
+    return umx_text("%s GB/s at %s", umx_marked_rate(row).text, umx_text_bytes(row->bytes).text);
 }

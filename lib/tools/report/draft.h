@@ -56,6 +56,7 @@ void umx_draft_rates_table(struct umx_draft *draft);
 void umx_draft_atomics_table(struct umx_draft *draft);
 void umx_draft_break_even_table(struct umx_draft *draft);
 void umx_draft_bandwidth(struct umx_draft *draft);
+void umx_draft_latency(struct umx_draft *draft);
 void umx_draft_atomics(struct umx_draft *draft);
 void umx_draft_break_even(struct umx_draft *draft);
 void umx_draft_links(struct umx_draft *draft);

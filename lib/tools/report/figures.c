@@ -1,11 +1,13 @@
 /* What is plotted. A figure has a panel for each machine. */
 #include "core/platform/kinds.h"
 #include "tools/report/draft.h"
+#include "tools/results/levels.h"
+#include "tools/results/stability.h"
 
 #include <math.h>
 
-/* With a family, the series is that of its first kind that has rows. A style is a colour and a
- * shape, and a curve that is drawn for each mode takes the next style too. */
+/* A curve for a family of kinds shows the first kind of that family that has rows. A style is a
+ * colour and a shape. A curve that is drawn for both XNACK modes also uses the next style. */
 struct curve {
     const char *label;
     enum umx_family family; /* UMX_FAMILIES in a figure that is of one kind. */
@@ -24,6 +26,8 @@ struct figure {
 
 static const struct umx_axis size_axis = {"size of the block", .scale = UMX_BYTES};
 static const struct umx_axis rate_axis = {"bandwidth, GB/s", "GB/s", .scale = UMX_LOG};
+static const struct umx_axis in_use_axis = {"data in use", .scale = UMX_BYTES};
+static const struct umx_axis latency_axis = {"time of one load, ns", "ns", .scale = UMX_LINEAR};
 static const struct umx_axis contention_axis = {"addresses contended for", .scale = UMX_CONTENTION};
 static const struct umx_axis updates_axis = {"updates/s", "updates/s", UMX_LOG, .scaled = true};
 static const struct umx_axis reads_axis = {"times that the GPU reads the data",
@@ -88,10 +92,11 @@ static struct umx_series series_of(const struct figure *figure, struct umx_rows 
         const struct umx_documented *documented = &row->documented;
         umx_points_add(&series.points, (struct umx_plot_point){
                                            x_of(figure, row), umx_row_figure(row, figure->y_figure),
-                                           row->correct == UMX_NO});
+                                           row->correct == UMX_NO, row->stable == UMX_NO});
         if (documented->gb_per_s > 0 && figure->x->scale == UMX_BYTES) {
-            umx_points_add(&series.published, (struct umx_plot_point){x_of_size(documented->bytes),
-                                                                      documented->gb_per_s, false});
+            umx_points_add(&series.published,
+                           (struct umx_plot_point){.x = x_of_size(documented->bytes),
+                                                   .y = documented->gb_per_s});
             series.source = documented->source[0] ? documented->source : series.source;
         }
     }
@@ -135,7 +140,7 @@ static bool add_curve(struct panel *panel, const struct curve *curve, int mode)
     return false;
 }
 
-/* A figure of one kind shows one mode: on, if that has rates, since pages move then. */
+/* A figure about one kind shows one XNACK mode. It prefers on, since pages move in that mode. */
 static struct umx_rows rows_of_figure(const struct figure *figure, const struct umx_shown *machine,
                                       struct umx_text *title)
 {
@@ -218,6 +223,40 @@ void umx_draft_bandwidth(struct umx_draft *draft)
     umx_draft_rates_table(draft);
 }
 
+static void add_levels(struct umx_page *page, const struct umx_shown *machine)
+{
+    static const char *const titles[] = {"ns", "from", "to"};
+    struct umx_levels levels =
+        umx_levels_of(umx_latency_sweep(machine->rows), &machine->survey.machine.gpu);
+    struct umx_table table =
+        umx_table_new("Levels: the ranges of sizes over which the time of a load stays the same.",
+                      NULL, &(struct umx_column){.title = "level"}, 1);
+    for (size_t i = 0; i < UMX_COUNT(titles); i++)
+        umx_table_column(&table, umx_column_of(machine, titles[i], true));
+    for (const struct umx_level *level = levels.each; level < levels.each + levels.count; level++) {
+        umx_table_cell(&table, level->name);
+        umx_table_cell(&table, umx_text_number(level->latency_ns).text);
+        umx_table_cell(&table, umx_text_bytes(level->least_bytes).text);
+        umx_table_cell(&table, umx_text_bytes(level->most_bytes).text);
+    }
+    umx_page_table(page, table);
+}
+
+void umx_draft_latency(struct umx_draft *draft)
+{
+    static const struct curve device[] = {{"", UMX_FAMILY_DEVICE, .style = 0}, {0}};
+    static const struct figure sweep = {"One thread follows a ring of pointers",
+                                        {.probe = "latency", .name = "chase"},
+                                        FIGURE(latency_ns),
+                                        &in_use_axis,
+                                        &latency_axis,
+                                        device};
+    umx_page_section(draft->page, "latency", "Latency");
+    add_figure(draft, &sweep);
+    for (size_t i = 0; i < draft->count; i++)
+        add_levels(draft->page, &draft->machines[i]);
+}
+
 void umx_draft_atomics(struct umx_draft *draft)
 {
     static const struct figure lds = {"Atomic add in LDS",
@@ -254,13 +293,16 @@ static void add_break_even_series(struct umx_plot *plot, const struct umx_row *r
     struct umx_series stay = {"zero-copy: read in place", .style = 1};
     struct umx_series copy = {"copy once, then read locally", .style = 0};
     double scale = 1e3 * 1e9 / row->bytes;
+    bool unstable = row->stable == UMX_NO;
     for (int i = 0; i <= 4; i++) {
         double reads = 1 + i * step;
-        umx_points_add(&stay.points, (struct umx_plot_point){
-                                         reads, scale * reads * row->in_place_seconds, false});
-        umx_points_add(&copy.points,
-                       (struct umx_plot_point){
-                           reads, scale * (row->copy_seconds + reads * row->local_seconds), false});
+        umx_points_add(
+            &stay.points,
+            (struct umx_plot_point){reads, scale * reads * row->in_place_seconds, false, unstable});
+        umx_points_add(
+            &copy.points,
+            (struct umx_plot_point){reads, scale * (row->copy_seconds + reads * row->local_seconds),
+                                    false, unstable});
     }
     umx_plot_add(plot, stay);
     umx_plot_add(plot, copy);
@@ -273,7 +315,7 @@ static struct umx_plot break_even_panel(const struct umx_shown *machine, double 
     struct umx_text title = umx_text("Copy or zero-copy"), mark = {""};
     if (row->known)
         umx_text_add(&title, ": %s, %s", row->kind, umx_text_bytes(row->bytes).text);
-    if (wins > 0)
+    if (wins > 0 && umx_break_even_is_settled(row))
         mark = umx_text("the copy wins from read %.0f", wins);
     struct umx_plot plot = umx_plot_new(
         (struct umx_plot){title.text, machine->name, machine->basis, reads_axis, time_axis,

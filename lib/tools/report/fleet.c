@@ -11,10 +11,6 @@
 
 enum { COUNTED_PAGE_BYTES = 4096 };
 
-static const char *const identity_keys[] = {
-    "probe", "build",     "xnack",     "kind",      "case",      "bytes",   "space",    "type",
-    "form",  "operation", "contended", "addresses", "numa_node", "gpu_pci", "peer_pci", NULL};
-
 static const char *const behaviour_keys[] = {"gpu_access", "cpu_access", "status",   "grain",
                                              "initial",    "correct",    "coherent", "pages_on",
                                              "migrated",   "method",     "link",     NULL};
@@ -28,6 +24,7 @@ static const struct {
     {{.probe = "allocation"}, {"seconds"}},
     {{.name = "break-even"}, {"in_place_seconds", "copy_seconds", "local_seconds"}},
     {{.name = "latency"}, {"latency_ns"}},
+    {{.probe = "latency"}, {"latency_ns"}},
     {{.name = "triad"}, {"gb_per_s", "seconds"}},
     {{0}, {"gb_per_s", "faults", "pages_moved"}},
 };
@@ -127,7 +124,7 @@ static struct umx_item *find_item(struct umx_fleet *fleet, const json_t *row, co
     size_t gpu = fleet->gpu_count - 1;
     struct umx_text key;
     snprintf(key.text, sizeof key.text, "%zu %s", fleet->gpus[gpu].group, fact);
-    spell_values(&key, row, identity_keys);
+    spell_values(&key, row, umx_identity_keys);
     struct umx_item *item = item_at(fleet, key.text, row);
     if (item && item->count > 0 && item->samples[item->count - 1].gpu == gpu) {
         umx_text_add(&key, "%zu", ++item->repeats);
@@ -138,7 +135,21 @@ static struct umx_item *find_item(struct umx_fleet *fleet, const json_t *row, co
     return item;
 }
 
-/* A fact is a made-up row whose behaviour is the one key @p fact. For a real row that is NULL. */
+/* Reading a whole row is slow, so only an unstable one is read. */
+static void take_noise(struct umx_sample *sample, const json_t *object)
+{
+    const json_t *uncertainty = json_object_get(object, "uncertainty");
+    sample->spread =
+        (float)json_number_value(uncertainty ? uncertainty : json_object_get(object, "spread"));
+    sample->noise = 0;
+    if (json_is_false(json_object_get(object, "stable"))) {
+        struct umx_row row = umx_row_read(object);
+        sample->noise = (float)umx_row_noise(&row);
+    }
+}
+
+/* A fact about the machine is compared as if it were a row with the one key @p fact. For a real
+ * row, @p fact is NULL. */
 static umx_status add_row(struct umx_fleet *fleet, json_t *row, const char *fact)
 {
     struct umx_item *item = find_item(fleet, row, fact ? fact : "");
@@ -149,7 +160,7 @@ static umx_status add_row(struct umx_fleet *fleet, json_t *row, const char *fact
     sample->gpu = (uint32_t)(fleet->gpu_count - 1);
     sample->behaviour =
         behaviour_number(fleet, row, fact ? (const char *[]){fact, NULL} : behaviour_keys);
-    sample->spread = (float)umx_json_get_number(row, "spread");
+    take_noise(sample, row);
     for (size_t i = 0; i < UMX_FIGURES; i++) {
         const json_t *figure = item->keys[i] ? json_object_get(row, item->keys[i]) : NULL;
         sample->figures[i] = figure ? (float)json_number_value(figure) : NAN;

@@ -14,7 +14,8 @@ struct umx_sample {
     uint32_t gpu;
     uint32_t behaviour;         /**< The same for rows with one status, grain, access and so on. */
     float figures[UMX_FIGURES]; /**< NaN where absent. */
-    float spread;
+    float spread;               /**< Its `uncertainty`, or in an older survey its `spread`. */
+    float noise;                /**< See umx_row_noise(). */
 };
 
 /** One row of the survey, or one fact of the machine, over a group. */

@@ -48,7 +48,7 @@ static void flag_if_emulated(const struct umx_member *gpu, const json_t *jobs)
                                     umx_json_text(text.text)));
 }
 
-/* One file of a job was picked by hand, and misses nothing. */
+/* If only one file of a job is given, the user chose it, and the others are not missing. */
 static json_t *missing_from(const char *id, const json_t *job)
 {
     const json_t *seen = json_object_get(job, "seen");

@@ -123,5 +123,6 @@ void umx_draft_machines(struct umx_draft *draft)
     umx_page_table(draft->page, table);
     size_t surveys = umx_report_count(draft->report, "gpus");
     if (surveys > draft->count && surveys <= UMX_REPORT_COLUMNS)
-        umx_page_note(draft->page, "Like machines are merged; --separate sets them side by side.");
+        umx_page_note(draft->page,
+                      "Machines of the same model are merged; --separate sets them side by side.");
 }

@@ -36,16 +36,29 @@ static void set_median(json_t *row, const char *key, struct umx_run run, size_t 
         json_object_set_new(row, "range", json_pack("[ff]", values[0], values[count - 1]));
 }
 
-/* The example's own times and counts would not go with the medians. */
+/* A merged figure is unstable if it was so on at least half of the GPUs. */
+static void set_stability(json_t *row, struct umx_run run, double *values)
+{
+    for (size_t i = 0; i < run.count; i++)
+        values[i] = run.samples[i].noise;
+    double noise = umx_quantile(values, run.count, 0.5);
+    if (noise > 0 || json_object_get(row, "stable"))
+        json_object_set_new(row, "stable", json_boolean(noise == 0));
+    if (noise > 0)
+        json_object_set_new(row, "uncertainty", json_real(noise));
+}
+
+/* The row came from one GPU. Those of its times and counts that get no median are removed. */
 static void take_medians(json_t *row, const struct umx_item *item, struct umx_run run,
                          double *values)
 {
-    static const char *const own[] = {"seconds", "spread", "samples", "pages_to_device",
-                                      "pages_to_host"};
+    static const char *const own[] = {"seconds",     "spread",          "samples",      "rounds",
+                                      "uncertainty", "pages_to_device", "pages_to_host"};
     for (size_t i = 0; i < UMX_COUNT(own); i++)
         json_object_del(row, own[i]);
     for (size_t i = 0; i < UMX_FIGURES && item->keys[i]; i++)
         set_median(row, item->keys[i], run, i, values);
+    set_stability(row, run, values);
     double saved =
         umx_json_get_number(row, "in_place_seconds") - umx_json_get_number(row, "local_seconds");
     if (json_object_get(row, "reuses") && saved > 0)
@@ -54,7 +67,7 @@ static void take_medians(json_t *row, const struct umx_item *item, struct umx_ru
                                1);
 }
 
-/* That is a reason to flag those GPUs, and no trait of their machine. */
+/* A probe that broke on only some GPUs flags those GPUs. It says nothing of the machine. */
 static bool broke_on_a_few(const json_t *row, const json_t *entry, const json_t *machine,
                            size_t gpus)
 {

@@ -40,20 +40,17 @@ static struct peer peer_at(const json_t *list, size_t i)
 
 /* One way in which a GPU differs from its peers. */
 struct reason {
-    const char *type, *key, *probe, *text, *peer_pci;
+    const char *type, *key, *probe, *measure, *text, *peer_pci;
     enum umx_flag value;
 };
 
 static struct reason reason_at(const struct peer *gpu, size_t i)
 {
     static const struct umx_shape keys[] = {
-        {MEMBER(reason, type, UMX_TEXT)},
-        {MEMBER(reason, key, UMX_TEXT)},
-        {MEMBER(reason, probe, UMX_TEXT)},
-        {MEMBER(reason, text, UMX_TEXT)},
-        {MEMBER(reason, value, UMX_FLAG)},
-        {MEMBER(reason, peer_pci, UMX_TEXT)},
-        {0},
+        {MEMBER(reason, type, UMX_TEXT)},     {MEMBER(reason, key, UMX_TEXT)},
+        {MEMBER(reason, probe, UMX_TEXT)},    {MEMBER(reason, measure, UMX_TEXT)},
+        {MEMBER(reason, text, UMX_TEXT)},     {MEMBER(reason, value, UMX_FLAG)},
+        {MEMBER(reason, peer_pci, UMX_TEXT)}, {0},
     };
     struct reason reason;
     umx_shape_read(json_array_get(gpu->reasons, i), keys, &reason);
@@ -80,7 +77,7 @@ static bool has_fact(const struct peer *gpu, const char *probe, const char *key,
     return false;
 }
 
-/* Then the fault is the node's, and not that of the GPU which its survey was about. */
+/* If so, the node is at fault, and not the GPU that the survey was about. */
 static bool has_only_slow_links(const struct peer *gpu)
 {
     for (size_t i = 0; i < json_array_size(gpu->reasons); i++)
@@ -166,14 +163,20 @@ static void add_missing(struct umx_page *page, const json_t *job)
 /* Why a GPU had too little to compare, or "". */
 static struct umx_text why_partial(const struct peer *gpu)
 {
-    struct umx_text lacks = {""}, text = {""};
+    struct umx_text lacks = {""}, unstable = {""}, text = {""};
     for (const struct umx_probe *probe = umx_probes; probe->name; probe++)
         if (has_fact(gpu, probe->name, "ran", UMX_NO))
             umx_text_list(&lacks, ", ", probe->name);
+    for (size_t i = 0; i < json_array_size(gpu->reasons); i++)
+        if (strcmp(reason_at(gpu, i).key, "stable") == 0)
+            umx_text_list(&unstable, "; ", reason_at(gpu, i).measure);
     if (has_fact(gpu, "", "interrupted", UMX_YES))
         text = umx_text("Its survey was interrupted. ");
     if (lacks.text[0])
         umx_text_add(&text, "It has no rows from: %s. ", lacks.text);
+    if (unstable.text[0])
+        umx_text_add(&text, "Its figures are too unstable to tell whether it is slower in: %s. ",
+                     unstable.text);
     return text;
 }
 

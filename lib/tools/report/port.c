@@ -92,7 +92,7 @@ static struct behaviour look(const struct umx_shown *machine, const struct respe
                                .xnack = umx_flag_of(xnack && machine->has_xnack)));
 }
 
-/* A hazard is told even if it may not be new. */
+/* A hazard is reported even if the first machine was not surveyed for it. */
 static struct change change_of(const struct move *move, const struct respect *respect,
                                umx_kind kind, bool xnack)
 {
@@ -207,7 +207,8 @@ static void add_lost_fp_atomics(const struct move *move, const struct respect *r
     umx_card_add(move->card, (struct umx_remark){.text = text.text, .tone = UMX_BAD});
 }
 
-/* Figures of two bases stand side by side, each with its own; no ratio is drawn between them. */
+/* One figure may be measured and the other modelled, so each has its basis and there is no ratio.
+ */
 static void add_rate(const struct move *move, const char *subject, struct umx_row like)
 {
     const struct umx_row *rows[2];
@@ -251,7 +252,7 @@ static void add_memory_model(const struct move *move)
     if (has_one_memory(move->to) && !has_one_memory(move->from))
         umx_card_say(move->card,
                      "The CPU and the GPU now share one memory. Nothing migrates, so prefetches "
-                     "buy nothing. Copies between host and device blocks still take time, and one "
+                     "gain nothing. Copies between host and device blocks still take time, and one "
                      "hipMalloc block that both sides use needs none [documented].");
     if (has_one_memory(move->from) && !has_one_memory(move->to))
         umx_card_say(move->card,
@@ -324,7 +325,7 @@ static void add_move(struct umx_page *page, const struct umx_shown *from,
     add_uncompared(&move);
 }
 
-/* Ports go from CUDA; without it, from the first file's machine. */
+/* The move starts from the NVIDIA machine, or if there is none, from the first file's machine. */
 void umx_draft_port(struct umx_draft *draft)
 {
     size_t from = 0;

@@ -147,8 +147,8 @@ static void read_files(struct reading *reading, const json_t *paths)
         read_file(reading, json_string_value(json_array_get(paths, i)), true);
 }
 
-/* `survey -o 'out/%h/%r.json'` leaves only sub-folders. Beside files they are more likely to be
- * earlier runs, so then they are only named. */
+/* Sub-folders are read if the folder has no files, as after `survey -o 'out/%h/%r.json'`. If it has
+ * files, they probably hold earlier runs, so the report only names them. */
 static void read_sub_folders(struct reading *reading, const char *path, bool only_name)
 {
     json_t *entries = list_folder(path, is_visible), *entry;

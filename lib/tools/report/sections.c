@@ -71,8 +71,8 @@ static struct umx_shown show(const json_t *merged)
     };
 }
 
-/* Keeps the machines in the order of their files; past the limit, the smallest makes way, unless
- * the first surveys were to be set side by side. */
+/* Keeps the machines in the order of their files. If there are too many, it drops the one with the
+ * fewest GPUs, or with --separate the last one. */
 static void choose_machines(struct umx_draft *draft)
 {
     json_t *chosen = json_array(), *machine;
@@ -94,9 +94,9 @@ static void choose_machines(struct umx_draft *draft)
 static struct umx_page page_of(const json_t *report, bool whole)
 {
     static void (*const sections[])(struct umx_draft *) = {
-        umx_draft_conclusions, umx_draft_machines,  umx_draft_peers,      umx_draft_allocators,
-        umx_draft_builds,      umx_draft_bandwidth, umx_draft_break_even, umx_draft_atomics,
-        umx_draft_links,       umx_draft_traces,    umx_draft_terms,
+        umx_draft_conclusions, umx_draft_machines,  umx_draft_peers,   umx_draft_allocators,
+        umx_draft_builds,      umx_draft_bandwidth, umx_draft_latency, umx_draft_break_even,
+        umx_draft_atomics,     umx_draft_links,     umx_draft_traces,  umx_draft_terms,
     };
     struct umx_page page = {0};
     struct umx_draft draft = {.report = report, .page = &page, .whole = whole};

@@ -58,6 +58,7 @@ static const struct measure {
     {{.probe = "migration"}, "migration", 0.25},
     {{.probe = "atomics"}, "atomic throughput", 0.25},
     {{.name = "latency"}, "pointer chasing", 0.25},
+    {{.probe = "latency"}, "latency of the caches", 0.25},
     {{.name = "copy-to-device"}, "host to GPU", 0.25},
     {{.name = "copy-to-host"}, "GPU to host", 0.25},
     {{.pages_on = UMX_PLACE_DEVICE}, "GPU memory", 0.15},
@@ -74,8 +75,9 @@ struct timed {
     const struct measure *measure;
     const json_t *row;
     struct umx_run run;
-    double median, spread, weight;
-    char *part; /* Its values at the keys of the level being compared. */
+    double median, weight;
+    double spread, noise; /* The medians of the GPUs' own. */
+    char *part;           /* Its values at the keys of the level being compared. */
 };
 
 /* A GPU's speed in one item, as a share of the median. */
@@ -84,6 +86,7 @@ struct share {
     uint32_t gpu;
     float figure;
     double share;
+    double doubt; /* The factor by which unstable figures may have put the share off. */
 };
 
 struct comparison {
@@ -98,7 +101,7 @@ static bool is_latency(const struct timed *timed)
     return strcmp(timed->item->keys[0], "latency_ns") == 0;
 }
 
-/* Of two middle figures the faster is the median, since a fault only ever slows a GPU. */
+/* With two middle figures, the faster one is taken as the median: a fault only slows a GPU. */
 static bool find_median(struct timed *timed, double *values)
 {
     size_t count = 0;
@@ -111,6 +114,9 @@ static bool find_median(struct timed *timed, double *values)
     for (size_t i = 0; i < timed->run.count; i++)
         values[i] = -timed->run.samples[i].spread;
     timed->spread = -umx_quantile(values, timed->run.count, 0.5);
+    for (size_t i = 0; i < timed->run.count; i++)
+        values[i] = timed->run.samples[i].noise;
+    timed->noise = umx_quantile(values, timed->run.count, 0.5);
     return true;
 }
 
@@ -156,13 +162,15 @@ static size_t gather(const struct timed *items, size_t count, struct share *shar
             if (ratio > 0 || (ratio == 0 && !is_latency(timed)))
                 shares[used++] =
                     (struct share){timed, sample->gpu, sample->figures[0],
-                                   is_latency(timed) ? 1 / ratio : fmax(ratio, least_share)};
+                                   is_latency(timed) ? 1 / ratio : fmax(ratio, least_share),
+                                   (1 + (double)sample->noise) * (1 + timed->noise)};
         }
     }
     return used;
 }
 
-/* Leaves one share for each GPU: its median by bytes, so that the long, steady runs decide. */
+/* Leaves one share for each GPU: the median of its shares, each weighted by its bytes. So the
+ * largest blocks, which have the least noise, decide. */
 static size_t reduce(struct share *shares, size_t count)
 {
     qsort(shares, count, sizeof *shares, by_gpu_and_share);
@@ -178,7 +186,7 @@ static size_t reduce(struct share *shares, size_t count)
     return gpus;
 }
 
-/* How far the slowest of this many healthy GPUs could trail, given how the middle half scatter. */
+/* How far behind the slowest GPU could be by chance, judged from how much most GPUs differ. */
 static double scatter(const struct share *shares, size_t gpus, double *values)
 {
     if (gpus < FEWEST_FOR_SCATTER)
@@ -241,6 +249,7 @@ static bool is_told(const json_t *reasons, const struct timed *timed)
     json_t *reason;
     json_array_foreach (reasons, i, reason)
         if (umx_json_says(reason, "measure", timed->measure->name) &&
+            umx_json_says(reason, "type", "slower") &&
             (!json_object_get(reason, "peer_pci") ||
              strcmp(link_of(reason).text, link_of(timed->row).text) == 0))
             return true;
@@ -280,15 +289,45 @@ static void flag_link(json_t *reasons, const struct share *share)
     json_array_insert_new(reasons, at, reason);
 }
 
-static void flag(json_t *entry, const struct share *share, const struct level *level)
+/* The place of a GPU's note that a measure is too unstable, or the number of its reasons. */
+static size_t find_doubt(const json_t *reasons, const char *measure)
+{
+    size_t i;
+    json_t *reason;
+    json_array_foreach (reasons, i, reason)
+        if (umx_json_says(reason, "key", "stable") && umx_json_says(reason, "measure", measure))
+            break;
+    return i;
+}
+
+static void note_doubt(json_t *reasons, const struct share *share)
+{
+    const char *measure = share->timed->measure->name;
+    json_t *note = slower_json(
+        share,
+        umx_text("The figures of \"%s\" are too unstable to tell whether it is slower than "
+                 "its peers. It may be at %.0f%% to %.0f%% of their speed",
+                 measure, 100 * share->share / share->doubt, 100 * share->share * share->doubt));
+    umx_json_set_text(note, "type", "note");
+    umx_json_set_text(note, "key", "stable");
+    json_array_append_new(reasons, note);
+}
+
+/* A GPU is flagged only if it is slow at the best end of its noise. If it is slow only at the worst
+ * end, it is neither flagged nor cleared. */
+static void judge(json_t *entry, const struct share *share, double limit, const struct level *level)
 {
     json_t *reasons = json_object_get(entry, "reasons");
-    if (is_told(reasons, share->timed))
+    if (share->share / share->doubt >= limit || is_told(reasons, share->timed))
         return;
-    if (level->of_links)
-        flag_link(reasons, share);
-    else
-        flag_measure(reasons, share);
+    size_t doubt = find_doubt(reasons, share->timed->measure->name);
+    if (share->share * share->doubt >= limit) {
+        if (doubt == json_array_size(reasons))
+            note_doubt(reasons, share);
+    } else if (share->share < 1 / (1 + share->timed->spread)) {
+        json_array_remove(reasons, doubt);
+        (level->of_links ? flag_link : flag_measure)(reasons, share);
+    }
 }
 
 static void record(const struct comparison *comparison, const struct share *shares, size_t gpus,
@@ -324,8 +363,7 @@ static umx_status compare(const struct comparison *comparison, const struct time
     tolerance = fmax(tolerance, level->least_tolerance);
     tolerance = fmax(tolerance, scatter(shares, gpus, comparison->values));
     for (size_t i = 0; i < gpus; i++)
-        if (shares[i].share < fmin(1 - tolerance, 1 / (1 + shares[i].timed->spread)))
-            flag(comparison->fleet->gpus[shares[i].gpu].entry, &shares[i], level);
+        judge(comparison->fleet->gpus[shares[i].gpu].entry, &shares[i], 1 - tolerance, level);
     if (level == levels && gpus > 0)
         record(comparison, shares, gpus, tolerance);
     free(shares);

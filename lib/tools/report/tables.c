@@ -2,6 +2,7 @@
 #include "base/list.h"
 #include "tools/report/draft.h"
 #include "tools/results/cells.h"
+#include "tools/results/stability.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -99,8 +100,9 @@ static struct saying say_build(const struct subject *subject)
     if (build->outcome != build->documented)
         saying.note = umx_text("documented: %s", umx_outcome_name(build->documented));
     else if (build->triad->seconds > 0)
-        saying.note = umx_text("triad of %s: %s µs", umx_text_bytes(build->triad->bytes).text,
-                               umx_text_number(1e6 * build->triad->seconds).text);
+        saying.note =
+            umx_text("triad of %s: %s µs", umx_text_bytes(build->triad->bytes).text,
+                     umx_marked(build->triad, umx_text_number(1e6 * build->triad->seconds)).text);
     return saying;
 }
 
@@ -116,7 +118,7 @@ static struct saying say_rate(const struct subject *subject)
                                                  (struct umx_figure)FIGURE(gb_per_s));
     if (!row->known)
         return say_status(umx_rows_last(WHERE(subject->rows, .status = UMX_ROW_FAILED)));
-    return with_size(toned(umx_text_number(row->gb_per_s).text, UMX_PLAIN), row);
+    return with_size(toned(umx_marked_rate(row).text, UMX_PLAIN), row);
 }
 
 static struct saying say_time(const struct subject *subject)
@@ -124,7 +126,7 @@ static struct saying say_time(const struct subject *subject)
     const struct umx_row *row = umx_rows_largest(subject->rows, (struct umx_figure)FIGURE(seconds));
     if (!row->known)
         return say_status(umx_rows_last(WHERE(subject->rows, .status = UMX_ROW_FAILED)));
-    return with_size(toned(umx_text_seconds(row->seconds).text, UMX_PLAIN), row);
+    return with_size(toned(umx_marked(row, umx_text_seconds(row->seconds)).text, UMX_PLAIN), row);
 }
 
 static struct saying say_break_even(const struct subject *subject)
@@ -134,6 +136,8 @@ static struct saying say_break_even(const struct subject *subject)
     double reads = umx_copy_wins_from(row);
     if (!row->known)
         return toned("", UMX_PLAIN);
+    if (!umx_break_even_is_settled(row))
+        return with_size(toned("not concluded: unstable", UMX_WARN), row);
     return with_size(reads > 0 ? toned(umx_text_count((size_t)reads, "read").text, UMX_PLAIN)
                                : toned("never", UMX_QUIET),
                      row);
@@ -311,8 +315,8 @@ void umx_draft_rates_table(struct umx_draft *draft)
 void umx_draft_break_even_table(struct umx_draft *draft)
 {
     struct umx_text caption =
-        umx_text("Break-even: one copy to the GPU is at least %d%% faster than zero-copy from this "
-                 "many GPU reads. It never is where the pages have migrated.",
+        umx_text("Break-even: how often the GPU has to read the data before one copy to the GPU is "
+                 "at least %d%% faster than zero-copy. Where the pages migrate, a copy never is.",
                  UMX_WINNING_MARGIN);
     struct matrix break_even = {
         caption.text,

@@ -34,6 +34,8 @@ static const char *const terms[][2] = {
     {"Hardware FP atomic", "An atomic add in one instruction, as -munsafe-fp-atomics gives. An "
                            "MI200 silently drops it on fine-grained memory."},
     {"CAS loop", "An atomic add by compare-and-swap, repeated until it succeeds. It is slower."},
+    {"Unstable (~)", "A figure that varied by more than 5% while it was measured. No conclusion "
+                     "rests on it unless that holds at both ends of its uncertainty."},
 };
 
 void umx_draft_terms(struct umx_draft *draft)

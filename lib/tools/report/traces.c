@@ -19,7 +19,7 @@ static void add_detail(struct umx_card *card, const char *lead, const char *text
         umx_card_add(card, (struct umx_remark){lead, text, .tone = tone});
 }
 
-/* For these, the evidence has the figure that matters, and the count would seem to dispute it. */
+/* These findings are shown without a count, which would seem to contradict their evidence. */
 static bool is_counted_in_evidence(const char *id)
 {
     return strcmp(id, "page-thrashing") == 0 || strcmp(id, "leak") == 0 ||

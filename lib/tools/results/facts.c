@@ -15,6 +15,7 @@ static const struct umx_shape gpu_keys[] = {
     {MEMBER(umx_gpu_facts, compute_units, UMX_TALLY)},
     {MEMBER(umx_gpu_facts, numa_node, UMX_TALLY)},
     {MEMBER(umx_gpu_facts, memory_bytes, UMX_WHOLE)},
+    {MEMBER(umx_gpu_facts, cache_bytes, UMX_WHOLE)},
     {MEMBER(umx_gpu_facts, svm, UMX_FLAG)},
     {MEMBER(umx_gpu_facts, shared_memory, UMX_FLAG)},
     {0},

@@ -11,7 +11,7 @@ struct umx_gpu_facts {
     bool known;
     const char *name, *platform, *target, *pci, *host_link, *numactl;
     struct umx_number index, device, compute_units, numa_node;
-    double memory_bytes;
+    double memory_bytes, cache_bytes;
     enum umx_flag svm, shared_memory;
 };
 

@@ -110,7 +110,7 @@ static void print_commands(const struct umx_machine_facts *machine, FILE *stream
                   "order)\n",
                   stream);
         titled = true;
-        /* CUDA lists only what CUDA_VISIBLE_DEVICES leaves, so its numbers cannot go back in. */
+        /* CUDA renumbers the visible GPUs, so these numbers would be wrong in the variable. */
         fprintf(stream, cuda ? "  GPU %zu: %s ./app\n" : "  ROCR_VISIBLE_DEVICES=%zu %s ./app\n", i,
                 numactl);
     }

@@ -2,6 +2,7 @@
 
 #include "core/platform/kinds.h"
 #include "tools/results/cells.h"
+#include "tools/results/stability.h"
 #include "tools/results/tables.h"
 
 #include <math.h>
@@ -108,7 +109,7 @@ static void add_rate(struct umx_table *table, const struct umx_pairs *pairs,
         published >= 10 ? umx_text("%.0f", published) : umx_text_number(published);
     bool slow = matrix->is_marked &&
                 json_object_get(pairs->slow, umx_pair_key(row->gpu_pci, row->peer_pci).text);
-    umx_table_put(table, (struct umx_cell){figure_text(matrix->figure, value).text,
+    umx_table_put(table, (struct umx_cell){umx_marked(row, figure_text(matrix->figure, value)).text,
                                            slow ? "SLOW" : note.text, slow ? UMX_BAD : UMX_PLAIN,
                                            value / most});
 }
@@ -218,10 +219,16 @@ void umx_pairs_add_details(struct umx_page *page, const struct umx_pairs *pairs)
 struct umx_text umx_pairs_range(struct umx_rows rows, struct umx_figure figure)
 {
     double most = highest(rows, figure), least = most;
-    EACH_ROW (row, rows)
-        if (umx_row_figure(row, figure) > 0)
-            least = fmin(least, umx_row_figure(row, figure));
-    struct umx_text low = figure_text(figure, least), high = figure_text(figure, most);
+    struct umx_text low = {""}, high = {""};
+    EACH_ROW (row, rows) {
+        double value = umx_row_figure(row, figure);
+        if (value == most)
+            high = umx_marked(row, figure_text(figure, value));
+        if (value > 0 && value <= least) {
+            least = value;
+            low = umx_marked(row, figure_text(figure, value));
+        }
+    }
     return strcmp(low.text, high.text) == 0 ? low : umx_text("%s to %s", low.text, high.text);
 }
 

@@ -11,6 +11,7 @@ const struct umx_probe umx_probes[] = {
      .add_tables = umx_placement_tables},
     {"migration", KIND(MANAGED), .by_node = true, .add_tables = umx_migration_tables},
     {"zero-copy", KIND(DEVICE), .by_node = true, .add_tables = umx_zero_copy_tables},
+    {"latency", .device_only = true, .add_tables = umx_latency_tables},
     {"atomics", KIND(DEVICE) | KIND(MANAGED), .add_tables = umx_atomics_tables},
     {"coherence", KIND(PINNED) | KIND(PINNED_COARSE), .add_tables = umx_coherence_tables},
     {"allocation", KIND(DEVICE), .add_tables = umx_allocation_tables},

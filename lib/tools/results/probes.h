@@ -9,6 +9,7 @@
 struct umx_probe {
     const char *name;
     umx_kind_set quick_kinds; /**< For the builds that only have to show that they agree. */
+    bool device_only;         /**< It uses no kind but `device`. */
     bool by_node;             /**< --numa repeats it on each node. */
     bool by_pair; /**< It runs on every pair of the visible GPUs, and not on the one surveyed. */
     /** Adds its tables, or nothing if the survey has no rows for them. It can be NULL. */

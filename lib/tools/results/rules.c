@@ -1,7 +1,9 @@
 #include "tools/results/rules.h"
 
 #include "gpus/catalogue.h"
+#include "tools/results/stability.h"
 
+#include <math.h>
 #include <string.h>
 
 static const struct umx_text nothing;
@@ -41,7 +43,7 @@ static struct umx_text on_managed_staying(const struct umx_survey *survey)
                     "%s GB/s.",
                     survey->has_xnack ? "With XNACK off, managed" : "Managed",
                     prefetch_moved_nothing(survey) ? "even if" : "unless",
-                    umx_text_number(read->gb_per_s).text);
+                    umx_marked_rate(read).text);
 }
 
 static struct umx_text on_ignored_prefetch(const struct umx_survey *survey)
@@ -64,7 +66,7 @@ static struct umx_text on_migration(const struct umx_survey *survey)
         return nothing;
     return umx_text("With XNACK on, managed memory migrates at %s GB/s on the GPU's first touch "
                     "and is then read at %s GB/s. A CPU touch %s.",
-                    umx_text_number(first->gb_per_s).text, umx_text_number(steady->gb_per_s).text,
+                    umx_marked_rate(first).text, umx_marked_rate(steady).text,
                     back->pages_moved.value > 0
                         ? "moves it back, so taking turns pays for both moves each time"
                         : "leaves it on the GPU");
@@ -89,7 +91,7 @@ static struct umx_text on_oversubscription(const struct umx_survey *survey)
     return umx_text("With XNACK on, a second pass over %s, which does not fit on the GPU, moves "
                     "%.0f pages and runs at %s GB/s.",
                     umx_text_bytes(row->bytes).text, row->pages_moved.value,
-                    umx_text_number(row->gb_per_s).text);
+                    umx_marked_rate(row).text);
 }
 
 static struct umx_text on_coherence(const struct umx_survey *survey)
@@ -101,30 +103,6 @@ static struct umx_text on_coherence(const struct umx_survey *survey)
         return nothing;
     return umx_text("A running kernel and the CPU did not see each other's flags in: %s.%s",
                     kinds.text, promised ? "" : " Keep flags in fine-grained memory.");
-}
-
-static struct umx_text on_break_even(const struct umx_survey *survey)
-{
-    const struct umx_row *row =
-        umx_rows_last(WHERE(survey->main, .name = "break-even", .kind = "pinned"));
-    struct umx_text size = umx_text_bytes(row->bytes);
-    double wins = umx_copy_wins_from(row);
-    if (row->reuses == 0 || survey->has_one_memory) /* There the CPU can fill device memory. */
-        return nothing;
-    if (wins == 0)
-        return umx_text("For %s of pinned memory, a copy to the device never beats reading it in "
-                        "place by %d%%.",
-                        size.text, UMX_WINNING_MARGIN);
-    struct umx_text text =
-        umx_text("Copying %s of pinned memory to the device beats reading it in place ", size.text);
-    if (wins == 1)
-        umx_text_add(&text, "even for a single read.");
-    else
-        umx_text_add(&text, "once the GPU reads it %.0f times.", wins);
-    if (wins > row->reuses)
-        umx_text_add(&text, " At %s, the two are within %d%%.",
-                     umx_text_count((size_t)row->reuses, "read").text, UMX_WINNING_MARGIN);
-    return text;
 }
 
 static struct umx_text on_lost_atomics(const struct umx_survey *survey)
@@ -165,7 +143,7 @@ static struct umx_text on_kept_atomics(const struct umx_survey *survey)
                         : "");
 }
 
-/* The probe's atomicAdd does not show this, since HIP 7's headers keep it a CAS loop. */
+/* The probe cannot show this. It calls atomicAdd, which HIP 7's headers keep as a CAS loop. */
 static struct umx_text on_builtin_atomics(const struct umx_survey *survey)
 {
     if (umx_machine_hip_major(&survey->machine) < 7 ||
@@ -182,13 +160,18 @@ static struct umx_text on_atomic_speed(const struct umx_survey *survey)
     struct umx_rows adds =
         WHERE(survey->main, .probe = "atomics", .kind = "device", .space = "global", .type = "f64",
               .addresses = 4, .correct = UMX_YES);
-    double hardware = umx_rows_last(WHERE(adds, .method = "hardware"))->updates_per_s;
-    double cas = umx_rows_last(WHERE(adds, .method = "cas"))->updates_per_s;
-    if (hardware == 0 || cas == 0)
+    const struct umx_row *hardware = umx_rows_last(WHERE(adds, .method = "hardware"));
+    const struct umx_row *cas = umx_rows_last(WHERE(adds, .method = "cas"));
+    if (hardware->updates_per_s == 0 || cas->updates_per_s == 0)
         return nothing;
-    return umx_text("Onto 4 addresses of device memory, the hardware f64 add runs at %s times the "
-                    "rate of a CAS loop.",
-                    umx_text_number(hardware / cas).text);
+    double ratio = hardware->updates_per_s / cas->updates_per_s;
+    double doubt = umx_ratio_doubt(hardware, cas);
+    if (fmax(ratio, 1 / ratio) < doubt)
+        return umx_not_concluded("whether the hardware f64 add is faster than a CAS loop");
+    return umx_text(
+        "Onto 4 addresses of device memory, the hardware f64 add runs at %s%s times the "
+        "rate of a CAS loop.",
+        doubt > 1 ? "~" : "", umx_text_number(ratio).text);
 }
 
 static bool some_build_did_not_load(const struct umx_survey *survey)
@@ -267,7 +250,8 @@ const struct umx_rule umx_rules[] = {
     {on_oversubscription, UMX_SEVERITY_NOTE},
     {on_coherence, UMX_SEVERITY_NOTE},
     {umx_on_coarse_flags, UMX_SEVERITY_NOTE},
-    {on_break_even, UMX_SEVERITY_NOTE},
+    {umx_on_break_even, UMX_SEVERITY_NOTE},
+    {umx_on_levels, UMX_SEVERITY_NOTE},
     {on_lost_atomics, UMX_SEVERITY_ERROR},
     {on_kept_atomics, UMX_SEVERITY_NOTE},
     {on_builtin_atomics, UMX_SEVERITY_NOTE},
@@ -278,6 +262,7 @@ const struct umx_rule umx_rules[] = {
     {umx_on_lost_peer_atomics, UMX_SEVERITY_ERROR},
     {umx_on_shared_atomics, UMX_SEVERITY_NOTE},
     {umx_on_skipped_peers, UMX_SEVERITY_NOTE},
+    {umx_on_unstable, UMX_SEVERITY_NOTE},
     {on_builds, UMX_SEVERITY_NOTE},
     {on_no_binary, UMX_SEVERITY_ERROR},
     {on_crashing_launch, UMX_SEVERITY_NOTE},

@@ -15,6 +15,15 @@ struct umx_rule {
 /** In the order in which they are told, up to one with no function. */
 extern const struct umx_rule umx_rules[];
 
+/** What a rule says in place of its conclusion, when noise could reverse that.
+ *  @param question  Such as "whether a copy is faster". */
+struct umx_text umx_not_concluded(const char *question);
+
+/** The rules in rules_times.c. */
+struct umx_text umx_on_unstable(const struct umx_survey *survey);
+struct umx_text umx_on_break_even(const struct umx_survey *survey);
+struct umx_text umx_on_levels(const struct umx_survey *survey);
+
 /** The rules for an APU (rules_apu.c). */
 struct umx_text umx_on_one_memory(const struct umx_survey *survey);
 struct umx_text umx_on_mapping(const struct umx_survey *survey);
@@ -22,7 +31,7 @@ struct umx_text umx_on_allocator_rates(const struct umx_survey *survey);
 struct umx_text umx_on_coarse_flags(const struct umx_survey *survey);
 struct umx_text umx_on_needless_copy(const struct umx_survey *survey);
 
-/** Those of the peer probe (rules_pairs.c). */
+/** The rules for the peer probe (rules_pairs.c). */
 struct umx_text umx_on_peer_rates(const struct umx_survey *survey);
 struct umx_text umx_on_peer_access(const struct umx_survey *survey);
 struct umx_text umx_on_peer_migration(const struct umx_survey *survey);

@@ -10,7 +10,7 @@ enum { UMX_SURVEY_VERSION = 1 };
 /** A new document with no rows. It takes over @p machine. */
 json_t *umx_survey_new(json_t *machine, int device);
 
-/** In the order in which one explains a run better than another. */
+/** If a run's rows have several of these, the last in this list is the run's outcome. */
 enum umx_outcome { UMX_NOT_RUN, UMX_RUN_FAILED, UMX_RAN, UMX_NO_BINARY };
 const char *umx_outcome_name(enum umx_outcome outcome);
 

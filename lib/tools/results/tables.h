@@ -12,6 +12,7 @@ void umx_migration_tables(struct umx_page *page, const struct umx_survey *survey
 
 /** Also the rates by NUMA node. */
 void umx_zero_copy_tables(struct umx_page *page, const struct umx_survey *survey);
+void umx_latency_tables(struct umx_page *page, const struct umx_survey *survey);
 void umx_atomics_tables(struct umx_page *page, const struct umx_survey *survey);
 void umx_allocation_tables(struct umx_page *page, const struct umx_survey *survey);
 void umx_peer_tables(struct umx_page *page, const struct umx_survey *survey);

@@ -1,6 +1,7 @@
 /* The table of what a block costs besides its use. */
 #include "core/platform/kinds.h"
 #include "tools/results/cells.h"
+#include "tools/results/stability.h"
 #include "tools/results/tables.h"
 
 static const char *const cases[] = {"allocate", "first-touch", "cpu-first-touch", "free"};
@@ -15,12 +16,12 @@ static void add_size(struct umx_table *table, struct umx_rows rows, const char *
     umx_table_cell(table, umx_text_bytes(umx_rows_last(rows)->bytes).text);
     for (size_t i = 0; i < UMX_COUNT(cases); i++) {
         const struct umx_row *row = umx_rows_last(WHERE(rows, .name = cases[i]));
-        umx_table_cell(table, row->status == UMX_ROW_FAILED ? umx_status_text(row)
-                                                            : umx_text_seconds(row->seconds).text);
+        struct umx_text time = umx_marked(row, umx_text_seconds(row->seconds));
+        umx_table_cell(table, row->status == UMX_ROW_FAILED ? umx_status_text(row) : time.text);
     }
 }
 
-/* A call's own cost shows at the smallest size, and that of the pages at the largest. */
+/* The smallest size shows the cost of the call, and the largest shows the cost of the pages. */
 static void add_kind(struct umx_table *table, struct umx_rows rows, const char *mode)
 {
     const struct umx_row *smallest = umx_rows_next(&rows, NULL);

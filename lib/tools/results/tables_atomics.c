@@ -1,5 +1,6 @@
 /* The tables of atomics: whether the updates arrive, and what they cost. */
 #include "tools/results/cells.h"
+#include "tools/results/stability.h"
 #include "tools/results/tables.h"
 
 #include <string.h>
@@ -51,7 +52,7 @@ static struct umx_text rate(const struct umx_row *row)
 {
     if (row->updates_per_s == 0)
         return umx_text("%s", "");
-    return umx_text("%s/s%s", umx_text_scaled(row->updates_per_s).text,
+    return umx_text("%s/s%s", umx_marked(row, umx_text_scaled(row->updates_per_s)).text,
                     row->correct == UMX_NO ? " WRONG" : "");
 }
 
@@ -88,7 +89,8 @@ static void add_cost_row(struct umx_table *table, cost *cell, struct umx_rows al
         umx_table_cell(table, cell(umx_rows_last(umx_rows_like(alike, &contentions[i]))).text);
 }
 
-/* One form stands for each instruction: the first. Maximum mirrors minimum and is left out. */
+/* If several forms compile to one instruction, only the first is shown. Maximum costs the same as
+ * minimum, and is left out. */
 static void add_costs(struct umx_page *page, const struct umx_survey *survey, const char *title,
                       cost *cell)
 {

@@ -1,6 +1,7 @@
 /* The tables of rates: migration, bandwidth in place, copies and NUMA nodes. */
 #include "core/platform/kinds.h"
 #include "tools/results/cells.h"
+#include "tools/results/stability.h"
 #include "tools/results/tables.h"
 
 #include <string.h>
@@ -8,7 +9,8 @@
 /* Adds a figure of a row, or its status if that is not ok. */
 static void add_figure(struct umx_table *table, const struct umx_row *row, struct umx_text figure)
 {
-    umx_table_cell(table, row->status == UMX_ROW_OK ? figure.text : umx_status_text(row));
+    umx_table_cell(table,
+                   row->status == UMX_ROW_OK ? umx_marked(row, figure).text : umx_status_text(row));
 }
 
 static void add_rate(struct umx_table *table, const struct umx_row *row)

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "tools/options/options.h"
 
-/* Why the survey is no match for an earlier one, or NULL. */
+/* Why this survey must not replace an earlier file, or NULL if it may. */
 static const char *shortcoming(const struct umx_survey *survey)
 {
     if (json_is_true(json_object_get(survey->document, "interrupted")))

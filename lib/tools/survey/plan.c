@@ -39,6 +39,19 @@ static bool build_applies(const struct plan *plan, const char *build)
            (plan->has_xnack && run_program(umx_probes->name, build).exists);
 }
 
+static void plan_probe(struct plan *plan, const struct umx_probe *probe, struct run run)
+{
+    run.kinds = run.quick && !plan->settings->kinds ? probe->quick_kinds : all_kinds(plan);
+    bool is_named = plan->settings->probes.chosen != SURVEY_ALL_NAMES;
+    if (probe->device_only && run.quick)
+        return;
+    if (probe->device_only && is_named && !(run.kinds & KIND(DEVICE)))
+        run.skipped = "it needs device in --kinds";
+    else if (probe->device_only)
+        run.kinds &= KIND(DEVICE);
+    add_run(plan, run);
+}
+
 /* The first build gets every kind and size. */
 static void plan_mode(struct plan *plan, bool xnack)
 {
@@ -47,14 +60,11 @@ static void plan_mode(struct plan *plan, bool xnack)
     for (size_t b = 0; survey_builds[b]; b++) {
         if (!is_chosen(&settings->builds, b) || !build_applies(plan, survey_builds[b]))
             continue;
-        for (size_t p = 0; umx_probes[p].name; p++) {
-            umx_kind_set kinds =
-                quick && !settings->kinds ? umx_probes[p].quick_kinds : all_kinds(plan);
+        for (size_t p = 0; umx_probes[p].name; p++)
             if (is_chosen(&settings->probes, p) && !umx_probes[p].by_pair)
-                add_run(plan,
-                        (struct run){umx_probes[p].name, survey_builds[b], xnack, .quick = quick,
-                                     .kinds = kinds, .numa_node = UMX_ANY_NODE});
-        }
+                plan_probe(plan, &umx_probes[p],
+                           (struct run){umx_probes[p].name, survey_builds[b], xnack, .quick = quick,
+                                        .numa_node = UMX_ANY_NODE});
         if (!quick)
             plan->first_builds[xnack] = survey_builds[b];
         quick = true;

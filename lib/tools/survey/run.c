@@ -59,7 +59,7 @@ umx_status run_start(const struct run *run, const struct survey_settings *settin
         add(&command, umx_text("--quick"));
     if (run->emulated || settings->faults)
         add(&command, umx_text("--faults"));
-    if (settings->oversubscribe && !run->quick && run->numa_node == UMX_ANY_NODE)
+    if (settings->oversubscribe && !run->quick && !run->repeated && run->numa_node == UMX_ANY_NODE)
         add(&command, umx_text("--oversubscribe"));
     if (settings->bytes)
         add(&command, umx_text("--size=%zu", settings->bytes));
@@ -87,7 +87,7 @@ static void hear(const json_t *line, struct transcript *heard, json_t *survey)
         heard->reached |= UMX_KIND_BIT(kind);
     if (json_is_object(row))
         json_array_append(json_object_get(survey, "results"), row);
-    /* Where several releases are installed, the probes' is the one that counts. */
+    /* If several releases of the runtime are installed, record the one that the probes use. */
     json_object_update(json_object_get(survey, "machine"), json_object_get(line, "versions"));
     heard->ended |= json_is_true(json_object_get(line, "end"));
 }
@@ -128,7 +128,7 @@ static json_t *death_row(const struct run *run, const struct child *child, const
     row.reason = reason.text;
     if (run->numa_node != UMX_ANY_NODE)
         row.numa_node = umx_known(run->numa_node);
-    if (row.status != UMX_ROW_FAULT) /* They were only what a fault would have meant. */
+    if (row.status != UMX_ROW_FAULT) /* The probe had set these in case it died of a fault. */
         row.gpu_access = row.cpu_access = UMX_ACCESS_UNKNOWN;
     return umx_row_json(&row);
 }

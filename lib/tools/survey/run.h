@@ -11,6 +11,7 @@ struct run {
     bool xnack; /**< The mode that is in effect. */
     bool emulated;
     bool quick;
+    bool repeated; /**< It belongs to a round after the first. */
     umx_kind_set kinds;
     int numa_node;       /**< Or UMX_ANY_NODE. */
     bool by_pair;        /**< It uses every visible GPU. */

@@ -24,6 +24,7 @@ struct survey_settings {
     struct emulation emulation;
     size_t bytes; /**< Or 0 for the probes' own. */
     int samples;  /**< Likewise. */
+    int rounds;   /**< Or 0 for the default: several on a GPU, and one on the emulator. */
     double seconds;
 };
 
