@@ -79,7 +79,7 @@ target_link_libraries(umx-report PUBLIC umx-findings)
 add_library(umx-advisor STATIC
   advise/answer.c advise/commands.c advise/decide.c advise/files.c advise/kokkos.c advise/names.c advise/overlap.c
   advise/pool.c advise/port.c advise/recipe.c advise/screen.c advise/screen_sites.c advise/seen.c advise/site.c
-  advise/cuda_traits.c advise/from_cuda.c
+  advise/cuda_traits.c advise/from_cuda.c advise/noise.c advise/despite_noise.c
   advise/sites.c advise/summary.c advise/users.c advise/words.c advise/workload.c
   advise/omp_answer.c advise/omp_cost.c advise/omp_decide.c advise/omp_job.c advise/omp_screen.c
   advise/omp_words.c

@@ -36,6 +36,18 @@ class OpenMP(WithFiles):
     def screen(self, document, options=""):
         return " ".join(ask(f"{options} --trace", self.save(document)).stdout.split())
 
+    def test_an_unstable_profile_does_not_decide(self):
+        gpu = {"platform": "mi250x", "target": "gfx90a:sramecc+:xnack-"}
+        copies = [{"probe": "zero-copy", "status": "ok", "xnack": xnack, "kind": kind, "case": case,
+                   "bytes": 2**21, "seconds": 1e-4, "uncertainty": 1000}
+                  for xnack in (False, True) for kind in ("pinned", "system")
+                  for case in ("copy-to-device", "copy-to-host")]
+        for stable, verdict in ((True, "change"), (False, "unsure")):
+            profile = self.save({"schema": "umx-survey", "version": 1,
+                                 "machine": {"emulated": False, "gpu": gpu},
+                                 "results": [dict(row, stable=stable) for row in copies]}, "p.json")
+            self.assertEqual(self.answer(self.loop, f"--profile {profile}")["verdict"], verdict)
+
     def test_the_trace_counts_the_same_copies_in_both_modes(self):
         size = 2048 * 1024
         for document, mode in [(self.loop, "maps"),

@@ -46,6 +46,41 @@ class Profile(WithFiles):
         self.assertEqual(term(strategy(document, "copy-pinned"), "copy to")["seconds_each"], 1)
         self.assertEqual(term(document["strategies"][0], "link")["basis"], "documented")
 
+    def close_call(self, copy_seconds, **noise):
+        """A read of 1 GiB in place takes 40 ms."""
+        read = {**copy_in(2**30, 0.04), "case": "read"}
+        return self.save(survey(copy_in(2**30, copy_seconds, **noise), read))
+
+    def test_a_lead_within_the_noise_is_not_concluded(self):
+        noisy = dict(stable=False, uncertainty=0.3)
+        for seconds, noise, doubted in ((0.045, {}, False), (0.045, noisy, True),
+                                        (0.045, dict(stable=True, uncertainty=0.04), False),
+                                        (0.09, noisy, False)):
+            file = self.close_call(seconds, **noise)
+            document = advice(f"{BUFFER} --profile", file)
+            self.assertEqual(document["best"], "zero-copy")
+            self.assertEqual("copy-pinned" in document.get("within_noise", []), doubted)
+            self.assertEqual("varied by up to 30%" in " ".join(document["notes"]), noise is noisy)
+            screen = ask(f"{BUFFER} --profile", file).stdout
+            self.assertEqual(("NOT CONCLUDED" in screen, "Use zero-copy" in screen),
+                             (doubted, not doubted))
+
+    def test_noise_neither_changes_nor_clears_a_call_site(self):
+        use = {"launches": 10, "steps": 10, "waits": 10, "passes": 1.0, "fraction": 1.0,
+               "cpu": "write", "gpu": "read", "atomics": "none", "bytes_read": 10 * 2**30,
+               "bytes_written": 0}
+        trace = self.save({
+            "schema": "umx-trace", "version": 1, "basis": "modelled", "findings": [],
+            "machine": {"xnack": "on", "gpu": {"platform": "MI250X"}},
+            "allocations": [{"call": "hipHostMalloc", "kind": "pinned", "bytes": 2**30, "use": use,
+                             "site": {"text": "app.hip:1"}}]}, "trace.json")
+        for seconds, quiet, noisy in ((0.01, "change", "change"), (0.032, "change", "unsure"),
+                                      (0.04, "keep", "unsure"), (0.09, "keep", "keep")):
+            sites = [advice("--trace", trace, "--profile", self.close_call(seconds, **noise))
+                     ["sites"][0] for noise in ({}, dict(stable=False, uncertainty=0.3))]
+            self.assertEqual([site["verdict"] for site in sites], [quiet, noisy], seconds)
+            self.assertEqual("too unstable" in json.dumps(sites[1]), noisy == "unsure")
+
     def test_an_emulated_survey_is_never_measured(self):
         file = self.save(survey(copy_in(2**30, 0.01), emulated=True))
         self.assertEqual(advice(f"{BUFFER} --profile", file)["target"]["basis"], "modelled")

@@ -5,13 +5,18 @@
 
 void umx_curve_add(struct umx_curve *curve, double bytes, double seconds)
 {
+    umx_curve_add_point(curve, (struct umx_point){.bytes = bytes, .seconds = seconds});
+}
+
+void umx_curve_add_point(struct umx_curve *curve, struct umx_point point)
+{
     struct umx_point *at = curve->points, *end = curve->points + curve->count;
-    while (at < end && at->bytes < bytes)
+    while (at < end && at->bytes < point.bytes)
         at++;
-    if (curve->count == UMX_CURVE_POINTS || (at < end && at->bytes == bytes))
+    if (curve->count == UMX_CURVE_POINTS || (at < end && at->bytes == point.bytes))
         return;
     memmove(at + 1, at, (size_t)(end - at) * sizeof *at);
-    *at = (struct umx_point){bytes, seconds};
+    *at = point;
     curve->count++;
 }
 

@@ -10,6 +10,7 @@ enum { UMX_CURVE_POINTS = 16 };
 struct umx_curve {
     struct umx_point {
         double bytes, seconds;
+        double noise; /**< For a survey's row, umx_row_noise(); otherwise 0. */
     } points[UMX_CURVE_POINTS];
     size_t count;
     umx_basis basis;
@@ -19,6 +20,7 @@ struct umx_curve {
 
 /** Keeps the points in order of size. A size that is there already, or one too many, is dropped. */
 void umx_curve_add(struct umx_curve *curve, double bytes, double seconds);
+void umx_curve_add_point(struct umx_curve *curve, struct umx_point point);
 
 /** The time for @p bytes: on the line between the two nearest points, level below the smallest, and
  *  at the last rate above the largest. NAN if the curve is unknown. */

@@ -13,7 +13,7 @@ static const struct umx_shape gpu_keys[] = {
 static const struct umx_shape row_keys[] = {
     REQUIRED("probe", UMX_TEXT, NULL), REQUIRED("status", UMX_TEXT, NULL),
     REQUIRED("xnack", UMX_FLAG, NULL), TEXT_AT("kind"), AMOUNT_AT("bytes"), AMOUNT_AT("seconds"),
-    AMOUNT_AT("lost_updates"), {0}};
+    AMOUNT_AT("lost_updates"), AMOUNT_AT("uncertainty"), FLAG_AT("stable"), {0}};
 static const struct umx_shape survey_keys[] = {
     REQUIRED("machine", UMX_OBJECT,
              FIELDS(REQUIRED("emulated", UMX_FLAG, NULL), REQUIRED("gpu", UMX_OBJECT, gpu_keys))),
@@ -77,7 +77,8 @@ static void take_time(const struct umx_row *row, umx_kind kind, struct umx_curve
     if (rate == UMX_RATE_FAULT && row->pages_on == UMX_PLACE_HOST)
         return;
     if (rate < UMX_RATES && row->bytes >= 1 && row->seconds > 0 && row->correct != UMX_NO)
-        umx_curve_add(&curves[rate], row->bytes, row->seconds);
+        umx_curve_add_point(&curves[rate],
+                            (struct umx_point){row->bytes, row->seconds, umx_row_noise(row)});
 }
 
 /* All the kinds of a family are allocated by the same call, so the first row of each size is used

@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "core/choose/rank.h"
+#include "tools/advise/noise.h"
 #include "tools/advise/recipe.h"
 
 #include <math.h>
@@ -75,6 +76,12 @@ json_t *umx_adviser_new(const struct umx_node *node, const umx_workload *work)
     json_object_update_new(
         document, json_pack("{ss so s[]}", "basis", "modelled", "target", target, "notes"));
     mention_choice(document, work->target);
+    if (umx_worst_noise(node) > 0)
+        umx_adviser_say(document, "notes",
+                        umx_text("Some figures in the profile are unstable: they varied by up to "
+                                 "%.0f%%. Where that could change the advice, the answer says so.",
+                                 100 * umx_worst_noise(node))
+                            .text);
     if (node->xnack_refused)
         umx_adviser_say(document, "notes",
                         "XNACK on conflicts with this GPU, which has no XNACK and ignores "
@@ -242,6 +249,10 @@ umx_status umx_adviser_of_buffer(umx_workload work, json_t **document)
         return status;
     *document = umx_adviser_new(&node, &work);
     umx_adviser_add(*document, &node, &work);
+    json_t *rivals = umx_rivals_within_noise(&node, &work);
+    if (json_array_size(rivals) > 0)
+        json_object_set(*document, "within_noise", rivals);
+    json_decref(rivals);
     mention_other_mode(*document, &node, work);
     return UMX_OK;
 }

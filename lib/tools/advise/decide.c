@@ -455,6 +455,8 @@ const char *umx_doubt_words(enum umx_doubt doubt)
         {UMX_DOUBT_LATENCY,
          "The traced kernels were bound by something that has no published "
          "rate, such as latency, and not by the link. To settle it, run umx try."},
+        {UMX_DOUBT_NOISE, "The profile's figures are too unstable to tell. To settle it, survey "
+                          "again when the machine is quiet, or run umx try."},
         {UMX_DOUBT_ROOM, "The GPU's memory was full at times, so a change can push other buffers "
                          "out. To settle it, run umx try."},
     };

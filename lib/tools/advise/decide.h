@@ -24,6 +24,7 @@ enum umx_doubt {
     UMX_DOUBT_ROOM = 1 << 3,
     UMX_DOUBT_CACHE = 1 << 4,
     UMX_DOUBT_LATENCY = 1 << 5,
+    UMX_DOUBT_NOISE = 1 << 6,
 };
 
 struct umx_span {

@@ -2,6 +2,7 @@
 
 #include "base/util.h"
 #include "tools/advise/commands.h"
+#include "tools/advise/despite_noise.h"
 #include "tools/advise/omp_words.h"
 
 #include <math.h>
@@ -203,7 +204,7 @@ bool umx_omp_answer(json_t *document, const struct umx_omp_job *job, const json_
     if (job->count == 0)
         return true;
     struct umx_omp_decision *decision = malloc(sizeof *decision);
-    umx_omp_decide(job, decision);
+    umx_omp_decide_despite_noise(job, decision);
     json_t *answer = answer_json((struct umx_omp_advice){job, decision}, trace);
     json_object_set_new(document, "openmp", answer);
     if (umx_omp_job_is_all(job))

@@ -95,9 +95,15 @@ void umx_adviser_print_verdict(const json_t *advice, FILE *stream)
         return;
     }
     struct umx_text time = umx_words_time_of(best);
+    struct umx_text rivals = umx_words_joined(json_object_get(advice, "within_noise"), " or ");
+    const char *name = umx_json_get_text(best, "name");
+    struct umx_text lead =
+        rivals.text[0] ? umx_text("NOT CONCLUDED: whether to use %s or %s. The profile's figures "
+                                  "are too unstable to tell. The details below are for",
+                                  name, rivals.text)
+                       : umx_text("Use");
     umx_paragraph(stream, "",
-                  umx_text("Use %s: %s. %s", umx_json_get_text(best, "name"),
-                           umx_json_get_text(best, "summary"),
+                  umx_text("%s %s: %s. %s", lead.text, name, umx_json_get_text(best, "summary"),
                            time.text[0] ? umx_text("About %s [modelled].", time.text).text
                                         : "There are no figures to time it with.")
                       .text);

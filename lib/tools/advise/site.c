@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "tools/advise/answer.h"
+#include "tools/advise/despite_noise.h"
 #include "tools/advise/pool.h"
 
 #include <math.h>
@@ -26,7 +27,7 @@ void umx_site_decide(struct umx_call_site *site, const struct umx_given *given,
         return;
     judged.hidden = hidden;
     site->bytes = (double)judged.work.bytes;
-    site->decision = umx_decide(&judged);
+    site->decision = umx_decide_despite_noise(&judged);
 }
 
 void umx_site_judge(struct umx_call_site *site, const struct umx_given *given,
