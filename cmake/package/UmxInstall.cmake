@@ -29,7 +29,7 @@ install(FILES README.md LICENSE TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright) # Where Debian looks for it.
 # Files are chosen by name, to leave out what the labs build. Each lab has a script named check.
 install(DIRECTORY docs TYPE DOC FILES_MATCHING PATTERN man EXCLUDE
-        REGEX "\\.(c|cu|cpp|f90|h|hip|log|md|sbatch|sh|svg)$|/examples/[^/]*\\.json$" PATTERN check PERMISSIONS
+        REGEX "\\.(c|cu|cpp|f90|h|hip|log|md|png|sbatch|sh|svg)$|/examples/[^/]*\\.json$" PATTERN check PERMISSIONS
         OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 
 if(UMX_BUILD_TOOLS)
