@@ -7,7 +7,8 @@ umx_end_to_end(survey-builds test_builds.py)
 umx_end_to_end(survey-usage test_usage.py)
 umx_end_to_end(survey-rounds test_rounds.py)
 umx_end_to_end(survey-latency test_latency.py LABELS runtime)
-umx_check_suite(survey-stability SOURCES test_stability.c LIBRARIES umx-survey LABELS library)
+umx_check_suite(survey-stability SOURCES test_stability.c
+                ${PROJECT_SOURCE_DIR}/lib/tools/survey/rounds.c LIBRARIES umx-results LABELS library)
 if(UMX_HAVE_CUDA)
   set(probes ${PROJECT_SOURCE_DIR}/probes)
   add_executable(mock-peer mock_kernels.c ${probes}/peer.c ${probes}/peer_atomics.c
