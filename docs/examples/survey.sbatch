@@ -13,7 +13,7 @@
 #SBATCH --ntasks-per-node=8
 #SBATCH --gpus-per-node=8
 #SBATCH --exclusive
-#SBATCH --time=30
+#SBATCH --time=60
 set -u
 
 out=umx-survey-$SLURM_JOB_ID
