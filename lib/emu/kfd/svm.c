@@ -174,14 +174,14 @@ static int get_attributes(struct kfd_svm *svm, struct interval at)
     return 0;
 }
 
-/* A scan is slow, and a new range that stays on the host needs none. The exception is a range
+/* A scan is slow, and a range that stays on the host seldom needs one. The exception is a range
  * between two spans. The upper one may then get a new mark, which would hide that the program has
  * unmapped it. */
 static bool needs_scan(const struct kfd_svm *svm, struct interval at)
 {
     const struct span *above = spans_find(at.end);
-    return spans_first(at) || prefetches(svm) ||
-           (above && above->holder && spans_find(at.start - 1));
+    return prefetches(svm) || (above && above->holder && spans_find(at.start - 1)) ||
+           (spans_first(at) && !scan_is_needless(at));
 }
 
 static int serve(struct kfd_svm *svm, struct cost *costs)

@@ -200,7 +200,7 @@ void paging_prefetch(struct interval at, struct cost costs[MACHINE_MOST_GPUS])
 
 void paging_pin(struct interval at)
 {
-    if (!spans_first(at))
+    if (!spans_first(at) || scan_is_needless(at))
         return;
     scan_before_change(at);
     for (struct span *span = spans_first(at); span; span = spans_next(span, at))

@@ -1,5 +1,6 @@
 #include "emu/memory/scan.h"
 
+#include "emu/device/device.h"
 #include "emu/memory/checks.h"
 #include "emu/memory/moves.h"
 #include "emu/memory/touch.h"
@@ -75,6 +76,38 @@ void scan_resident(void)
         scan_up_to(spans_marked_end(EVERYWHERE, true));
 }
 
+/** Whether @p span is on the host, and its mappings are still those that were marked. */
+static bool is_unchanged_on_host(const struct span *span)
+{
+    struct vma vma;
+    if (span->holder)
+        return false;
+    for (uint64_t address = span->at.start; span->mark && address < span->at.end;
+         address = vma.at.end)
+        if (!vma_find(address, false, &vma) || vma.readable != span->readable ||
+            vma.writable != span->writable || !touch_has_mark(&vma, address, span->mark))
+            return false;
+    return true;
+}
+
+/* A prompt scan is also for the touches of other spans, but only one on a GPU can have any. */
+static bool may_skip_other_spans(void)
+{
+    return !scan_is_prompt() || !spans_any_resident_beside(NULL);
+}
+
+bool scan_is_needless(struct interval at)
+{
+    size_t looks = 0;
+    if (!may_skip_other_spans())
+        return false;
+    for (const struct span *span = spans_first(at); span; span = spans_next(span, at))
+        if (++looks > MOST_SINGLE_LOOKS || machine_gpu_with_id(span->attributes.prefetch) ||
+            !is_unchanged_on_host(span))
+            return false;
+    return true;
+}
+
 /** How far a scan must go before the spans of @p at change; 0 if none is needed. */
 static uint64_t need_of(struct interval at)
 {
@@ -111,9 +144,20 @@ static void scan_all_for(struct job *job)
     job->scanned_to = UINT64_MAX;
 }
 
+/** Whether @p job will use @p address where it is, in host memory that has not changed. */
+static bool stays_on_host(const struct job *job, uint64_t address)
+{
+    const struct span *span = spans_find(address);
+    if (!span || span->holder || !may_skip_other_spans())
+        return false;
+    bool faults = device_xnack() && !(span->mapped & job->gpu->bit);
+    bool is_known = span->users & job->queue_bit || span->at.end <= job->scanned_to;
+    return !faults && (is_known || is_unchanged_on_host(span));
+}
+
 void scan_before_use(struct job *job, uint64_t address)
 {
-    if (job->scanned_to == UINT64_MAX)
+    if (job->scanned_to == UINT64_MAX || stays_on_host(job, address))
         return;
     if (scan_is_prompt()) {
         scan_all_for(job);

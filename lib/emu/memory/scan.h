@@ -10,6 +10,9 @@
  * - On demand: a span is scanned only when its state decides something, and the scan stops at that
  *   span. The accessed bits keep a touch until then, so the same pages fault and migrate.
  *
+ * Spans that stay on the host have no touches to find, so their mappings are checked without a
+ * scan.
+ *
  * A scan can add and remove spans. Callers hold the memory lock, unless a function says otherwise.
  */
 #ifndef UMX_EMU_MEMORY_SCAN_H
@@ -32,6 +35,10 @@ void scan_all(void);
 
 /** Scans the spans that are on a GPU, and perhaps no others. */
 void scan_resident(void);
+
+/** Whether the spans of @p at are on the host and as they were last seen, and stay there unless
+ *  they are prefetched. It finds that out without a scan. If it cannot, the answer is false. */
+bool scan_is_needless(struct interval at);
 
 /** Scans what has to be known before the spans of @p at are read, changed or moved. */
 void scan_before_change(struct interval at);

@@ -99,6 +99,21 @@ bool touch_look_at_unused(struct interval at, struct vma *vma)
     return found;
 }
 
+/* Advice for one page cuts that page off from the rest of its mapping, unless they have it already.
+ */
+bool touch_has_mark(const struct vma *vma, uint64_t address, int mark)
+{
+    struct interval page = interval_block(address, KFD_PAGE_BYTES);
+    uint64_t neighbour = page.end < vma->at.end ? page.end : page.start - 1;
+    struct vma after;
+    if (neighbour < vma->at.start || madvise((void *)page.start, KFD_PAGE_BYTES, mark) != 0)
+        return false;
+    if (vma_find(address, false, &after) && after.at.start <= neighbour && neighbour < after.at.end)
+        return true;
+    madvise((void *)page.start, KFD_PAGE_BYTES, MADV_NORMAL);
+    return false;
+}
+
 static struct vma look_at(struct interval at)
 {
     struct vma vma;

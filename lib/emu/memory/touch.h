@@ -23,6 +23,11 @@ void touch_clear(struct interval at);
  *  @return false if they cannot be moved. */
 bool touch_look_at_unused(struct interval at, struct vma *vma);
 
+/** Whether the mapping @p vma, which holds @p address, has the advice @p mark. This does not read
+ *  smaps, and so costs the same however much memory is in use.
+ *  @return false also if it cannot tell. */
+bool touch_has_mark(const struct vma *vma, uint64_t address, int mark);
+
 enum { TOUCH_ATTEMPTS = 3 };
 
 /** Makes Linux put such pages on its lists. It waits longer for each @p attempt, counted from 0. */

@@ -45,6 +45,36 @@ START_TEST(a_launch_on_device_memory_reads_no_smaps_until_there_is_an_event)
 }
 END_TEST
 
+START_TEST(a_launch_on_memory_that_stays_on_the_host_reads_no_smaps)
+{
+    enum { LAUNCHES = 20 };
+    start_gpu(false);
+    void *managed = allocate(MANAGED, GRANULE);
+    increment_and_wait(managed, PAGE);
+    uint64_t on_the_host = bytes_read_by_launches(managed, LAUNCHES);
+
+    prefetch_and_wait(managed, GRANULE, 0);
+    /* Before Linux 6.11 the list of mappings is still read, which is far shorter. */
+    ck_assert_uint_lt(on_the_host, bytes_read_by_launches(managed, LAUNCHES) / 4);
+}
+END_TEST
+
+START_TEST(advice_for_the_host_ends_with_a_mapping_that_is_replaced_unseen)
+{
+    enum { FRESH = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED };
+    start_gpu(true);
+    char *block = map_granules(GRANULE);
+    HIP(hipMemAdvise(block, GRANULE, hipMemAdviseSetPreferredLocation, hipCpuDeviceId));
+    increment_and_wait(block, PAGE);
+    increment_and_wait(block, PAGE);
+    assert_paging(&(struct counters){0}, 1, 0, 0);
+
+    ck_assert(syscall(SYS_mmap, block, GRANULE, PROT_READ | PROT_WRITE, FRESH, -1, 0L) != -1);
+    increment_and_wait(block, PAGE);
+    assert_paging(&(struct counters){0}, 2, GRANULE, 0);
+}
+END_TEST
+
 START_TEST(touches_from_before_the_first_event_are_counted_but_not_timed)
 {
     start_gpu_without_timer(true);
@@ -208,6 +238,8 @@ Suite *test_suite(void)
 {
     const TTest *tests[] = {
         a_launch_on_device_memory_reads_no_smaps_until_there_is_an_event,
+        a_launch_on_memory_that_stays_on_the_host_reads_no_smaps,
+        advice_for_the_host_ends_with_a_mapping_that_is_replaced_unseen,
         touches_from_before_the_first_event_are_counted_but_not_timed,
         touches_from_before_a_listener_are_not_sent_to_it,
         a_failed_mmap_over_resident_pages_keeps_their_data,
