@@ -14,6 +14,7 @@ umx_check_suite(isa-targets SOURCES test_targets.c LIBRARIES isa-machine LABELS 
 umx_check_suite(isa-matrix-cores SOURCES test_matrix.c LIBRARIES isa-machine LABELS library)
 umx_check_suite(isa-bad-code SOURCES test_bad_code.c LIBRARIES isa-machine LABELS library)
 umx_check_suite(isa-engines SOURCES test_engines.c LIBRARIES isa-machine LABELS library)
+umx_check_suite(isa-functions SOURCES test_functions.c LIBRARIES isa-machine LABELS library)
 
 add_executable(isa-print-decoded print_decoded.c)
 target_link_libraries(isa-print-decoded PRIVATE umx-emu-isa)

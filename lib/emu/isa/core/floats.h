@@ -164,6 +164,21 @@ ALWAYS_INLINE int32_t to_i32(double value)
     return (int32_t)saturate(value, INT32_MIN, INT32_MAX);
 }
 
+/** The same for an f32, in a form that compilers vectorise. */
+ALWAYS_INLINE int32_t f32_to_i32(float value)
+{
+    float within = f32_value(f32_bits(value) & all_if(fabsf(value) < 0x1p31f));
+    return (int32_t)((uint32_t)(int32_t)within | (all_if(value >= 0x1p31f) & INT32_MAX) |
+                     (all_if(value <= -0x1p31f) & 0x80000000));
+}
+
+ALWAYS_INLINE uint32_t f32_to_u32(float value)
+{
+    uint32_t upper = all_if(value >= 0x1p31f);
+    float lower = value - f32_value(f32_bits(0x1p31f) & upper);
+    return ((uint32_t)f32_to_i32(lower) & all_if(value > 0)) | (upper & 0x80000000);
+}
+
 /** Maps [@p low, 1] to multiples of 1/@p scale. */
 ALWAYS_INLINE int32_t normalise(double value, double low, double scale)
 {
@@ -202,20 +217,6 @@ static inline double scale_wide(double value, int32_t exponent)
 {
     return exponent > -1023 && exponent < 1024 ? value * power_of_two(exponent)
                                                : ldexp(value, exponent);
-}
-
-/** The hardware takes angles in turns. Reducing them first makes quarter turns exact. */
-static inline double sine_of_turns(double turns)
-{
-    double reduced = turns == 0 ? turns : turns - rint(turns);
-    if (fabs(reduced) > 0.25)
-        reduced = copysign(0.5, reduced) - reduced;
-    return sin(2 * M_PI * reduced);
-}
-
-static inline double cosine_of_turns(double turns)
-{
-    return sin(2 * M_PI * (0.25 - fabs(turns - rint(turns))));
 }
 
 /** v_trig_preop_f64: one 53-bit piece of 2/pi, starting where the digits matter for @p angle. */

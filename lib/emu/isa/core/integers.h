@@ -20,6 +20,23 @@ typedef double value_F64;
 
 #define MEDIAN(a, b, c) MAX(MIN(a, b), MIN(MAX(a, b), c))
 
+/** Unlike the host's instruction, this can be vectorised. */
+ALWAYS_INLINE uint32_t count_ones(uint32_t bits)
+{
+    bits -= bits >> 1 & 0x55555555;
+    bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333);
+    bits = (bits + (bits >> 4)) & 0x0f0f0f0f;
+    bits += bits >> 8;
+    return (bits + (bits >> 16)) & 0x3f;
+}
+
+/** Counts the bits of @p word below @p lane, where bit 0 stands for lane @p first. */
+ALWAYS_INLINE uint32_t count_ones_below(uint32_t word, uint32_t first, uint32_t lane)
+{
+    uint32_t below = ((UINT32_C(1) << lane % 32) - 1) | all_if(lane >= first + 32);
+    return count_ones(word & below & all_if(lane >= first));
+}
+
 ALWAYS_INLINE int64_t within(int64_t value, int64_t low, int64_t high)
 {
     return value < low ? low : value > high ? high : value;

@@ -12,6 +12,7 @@
 #define UMX_EMU_ISA_VECTOR_ROWS_H
 
 #include "emu/isa/core/division.h"
+#include "emu/isa/core/functions.h"
 #include "emu/isa/core/operation.h"
 #include "emu/isa/core/small_floats.h"
 

@@ -53,14 +53,18 @@ ALWAYS_INLINE bool has_moderate_sources(struct isa_wave *wave, const struct isa_
     /* The top word of 2^-256, or of 2^-32. Those of all magnitudes up to 2^256, or 2^32, exceed it
      * by less than 2^29. */
     uint32_t least = isa_is_wide(type) ? (1023 - 256) << 20 : (127 - 32) << 23;
-    part distances = {0};
-    UNROLLED for (unsigned index = 0; index < 3; index++)
+    uint64_t extreme = 0;
+    UNROLLED EACH_PART(first)
     {
-        const uint32_t *top =
-            word_at(wave, move->rows[index]) + (isa_is_wide(type) ? ISA_LANES : 0);
-        UNROLLED EACH_PART(first) distances |= load_part(top + first) - least;
+        part distances = {0};
+        UNROLLED for (unsigned index = 0; index < 3; index++)
+        {
+            const uint32_t *rows = word_at(wave, move->rows[index]);
+            distances |= load_part(rows + (isa_is_wide(type) ? ISA_LANES : 0) + first) - least;
+        }
+        extreme |= (uint64_t)bits_of_signs(distances << 1 | distances << 2) << first;
     }
-    return is_zero(distances & 3u << 29);
+    return !(extreme & isa_exec(wave));
 }
 
 ALWAYS_INLINE const struct isa_move *scale(struct isa_wave *wave, const struct isa_move *move,
