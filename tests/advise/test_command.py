@@ -150,6 +150,7 @@ class Command(WithFiles):
                       "-munsafe-fp-atomics", "HSA_XNACK=0", *sum(best["calls"].values(), [])]:
             self.assertIn(words, screen)
         self.assertIn("hipMemPrefetchAsync", ask(LUMI, "--strategy", "managed-prefetch").stdout)
+        self.assertIn("system is rejected", ask(LUMI, "--strategy", "system").stdout)
         self.assertEqual(ask(LUMI, "--all", "--xnack", "on").stdout.count("\nHow "), 13)
 
     def test_mistakes_are_named(self):

@@ -315,6 +315,9 @@ void umx_adviser_print_reasons(const json_t *advice, struct umx_adviser_detail d
     print_rejected(strategies, stream);
     print_sums(strategies, umx_adviser_shown(advice, detail), detail, stream);
     umx_adviser_print_recipe(umx_adviser_shown(advice, detail), stream);
+    if (json_is_false(json_object_get(umx_adviser_shown(advice, detail), "valid")))
+        fprintf(stream, "\n%s is rejected, so it has no arithmetic and no calls.\n",
+                detail.strategy);
 }
 
 void umx_adviser_print_buffer(const json_t *document, struct umx_adviser_detail detail,

@@ -99,10 +99,12 @@ void words_not_returned(struct words *words)
     words->evidence =
         umx_text("%s. %s, and no map or update has copied it back since.", first_deed(hazard).text,
                  words_sentence(words_deed(writer, "it before that", false)).text);
-    words->fix = umx_text("Add `target update from(%s)` before %s, while the data are still "
-                          "mapped. Or use map(tofrom: %s) in the outermost map, since data are "
-                          "copied back only when that map ends. If the old values are the ones "
-                          "that you want, give the region an array of its own to write.",
+    words->fix = umx_text("Use map(tofrom: %s) in the outermost map, since data are copied back "
+                          "only when that map ends. "
+                          "If the data are still mapped at %s, add `target update from(%s)` before "
+                          "that line instead. "
+                          "If the old values are the ones that you want, give the region an array "
+                          "of its own to write.",
                           words_variable(hazard), site_text(reader->site), words_variable(hazard));
     tell_of_portability(words);
 }

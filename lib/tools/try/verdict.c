@@ -229,18 +229,19 @@ static json_t *notes_of(const struct trial *trial, const struct ranking *ranking
     add_note(notes, unpriced,
              "A time with * is rough: no rate is published for what bounds a part of that run.");
     add_note(notes, trial->reference && !trial->has_result,
-             "The program gave no result to compare, so a run can be valid and yet wrong.");
+             "The program gave no result to compare, so a run can be valid and yet wrong. "
+             "If it did print one, then --match or --ignore has left out every line.");
     if (trial->reference && trial->reference->strategy)
         add_note(notes, trial->has_result,
                  umx_text("Results were compared with that of %s, the first valid run.",
                           contender_name(trial->reference))
                      .text);
-    add_note(notes, differs && ranking->valid == 1 && ranking->as_is.valid == UMX_YES,
-             "No strategy gave the result of the program as it is. So check that result: it may "
-             "vary from run to run, or come from memory that was never set.");
     add_note(notes, differs,
              "If a result differs only in a time or in its last digits, --match, --ignore and "
              "--tolerance say what counts.");
+    add_note(notes, differs && ranking->valid == 1 && ranking->as_is.valid == UMX_YES,
+             "No strategy gave the result of the program as it is. So check that result: it may "
+             "vary from run to run, or come from memory that was never set.");
     const char *sentence;
     json_object_foreach (trial->sites.left, sentence, unused)
         add_note(notes, true, sentence);
