@@ -256,6 +256,13 @@ int64_t events_signal_value(uint64_t signal)
     return ((struct hsa_signal *)signal)->value;
 }
 
+struct signal_test events_test_for_change(uint64_t address, uint64_t value)
+{
+    enum { UNEQUAL = 1 };
+    return (struct signal_test){address - offsetof(struct hsa_signal, value), (int64_t)value,
+                                ~INT64_C(0), UNEQUAL};
+}
+
 bool events_signal_passes(const struct signal_test *test)
 {
     if (!test->signal)

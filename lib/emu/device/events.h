@@ -29,6 +29,9 @@ struct signal_test {
     uint32_t condition; /**< An hsa_signal_condition_t. */
 };
 
+/** A test that passes once the 64-bit word at @p address no longer holds @p value. */
+struct signal_test events_test_for_change(uint64_t address, uint64_t value);
+
 /** A test of no signal passes. */
 bool events_signal_passes(const struct signal_test *test);
 

@@ -17,6 +17,10 @@ enum { CONDITION_UNEQUAL = 1 };
  * time, and earlier releases without a limit. */
 enum { LONG_WAIT_NS = 1000000 };
 
+/* How often this thread has looked for room in a queue since it last submitted a packet. */
+enum { LOOKS_IN_A_WAIT = 16 };
+static _Thread_local unsigned looks_at_queue;
+
 /** The start of the runtime's amd_signal_t, when it is a doorbell. */
 struct doorbell_signal {
     int64_t kind;
@@ -28,9 +32,11 @@ typedef void store_function(const struct doorbell_signal *signal, int64_t value)
 typedef int64_t wait_function(uint64_t signal, uint32_t condition, int64_t value, uint64_t timeout,
                               uint32_t hint);
 typedef int64_t load_function(uint64_t signal);
+typedef uint64_t index_function(const void *queue);
 typedef int prefetch_function(void *address, size_t bytes, uint64_t agent, uint32_t count,
                               const uint64_t *dependencies, uint64_t completion);
 
+EXPORTED index_function hsa_queue_load_read_index_scacquire;
 EXPORTED load_function hsa_signal_load_relaxed;
 EXPORTED prefetch_function hsa_amd_svm_prefetch_async;
 EXPORTED store_function hsa_signal_store_screlease;
@@ -56,6 +62,7 @@ void hsa_signal_store_screlease(const struct doorbell_signal *signal, int64_t va
     if (!next)
         next = (store_function *)find_in_rocr(__func__, (any_function *)hsa_signal_store_screlease,
                                               __builtin_return_address(0));
+    looks_at_queue = 0;
     if (signal->kind == SIGNAL_KIND_DOORBELL)
         queues_announce(signal->address % KFD_PAGE_BYTES / sizeof signal->address, (uint64_t)value);
     next(signal, value);
@@ -109,6 +116,30 @@ int64_t hsa_signal_load_relaxed(uint64_t signal)
     if (value > 0)
         pace_note_poll();
     return value;
+}
+
+static void wait_for_room(const void *queue, uint64_t read_index)
+{
+    struct goal goal = {
+        .test = events_test_for_change((uint64_t)queue + AQL_READ_INDEX_OFFSET, read_index)};
+    submission_move_on();
+    queues_poke();
+    pace_begin_wait(&goal);
+    pace_end_wait(&goal);
+}
+
+/** HIP spins here while a queue is full. */
+uint64_t hsa_queue_load_read_index_scacquire(const void *queue)
+{
+    static index_function *_Atomic next;
+    if (!next)
+        next = (index_function *)find_in_rocr(__func__,
+                                              (any_function *)hsa_queue_load_read_index_scacquire,
+                                              __builtin_return_address(0));
+    uint64_t index = next(queue);
+    if (++looks_at_queue > LOOKS_IN_A_WAIT)
+        wait_for_room(queue, index);
+    return index;
 }
 
 /** HIP's other way to wait. */

@@ -146,20 +146,15 @@ static bool must_differ(const struct span *lower, const struct span *upper)
     return lower && upper && lower->at.end == upper->at.start && (lower->holder || upper->holder);
 }
 
-static int other_mark(int mark)
-{
-    return mark == MADV_RANDOM ? MADV_SEQUENTIAL : MADV_RANDOM;
-}
-
 /* The lowest span of a row adapts to the one above it. Linux puts new mappings below old ones, so
  * the rest of the row then keeps its marks. */
 static int choose_mark(const struct span *below, const struct span *span)
 {
     const struct span *above = spans_next(span, EVERYWHERE);
     if (must_differ(below, span))
-        return other_mark(below->mark);
+        return touch_other_mark(below->mark);
     if (must_differ(span, above) && above->mark)
-        return other_mark(above->mark);
+        return touch_other_mark(above->mark);
     return span->mark ? span->mark : MADV_RANDOM;
 }
 

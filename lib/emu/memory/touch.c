@@ -99,16 +99,29 @@ bool touch_look_at_unused(struct interval at, struct vma *vma)
     return found;
 }
 
+int touch_other_mark(int mark)
+{
+    return mark == MADV_RANDOM ? MADV_SEQUENTIAL : MADV_RANDOM;
+}
+
+static bool joins_with_advice(struct interval page, uint64_t neighbour, int advice)
+{
+    struct vma after;
+    return madvise((void *)page.start, KFD_PAGE_BYTES, advice) == 0 &&
+           vma_find(page.start, false, &after) && after.at.start <= neighbour &&
+           neighbour < after.at.end;
+}
+
 /* Advice for one page cuts that page off from the rest of its mapping, unless they have it already.
- */
+ * The program may have replaced one mark with the other, which does as well. */
 bool touch_has_mark(const struct vma *vma, uint64_t address, int mark)
 {
     struct interval page = interval_block(address, KFD_PAGE_BYTES);
     uint64_t neighbour = page.end < vma->at.end ? page.end : page.start - 1;
-    struct vma after;
-    if (neighbour < vma->at.start || madvise((void *)page.start, KFD_PAGE_BYTES, mark) != 0)
+    if (neighbour < vma->at.start)
         return false;
-    if (vma_find(address, false, &after) && after.at.start <= neighbour && neighbour < after.at.end)
+    if (joins_with_advice(page, neighbour, mark) ||
+        joins_with_advice(page, neighbour, touch_other_mark(mark)))
         return true;
     madvise((void *)page.start, KFD_PAGE_BYTES, MADV_NORMAL);
     return false;

@@ -23,8 +23,11 @@ void touch_clear(struct interval at);
  *  @return false if they cannot be moved. */
 bool touch_look_at_unused(struct interval at, struct vma *vma);
 
-/** Whether the mapping @p vma, which holds @p address, has the advice @p mark. This does not read
- *  smaps, and so costs the same however much memory is in use.
+/** A mark is MADV_RANDOM or MADV_SEQUENTIAL. */
+int touch_other_mark(int mark);
+
+/** Whether the mapping @p vma, which holds @p address, has a mark. @p mark is the likely one. This
+ * does not read smaps, and so costs the same however much memory is in use.
  *  @return false also if it cannot tell. */
 bool touch_has_mark(const struct vma *vma, uint64_t address, int mark);
 

@@ -14,7 +14,7 @@ enum { VENDOR_PM4 = 1, VENDOR_BARRIER_VALUE };
 enum { DEPENDENCIES = 5 };
 
 /* In the runtime's amd_queue_t. */
-enum { READ_INDEX_OFFSET = 128, ERROR_SIGNAL_OFFSET = 192 };
+enum { ERROR_SIGNAL_OFFSET = 192 };
 #define ERROR_WAVE_TRAPPED INT64_C(0x80000000)
 enum { ERROR_DIMENSIONS = 2, ERROR_LDS = 4, ERROR_CODE = 8, ERROR_FORMAT = 32 };
 enum { MOST_LDS_BYTES = 64 << 10 };
@@ -102,7 +102,7 @@ static struct isa_dispatch describe(const struct ring *ring, const struct packet
         .descriptor = packet->dispatch.descriptor,
         .arguments = packet->dispatch.arguments,
         .packet = (uint64_t)packet,
-        .queue = (uint64_t)ring->read_index - READ_INDEX_OFFSET,
+        .queue = (uint64_t)ring->read_index - AQL_READ_INDEX_OFFSET,
         .id = *ring->read_index,
         .grid = {grid[0], grid[1], grid[2]},
         .workgroup = {packet->workgroup[0], packet->workgroup[1], packet->dispatch.workgroup_z},
@@ -116,7 +116,7 @@ static struct isa_dispatch describe(const struct ring *ring, const struct packet
 
 static void raise_error(const struct ring *ring, int64_t error)
 {
-    uint64_t queue = (uint64_t)ring->read_index - READ_INDEX_OFFSET;
+    uint64_t queue = (uint64_t)ring->read_index - AQL_READ_INDEX_OFFSET;
     events_store_signal(*(uint64_t *)(queue + ERROR_SIGNAL_OFFSET), error);
 }
 

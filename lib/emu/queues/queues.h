@@ -31,6 +31,9 @@ struct engine {
     void (*announce)(struct ring *ring, uint64_t index);
 };
 
+/** Where the runtime's amd_queue_t keeps the read index. */
+enum { AQL_READ_INDEX_OFFSET = 128 };
+
 extern const struct engine aql_engine;
 extern const struct engine sdma_engine;
 

@@ -75,6 +75,18 @@ START_TEST(advice_for_the_host_ends_with_a_mapping_that_is_replaced_unseen)
 }
 END_TEST
 
+START_TEST(the_programs_own_advice_leaves_managed_memory_usable)
+{
+    start_gpu(false);
+    void *managed = allocate(MANAGED, GRANULE);
+    ck_assert_int_eq(madvise(managed, GRANULE, MADV_SEQUENTIAL), 0);
+    increment_and_wait(managed, PAGE);
+    ck_assert_int_eq(madvise(managed, GRANULE, MADV_RANDOM), 0);
+    increment_and_wait(managed, PAGE);
+    assert_words(managed, PAGE, 2);
+}
+END_TEST
+
 START_TEST(touches_from_before_the_first_event_are_counted_but_not_timed)
 {
     start_gpu_without_timer(true);
@@ -240,6 +252,7 @@ Suite *test_suite(void)
         a_launch_on_device_memory_reads_no_smaps_until_there_is_an_event,
         a_launch_on_memory_that_stays_on_the_host_reads_no_smaps,
         advice_for_the_host_ends_with_a_mapping_that_is_replaced_unseen,
+        the_programs_own_advice_leaves_managed_memory_usable,
         touches_from_before_the_first_event_are_counted_but_not_timed,
         touches_from_before_a_listener_are_not_sent_to_it,
         a_failed_mmap_over_resident_pages_keeps_their_data,

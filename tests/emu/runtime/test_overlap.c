@@ -168,6 +168,27 @@ START_TEST(an_event_carries_its_time_to_the_stream_that_waits)
 }
 END_TEST
 
+static double time_of_turns(int turns)
+{
+    double us[STREAMS];
+    begin();
+    for (int i = 0; i < turns; i++) {
+        launch_increment(on_device[0], PAGE, streams[0]);
+        HIP(hipEventRecord(ends[0], streams[0]));
+    }
+    return finish(us);
+}
+
+/* HIP's queues hold at most 16,384 packets, and each turn makes two. */
+START_TEST(the_clock_runs_while_the_host_waits_for_room_in_a_queue)
+{
+    enum { FEW = 10, MANY = 9000 };
+    start_streams(0);
+    double few = time_of_turns(FEW), each = (time_of_turns(2 * FEW) - few) / FEW;
+    ck_assert_double_eq_tol(time_of_turns(MANY), few + (MANY - FEW) * each, 0.01 * MANY * each);
+}
+END_TEST
+
 static void run_random_work(unsigned seed, unsigned pauses, double us[STREAMS])
 {
     begin();
@@ -239,6 +260,7 @@ Suite *test_suite(void)
         kernels_share_the_link_equally,
         a_higher_priority_goes_first_though_it_came_last,
         an_event_carries_its_time_to_the_stream_that_waits,
+        the_clock_runs_while_the_host_waits_for_room_in_a_queue,
         times_repeat_however_the_host_pauses,
         a_host_that_polls_or_only_watches_memory_sees_the_work_end,
         a_kernel_that_waits_for_the_host_holds_no_other_stream_up,

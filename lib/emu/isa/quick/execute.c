@@ -3,7 +3,13 @@
 #include "emu/isa/quick/move.h"
 #include "emu/isa/quick/plan.h"
 
-enum { LONGEST_BLOCK = 96, LONGEST_INSTRUCTION_BYTES = 8 };
+/* Without optimisation, each move of a block keeps a stack frame of up to 26 KB. */
+#ifdef __OPTIMIZE__
+enum { LONGEST_BLOCK = 96 };
+#else
+enum { LONGEST_BLOCK = 8 };
+#endif
+enum { LONGEST_INSTRUCTION_BYTES = 8 };
 
 /* When there may be too little room for one more block, all are forgotten. */
 static void make_room(struct isa_core *core)

@@ -8,7 +8,7 @@
 #include "emu/isa/core/lanes.h"
 #include "emu/isa/quick/movers.h"
 
-/** Compilers make this a jump. Without that, a block is still too short to fill the stack. */
+/** Optimising compilers make this a jump. */
 ALWAYS_INLINE const struct isa_move *go_on(struct isa_wave *wave, const struct isa_move *move)
 {
     return move[1].run(wave, move + 1);
