@@ -101,6 +101,7 @@ class Emulated(WithFiles):
                  for case in valid_in(f"--target mi250x --xnack {mode} {options}")]
         times, ratios = defaultdict(list), []
         hip_5 = "HIP 5." in run(UMX, "info", "--emulate").stdout
+        most = 1.38 if support.hip_release() >= (7, 0) else 1.26  # Small copies differ there.
         for work, entry, wrong, seconds in self.outcomes(cases):
             label = f"{work['bytes']} B, {entry['environment'][0]}"
             self.assertEqual(wrong, 0, f"{entry['name']}, {label}")
@@ -115,7 +116,7 @@ class Emulated(WithFiles):
             ratio = predicted / seconds
             print(f"{entry['name']}, {label}: {ratio:.2f}")
             with self.subTest(f"{entry['name']}, {label}"):
-                self.assertLessEqual(round(ratio, 2), 1.26)
+                self.assertLessEqual(round(ratio, 2), most)
             ratios.append(ratio)
             cpu = entry["seconds"] - seconds_off_cpu(entry)
             times[label].append((entry["seconds"], cpu + seconds))

@@ -71,7 +71,10 @@ START_TEST(nothing_moves_and_only_the_first_touch_faults)
     void *far = allocate(MANAGED, 2 * GRANULE);
     increment_on(2, far, 2 * GRANULE);
     increment_and_wait(far, 2 * GRANULE);
-    ck_assert_double_eq_tol(2 * GRANULE / time_increment(far, 2 * GRANULE), 103.5e3, 10e3);
+    start_timer();
+    double event = stop_timer_us();
+    ck_assert_double_eq_tol(2 * GRANULE / (time_increment(far, 2 * GRANULE) - event), 103.5e3,
+                            10e3);
 }
 END_TEST
 
