@@ -49,9 +49,9 @@ struct isa_core {
         unsigned words;
     } used_words[ISA_LOADS_KEPT];
     struct isa_tlb tlb;
-    /** The plain loop places these by their addresses. For blocks they follow each other. */
-    alignas(64) struct isa_instruction decoded[ISA_DECODED];
     struct isa_blocks blocks;
+    /** The plain loop places these by their addresses. For blocks they follow each other. */
+    struct isa_instruction decoded[ISA_DECODED];
 };
 
 struct isa_wave {

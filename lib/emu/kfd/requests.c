@@ -45,7 +45,7 @@ static int get_version(void *request)
  *  multiples of the host's time, so the ratio never changes and modelled intervals stay exact. */
 static int get_clock_counters(void *request)
 {
-    uint64_t ticks = clock_host_ns() / CLOCK_TICK_NS;
+    uint64_t ticks = clock_read_counter(&machine()->clock);
     *(struct kfd_clock_counters *)request = (struct kfd_clock_counters){
         .gpu = ticks,
         .cpu = ticks * CLOCK_TICK_NS,

@@ -23,6 +23,15 @@ uint64_t clock_now(const struct clock *clock)
     return clock->ticks;
 }
 
+uint64_t clock_read_counter(struct clock *clock)
+{
+    uint64_t host = clock_host_ns() / CLOCK_TICK_NS, modelled = clock->ticks, lead = clock->lead;
+    while (host + lead < modelled &&
+           !atomic_compare_exchange_weak(&clock->lead, &lead, modelled - host))
+        continue;
+    return host + clock->lead;
+}
+
 uint64_t clock_ticks(double seconds)
 {
     return (uint64_t)llround(seconds * 1e9 / CLOCK_TICK_NS);

@@ -12,6 +12,7 @@ struct clock {
     _Atomic uint64_t ticks;
     _Atomic uint64_t spent;    /**< The ticks by which work has advanced it. */
     _Atomic uint64_t unpriced; /**< How many of the costs so far were unpriced. */
+    _Atomic uint64_t lead;     /**< The most that @c ticks has been seen to be ahead of the host. */
 };
 
 /** A stretch of the timeline, in ticks. */
@@ -28,6 +29,10 @@ uint64_t clock_host_ns(void);
 void clock_start(struct clock *clock);
 
 uint64_t clock_now(const struct clock *clock);
+
+/** The ticks that the driver reports as the present. They pass with real time, but are never behind
+ *  the modelled clock. ROCr adds noise to a timestamp that is over 62 ms in the future. */
+uint64_t clock_read_counter(struct clock *clock);
 
 /** The nearest whole number of ticks. */
 uint64_t clock_ticks(double seconds);

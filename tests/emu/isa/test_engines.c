@@ -169,15 +169,21 @@ static uint32_t random_source(void)
     return below(3) ? 256 + below(VGPRS) : below(2) ? below(SGPRS) : others[below(7)];
 }
 
+static uint32_t few_bits(unsigned width)
+{
+    uint32_t bits = below(1u << width);
+    return bits & below(1u << width);
+}
+
 /* Any operation of the vector ALU, in the long encoding, with a few modifiers. */
 static uint32_t *append_arithmetic(uint32_t *at, bool with_floats)
 {
     for (;;) {
         struct isa_instruction made;
-        uint32_t number = below(SOP2), modifiers = below(3) ? 0 : below(256) & below(256);
+        uint32_t number = below(SOP2), modifiers = below(3) ? 0 : few_bits(8);
         at[0] = 0xd0000000 | number << 16 | modifiers << 8 | below(VGPRS);
-        at[1] = (below(3) ? 0 : below(32) & below(32)) << 27 | random_source() << 18 |
-                random_source() << 9 | random_source();
+        at[1] = (below(3) ? 0 : few_bits(5)) << 27 | random_source() << 18 | random_source() << 9 |
+                random_source();
         isa_decode(dispatch.target, at[0], at[1], &made);
         const struct isa_opcode *opcode = made.opcode;
         bool has_floats = isa_is_float(opcode->result) || isa_is_float(opcode->sources[0]);

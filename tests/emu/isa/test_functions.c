@@ -32,8 +32,8 @@ START_TEST(functions_are_more_exact_than_an_f32)
     for (unsigned i = 0; i < SAMPLES; i++) {
         float x = sample(i, &seed);
         double angle = 2 * M_PI * remainder(x, 1);
-        check_close("exp2", x, exp2_narrow(x), exp2(x));
-        check_close("log2", x, log2_narrow(x), log2(x));
+        check_close("exp2", x, exp2_narrow(x), exp2((double)x));
+        check_close("log2", x, log2_narrow(x), log2((double)x));
         check_close("sine", x, sine_of_turns(x), sin(angle));
         check_close("cosine", x, cosine_of_turns(x), cos(angle));
     }

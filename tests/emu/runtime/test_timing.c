@@ -145,6 +145,21 @@ START_TEST(no_event_falls_back_on_the_hosts_clock)
 }
 END_TEST
 
+/* A long delay loop takes far longer on the modelled clock than on the host's. */
+START_TEST(events_stay_exact_when_the_modelled_clock_is_far_ahead)
+{
+    start_gpu(false);
+    void *block = allocate(DEVICE, PAGE);
+    launch_delay(2000000000, NULL);
+    HIP(hipDeviceSynchronize());
+    for (int i = 0; i < 200; i++) {
+        start_timer();
+        launch_fill(block, PAGE, 1);
+        ck_assert_double_eq_tol(stop_timer_us(), EVENT_US + LAUNCH_US, 0.04);
+    }
+}
+END_TEST
+
 /* The runtime can send the same packet for both. */
 START_TEST(each_event_takes_time_and_a_wait_takes_none)
 {
@@ -243,6 +258,7 @@ Suite *test_suite(void)
         migration_follows_faults_prefetches_and_touches,
         contended_atomics_follow_the_published_pair,
         no_event_falls_back_on_the_hosts_clock,
+        events_stay_exact_when_the_modelled_clock_is_far_ahead,
         each_event_takes_time_and_a_wait_takes_none,
         only_coarse_grained_host_memory_is_cached,
         bank_conflicts_bound_a_kernel_at_the_rate_of_lds,

@@ -48,7 +48,7 @@ static const struct isa_move *branch(struct isa_wave *wave, const struct isa_mov
 #define BRANCH_IF(name, condition)                                                         \
     static const struct isa_move *name(struct isa_wave *wave, const struct isa_move *move) \
     {                                                                                      \
-        return condition ? branch(wave, move) : go_on(wave, move);                         \
+        return (condition) ? branch(wave, move) : go_on(wave, move);                       \
     }
 
 BRANCH_IF(branch_scc0, !wave->scc)
