@@ -100,7 +100,7 @@ static int by_time(const void *left, const void *right)
 {
     double a = time_of(&((const struct round *)left)->row);
     double b = time_of(&((const struct round *)right)->row);
-    return (a > b) - (a < b);
+    return umx_ascending(&a, &b);
 }
 
 /* Of two middle rounds, this is the slower. */
