@@ -5,11 +5,11 @@
 #include "emu/isa/quick/movers.h"
 #include "emu/isa/wave.h"
 
-/** Its moves are the last of the core's. */
 struct isa_plan {
     struct isa_core *core;
     const struct isa_row_movers *movers;
-    const struct isa_move *first;
+    struct isa_move *first, *next;  /**< Its moves so far lie between these. */
+    struct isa_instruction *copies; /**< Room for the next instruction that a move will need. */
     uint32_t mode;
     uint8_t instructions;
     uint32_t vector_cycles;
@@ -60,10 +60,9 @@ static inline struct isa_move move_for(const struct isa_instruction *instruction
 
 static inline void add(struct isa_plan *plan, struct isa_move move)
 {
-    struct isa_blocks *blocks = &plan->core->blocks;
     move.instructions = plan->instructions;
     move.vector_cycles = plan->vector_cycles;
-    blocks->moves[blocks->moves_used++] = move;
+    *plan->next++ = move;
 }
 
 /** Each adds the moves for an instruction of its sort, or adds nothing and returns false. */

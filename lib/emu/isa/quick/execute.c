@@ -9,7 +9,6 @@ enum { LONGEST_BLOCK = 96 };
 #else
 enum { LONGEST_BLOCK = 8 };
 #endif
-enum { LONGEST_INSTRUCTION_BYTES = 8 };
 
 /* When there may be too little room for one more block, all are forgotten. */
 static void make_room(struct isa_core *core)
@@ -23,44 +22,31 @@ static void make_room(struct isa_core *core)
     blocks->stamp = core->stamp;
 }
 
-static const struct isa_instruction *fetch(struct isa_core *core, uint64_t pc,
-                                           struct isa_result *failure)
-{
-    struct isa_instruction *instruction = &core->decoded[core->blocks.instructions_used++];
-    return isa_fetch(core, pc, instruction, failure) == ISA_NEXT ? instruction : NULL;
-}
-
-/* The wave may never get this far. So no other page is touched, and a failure is left for the
- * block that would start there. */
-static const struct isa_instruction *fetch_ahead(struct isa_core *core,
-                                                 const struct isa_instruction *last)
-{
-    uint64_t pc = last->pc + last->bytes;
-    struct isa_result ignored;
-    if ((pc + LONGEST_INSTRUCTION_BYTES - 1) / ISA_PAGE_BYTES != last->pc / ISA_PAGE_BYTES)
-        return NULL;
-    return fetch(core, pc, &ignored);
-}
-
 /** @return false if the wave's next instruction cannot be run. */
 __attribute__((noinline)) static bool make_block(struct isa_wave *wave, struct isa_block *block,
                                                  const struct isa_row_movers *movers)
 {
     struct isa_core *core = wave->core;
+    struct isa_blocks *blocks = &core->blocks;
     make_room(core);
-    const struct isa_instruction *last, *next = fetch(core, wave->pc, &core->result);
+    struct isa_plan plan = {.core = core,
+                            .movers = movers,
+                            .first = &blocks->moves[blocks->moves_used],
+                            .next = &blocks->moves[blocks->moves_used],
+                            .copies = &core->decoded[blocks->instructions_used],
+                            .mode = wave->mode};
+    const struct isa_instruction *last, *next = isa_plan_fetch(&plan, wave->pc, &core->result);
     if (!next)
         return false;
-    *block = (struct isa_block){wave->pc, core->stamp, wave->mode,
-                                &core->blocks.moves[core->blocks.moves_used]};
-    struct isa_plan plan = {
-        .core = core, .movers = movers, .first = block->moves, .mode = wave->mode};
     do {
         last = next;
         bool goes_on = isa_plan_instruction(&plan, last) && plan.instructions < LONGEST_BLOCK;
-        next = goes_on ? fetch_ahead(core, last) : NULL;
+        next = goes_on ? isa_plan_fetch_after(&plan, last) : NULL;
     } while (next);
     isa_plan_end(&plan, last);
+    *block = (struct isa_block){wave->pc, core->stamp, wave->mode, plan.first};
+    blocks->moves_used = (unsigned)(plan.next - blocks->moves);
+    blocks->instructions_used = (unsigned)(plan.copies - core->decoded);
     return true;
 }
 

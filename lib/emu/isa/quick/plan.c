@@ -1,7 +1,27 @@
 #include "emu/isa/quick/plan.h"
 
+#include "emu/isa/core/fetch.h"
+
 enum { S_NOP = SOPP + 0x00, S_ENDPGM = SOPP + 0x01, S_BRANCH = SOPP + 0x02 };
 enum { S_BARRIER = SOPP + 0x0a, S_WAITCNT = SOPP + 0x0c };
+
+const struct isa_instruction *isa_plan_fetch(struct isa_plan *plan, uint64_t pc,
+                                             struct isa_result *failure)
+{
+    struct isa_instruction *instruction = plan->copies++;
+    return isa_fetch(plan->core, pc, instruction, failure) == ISA_NEXT ? instruction : NULL;
+}
+
+const struct isa_instruction *isa_plan_fetch_after(struct isa_plan *plan,
+                                                   const struct isa_instruction *last)
+{
+    enum { LONGEST_INSTRUCTION_BYTES = 8 };
+    uint64_t pc = last->pc + last->bytes;
+    struct isa_result ignored;
+    if ((pc + LONGEST_INSTRUCTION_BYTES - 1) / ISA_PAGE_BYTES != last->pc / ISA_PAGE_BYTES)
+        return NULL;
+    return isa_plan_fetch(plan, pc, &ignored);
+}
 
 static bool plan_scalar(struct isa_plan *plan, const struct isa_instruction *instruction)
 {

@@ -7,6 +7,16 @@
 /** The most that one instruction adds: moves, and instructions with the copies that it makes. */
 enum { ISA_MOST_MOVES = 15, ISA_MOST_COPIES = 3 };
 
+/** Decodes the instruction at @p pc into the plan's room.
+ *  @return NULL if it cannot be read or run, and @p failure then says why. */
+const struct isa_instruction *isa_plan_fetch(struct isa_plan *plan, uint64_t pc,
+                                             struct isa_result *failure);
+
+/** The same for the instruction after @p last, which a wave may never reach. So it gives NULL
+ *  rather than touch another page, and leaves a failure for the block that would start there. */
+const struct isa_instruction *isa_plan_fetch_after(struct isa_plan *plan,
+                                                   const struct isa_instruction *last);
+
 /** Adds the moves of the block's next @p instruction, which must last as long as they do.
  *  @return Whether the block may go on after it. */
 bool isa_plan_instruction(struct isa_plan *plan, const struct isa_instruction *instruction);

@@ -125,8 +125,7 @@ static bool plan_halves(struct isa_plan *plan, const struct isa_instruction *who
 /** Joins the last move, which is a v_addc_co_u32's, to the one before if that makes its carry. */
 static void join_halves_of_sum(struct isa_plan *plan, struct isa_operation_movers movers)
 {
-    struct isa_blocks *blocks = &plan->core->blocks;
-    struct isa_move *high = &blocks->moves[blocks->moves_used - 1], *low = high - 1;
+    struct isa_move *high = plan->next - 1, *low = high - 1;
     if (high == plan->first || !low->instruction || low->instruction->number != V_ADD_CO_U32)
         return;
     const struct isa_arithmetic_movers *all = plan->movers->arithmetic;

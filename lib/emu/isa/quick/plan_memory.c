@@ -54,7 +54,7 @@ static void add_lds(struct isa_plan *plan, const struct isa_instruction *single,
 
 static struct isa_instruction *copy_of(struct isa_plan *plan, const struct isa_instruction *whole)
 {
-    struct isa_instruction *copy = &plan->core->decoded[plan->core->blocks.instructions_used++];
+    struct isa_instruction *copy = plan->copies++;
     *copy = *whole;
     return copy;
 }
