@@ -23,6 +23,7 @@ _Static_assert(sizeof(struct isa_descriptor) == 64, "the descriptor's layout is 
 
 static struct {
     isa_executor *execute;
+    isa_starter *start;
     unsigned threads;
 } host;
 
@@ -39,6 +40,7 @@ static unsigned default_threads(void)
 static void examine_host(void)
 {
     host.execute = isa_best_executor(getenv(ISA_SIMD_VARIABLE));
+    host.start = isa_starter_for(host.execute);
     host.threads = default_threads();
 }
 
@@ -120,6 +122,7 @@ void isa_run(const struct isa_dispatch *dispatch, const struct isa_memory *memor
     struct isa_job job = {.dispatch = dispatch,
                           .memory = memory,
                           .execute = host.execute,
+                          .start = host.start,
                           .stopped = UINT64_MAX,
                           .lock = PTHREAD_MUTEX_INITIALIZER,
                           .result = result};

@@ -8,13 +8,19 @@ struct isa_group {
     struct isa_group *next;
     size_t mapped_bytes;
     uint64_t index;
+    bool is_prepared; /**< It has held a workgroup of this job, on this core. */
+    uint32_t id[3];
     unsigned wave_count;
-    uint32_t shape[3];                 /**< Smaller than the dispatch's at the grid's edge. */
-    uint32_t items[ISA_MAX_WORKGROUP]; /**< The packed work-item ids of that shape. */
+    uint64_t last_lanes; /**< Those of its last wave that have a work-item. */
+    uint32_t shape[3];   /**< Smaller than the dispatch's at the grid's edge. */
+    alignas(64) uint32_t items[ISA_MAX_WORKGROUP]; /**< The packed work-item ids of that shape. */
     struct isa_wave waves[];
 };
 
 size_t isa_group_bytes(const struct isa_job *job);
+
+/** The job's @c start for a host that can run @p execute. */
+isa_starter *isa_starter_for(isa_executor *execute);
 
 /** Puts the waves of workgroup @p index at the kernel's entry, with the registers that its
  *  descriptor asks for. */

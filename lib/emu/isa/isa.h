@@ -51,6 +51,9 @@ struct isa_page {
     bool has_next;  /**< The host's next page may be prefetched, since no one watches its use. */
     bool drops_fp_atomics;  /**< A hardware FP atomic changes nothing and returns 0. */
     bool drops_int_atomics; /**< The same for integer atomics other than add, swap and CAS. */
+    /** Optional: so many pages before and after this one differ from it only in @c host, and lie
+     *  beside it there too. The interpreter need not ask for them. */
+    uint16_t alike_before, alike_after;
     struct isa_page_atomics *atomics; /**< Optional: where to count them. */
     struct checker_visit *visit;      /**< Optional: what to give to @c observe. */
 };

@@ -23,16 +23,23 @@ struct isa_descriptor {
     uint16_t unused_after[2];
 };
 
+struct isa_group;
+struct isa_job;
+
+/** Sets the registers of a workgroup's waves (group.h). */
+typedef void isa_starter(struct isa_group *group, const struct isa_job *job);
+
 struct isa_job {
     _Atomic uint64_t unclaimed;   /**< The first workgroup that no thread has. */
     _Atomic uint64_t extra_waves; /**< Resident beyond each thread's first workgroup. */
 
+    alignas(64) uint32_t user_sgprs[ISA_MAX_USER_SGPRS]; /**< Each wave's first registers. */
     const struct isa_dispatch *dispatch;
     const struct isa_memory *memory;
     isa_executor *execute;
+    isa_starter *start;
     struct isa_descriptor descriptor;
-    uint64_t entry;                          /**< Where each wave starts. */
-    uint32_t user_sgprs[ISA_MAX_USER_SGPRS]; /**< Its first registers. */
+    uint64_t entry; /**< Where each wave starts. */
     uint32_t groups_along[3];
     uint64_t groups;
     uint64_t batch; /**< Workgroups that a thread claims at a time. */

@@ -5,26 +5,16 @@
 #include <pthread.h>
 #include <string.h>
 
-enum { REGION_PAGES = 512, WORD_BITS = 64, BUCKETS = 4096, REGIONS_AT_ONCE = 64 };
-
-/** 2 MiB of addresses. */
-struct region {
-    uint64_t number;
-    struct region *next_in_bucket, *next;
-    uint64_t used[REGION_PAGES / WORD_BITS];
-    struct isa_page_use pages[REGION_PAGES];
-};
+enum { BUCKETS = 4096, REGIONS_AT_ONCE = 64 };
 
 struct isa_reuse {
-    struct isa_reuse *next_idle;
-    struct region *regions;
-    struct region *spare; /**< Empty ones, from earlier dispatches. */
-    struct region *fresh; /**< Those that have never been touched. */
+    struct isa_reuse *next; /**< Among the idle maps, or among those that were merged. */
+    struct isa_region *regions;
+    struct isa_region *spare; /**< From earlier dispatches. */
+    struct isa_region *fresh; /**< Those that have never been touched. */
     unsigned fresh_count;
-    struct region *buckets[BUCKETS];
+    struct isa_region *buckets[BUCKETS];
 };
-
-typedef void visitor(void *context, uint64_t address, const struct isa_page_use *use);
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct isa_reuse *idle;
@@ -44,15 +34,17 @@ struct isa_reuse *isa_reuse_take(void)
 {
     pthread_mutex_lock(&lock);
     struct isa_reuse *map = idle;
-    if (map)
-        idle = map->next_idle;
+    if (map) {
+        idle = map->next;
+        map->next = NULL;
+    }
     pthread_mutex_unlock(&lock);
     return map ? map : isa_map_sparse(sizeof *map);
 }
 
-static struct region *empty_region(struct isa_reuse *map)
+static struct isa_region *take_region(struct isa_reuse *map)
 {
-    struct region *region = map->spare;
+    struct isa_region *region = map->spare;
     if (region) {
         map->spare = region->next;
         return region;
@@ -66,67 +58,59 @@ static struct region *empty_region(struct isa_reuse *map)
     return &map->fresh[--map->fresh_count];
 }
 
-static struct region *region_numbered(struct isa_reuse *map, uint64_t number)
+static struct isa_region *find_region(const struct isa_reuse *map, uint64_t number)
 {
-    struct region **bucket = &map->buckets[number % BUCKETS];
-    for (struct region *region = *bucket; region; region = region->next_in_bucket)
-        if (region->number == number)
-            return region;
-    struct region *region = empty_region(map);
-    if (!region)
-        return NULL;
-    region->number = number;
-    region->next_in_bucket = *bucket;
-    region->next = map->regions;
-    *bucket = map->regions = region;
+    struct isa_region *region = map->buckets[number % BUCKETS];
+    while (region && region->number != number)
+        region = region->next_in_bucket;
     return region;
 }
 
-struct isa_page_use *isa_reuse_page(struct isa_reuse *map, uint64_t address)
+static void put_in_bucket(struct isa_reuse *map, struct isa_region *region)
 {
-    uint64_t page = address / ISA_PAGE_BYTES, index = page % REGION_PAGES;
-    struct region *region = map ? region_numbered(map, page / REGION_PAGES) : NULL;
-    if (!region)
-        return NULL;
-    region->used[index / WORD_BITS] |= UINT64_C(1) << index % WORD_BITS;
-    return &region->pages[index];
+    region->next_in_bucket = map->buckets[region->number % BUCKETS];
+    map->buckets[region->number % BUCKETS] = region;
 }
 
-static void empty_out(struct region *region, visitor *visit, void *context)
+struct isa_region *isa_reuse_region(struct isa_reuse *map, uint64_t address)
 {
-    for (size_t word = 0; word < REGION_PAGES / WORD_BITS; word++) {
-        for (uint64_t *left = &region->used[word]; *left; *left &= *left - 1) {
-            size_t index = word * WORD_BITS + (size_t)__builtin_ctzll(*left);
-            struct isa_page_use *use = &region->pages[index];
-            if (use->ever[0] | use->ever[1])
-                visit(context, (region->number * REGION_PAGES + index) * ISA_PAGE_BYTES, use);
-            memset(use, 0, sizeof *use);
+    if (!map)
+        return NULL;
+    uint64_t number = address / ISA_PAGE_BYTES / ISA_REGION_PAGES;
+    struct isa_region *region = find_region(map, number);
+    if (region || !(region = take_region(map)))
+        return region;
+    memset(region, 0, offsetof(struct isa_region, pages));
+    region->number = number;
+    region->next = map->regions;
+    map->regions = region;
+    put_in_bucket(map, region);
+    return region;
+}
+
+/* No page is copied. The regions stay with their own map, and are only linked to their twins. */
+struct isa_reuse *isa_reuse_merge(struct isa_reuse *map, struct isa_reuse *other)
+{
+    if (!map || !other)
+        return map ? map : other;
+    for (struct isa_region *region = other->regions; region; region = region->next) {
+        other->buckets[region->number % BUCKETS] = NULL;
+        struct isa_region *first = find_region(map, region->number);
+        if (first) {
+            region->is_twin = true;
+            region->twin = first->twin;
+            first->twin = region;
+        } else {
+            put_in_bucket(map, region);
         }
     }
+    other->next = map->next;
+    map->next = other;
+    return map;
 }
 
-/** Visits each page that was used, and gives the map back. */
-static void consume(struct isa_reuse *map, visitor *visit, void *context)
+static void add_to_page(struct isa_page_use *sum, const struct isa_page_use *use)
 {
-    while (map->regions) {
-        struct region *region = map->regions;
-        empty_out(region, visit, context);
-        map->buckets[region->number % BUCKETS] = NULL;
-        map->regions = region->next;
-        region->next = map->spare;
-        map->spare = region;
-    }
-    pthread_mutex_lock(&lock);
-    map->next_idle = idle;
-    idle = map;
-    pthread_mutex_unlock(&lock);
-}
-
-static void add_to_map(void *map, uint64_t address, const struct isa_page_use *use)
-{
-    struct isa_page_use *sum = isa_reuse_page(map, address);
-    if (!sum)
-        return;
     sum->ever[0] |= use->ever[0];
     sum->ever[1] |= use->ever[1];
     sum->on_host |= use->on_host;
@@ -134,32 +118,88 @@ static void add_to_map(void *map, uint64_t address, const struct isa_page_use *u
     isa_extend(&sum->cycles, ~use->cycles.inverted_least, use->cycles.greatest);
 }
 
-struct isa_reuse *isa_reuse_merge(struct isa_reuse *map, struct isa_reuse *other)
-{
-    if (map && other)
-        consume(other, add_to_map, map);
-    return map ? map : other;
-}
-
 static uint64_t length_of(struct isa_extent extent)
 {
     return extent.greatest - ~extent.inverted_least;
 }
 
-static void add_to_counts(void *context, uint64_t address, const struct isa_page_use *use)
+/* Most pages are used wholly or not at all, and the baseline x86-64 counts bits slowly. */
+static uint64_t count_sectors(uint64_t sectors)
 {
-    struct isa_counts *counts = context;
-    struct isa_sectors *sectors = counts->sectors[use->on_host ? ISA_HOST : ISA_DEVICE];
-    uint64_t held = (uint64_t)__builtin_popcountll(use->ever[0] | use->ever[1]);
-    (void)address;
+    return sectors + 1 <= 1 ? sectors & 64 : (uint64_t)__builtin_popcountll(sectors);
+}
+
+/** The counts that come from the map. */
+struct tally {
+    uint64_t distinct[ISA_PLACES][2];
+    uint64_t held_for_groups, held_for_cycles;
+};
+
+static void tally_page(struct tally *tally, const struct isa_page_use *use)
+{
+    uint64_t held = count_sectors(use->ever[0] | use->ever[1]);
     for (int write = 0; write < 2; write++)
-        sectors[write].distinct += (uint64_t)__builtin_popcountll(use->ever[write]);
-    counts->held_for_groups += held * length_of(use->groups);
-    counts->held_for_cycles += held * length_of(use->cycles);
+        tally->distinct[use->on_host ? ISA_HOST : ISA_DEVICE][write] +=
+            count_sectors(use->ever[write]);
+    tally->held_for_groups += held * length_of(use->groups);
+    tally->held_for_cycles += held * length_of(use->cycles);
+}
+
+/** Tallies 64 pages of @p first and its twins. A page that several have used is summed up in the
+ *  first of those. */
+static void tally_word(struct tally *tally, struct isa_region *first, size_t word)
+{
+    struct isa_page_use *sums[64];
+    uint64_t seen = 0;
+    for (struct isa_region *region = first; region; region = region->twin) {
+        for (uint64_t left = region->used[word]; left; left &= left - 1) {
+            size_t bit = (size_t)__builtin_ctzll(left);
+            __builtin_prefetch(&region->pages[word * 64 + bit]);
+            if (seen >> bit & 1)
+                add_to_page(sums[bit], &region->pages[word * 64 + bit]);
+            else
+                sums[bit] = &region->pages[word * 64 + bit];
+        }
+        seen |= region->used[word];
+    }
+    for (; seen; seen &= seen - 1)
+        tally_page(tally, sums[__builtin_ctzll(seen)]);
+}
+
+/** Empties @p map, whose regions may be in the buckets of @p merged, and makes it idle. */
+static void give_back(struct isa_reuse *map, struct isa_reuse *merged)
+{
+    while (map->regions) {
+        struct isa_region *region = map->regions;
+        merged->buckets[region->number % BUCKETS] = NULL;
+        map->regions = region->next;
+        region->next = map->spare;
+        map->spare = region;
+    }
+    pthread_mutex_lock(&lock);
+    map->next = idle;
+    idle = map;
+    pthread_mutex_unlock(&lock);
 }
 
 void isa_reuse_finish(struct isa_reuse *map, struct isa_counts *counts)
 {
-    if (map)
-        consume(map, add_to_counts, counts);
+    if (!map)
+        return;
+    struct tally tally = {0};
+    for (const struct isa_reuse *part = map; part; part = part->next)
+        for (struct isa_region *region = part->regions; region; region = region->next)
+            for (size_t word = 0; word < ISA_REGION_WORDS && !region->is_twin; word++)
+                tally_word(&tally, region, word);
+    for (int place = 0; place < ISA_PLACES; place++)
+        for (int write = 0; write < 2; write++)
+            counts->sectors[place][write].distinct += tally.distinct[place][write];
+    counts->held_for_groups += tally.held_for_groups;
+    counts->held_for_cycles += tally.held_for_cycles;
+
+    for (struct isa_reuse *part = map->next, *next; part; part = next) {
+        next = part->next;
+        give_back(part, map);
+    }
+    give_back(map, map);
 }

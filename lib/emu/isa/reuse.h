@@ -10,6 +10,10 @@
 
 #include "emu/isa/isa.h"
 
+#include <stdalign.h>
+
+enum { ISA_REGION_PAGES = 512, ISA_REGION_WORDS = ISA_REGION_PAGES / 64 };
+
 /** The least and the greatest of some numbers. The least is inverted, so that zeros are empty. */
 struct isa_extent {
     uint32_t inverted_least, greatest;
@@ -24,16 +28,38 @@ struct isa_page_use {
     bool on_host;
 };
 
+/** 2 MiB of addresses. */
+struct isa_region {
+    uint64_t number;
+    struct isa_region *next_in_bucket, *next;
+    struct isa_region *twin;         /**< The same addresses in a map that was merged in. */
+    bool is_twin;                    /**< Another region leads to this one by @c twin. */
+    uint64_t used[ISA_REGION_WORDS]; /**< The other pages hold what an earlier dispatch left. */
+    alignas(64) struct isa_page_use pages[ISA_REGION_PAGES];
+};
+
 struct isa_reuse;
 
 /** An empty map, or NULL for lack of memory. */
 struct isa_reuse *isa_reuse_take(void);
 
-/** The entry of the page at @p address, which lasts as long as the map; or NULL, without a
- *  map or without memory. */
-struct isa_page_use *isa_reuse_page(struct isa_reuse *map, uint64_t address);
+/** The region that holds @p address, which lasts as long as the map; or NULL, without a map or
+ *  without memory. */
+struct isa_region *isa_reuse_region(struct isa_reuse *map, uint64_t address);
 
-/** Unites two maps, of which either may be NULL. Only the result may be used afterwards. */
+/** The entry of the page with @p number, which must lie in @p region. */
+static inline struct isa_page_use *isa_region_page(struct isa_region *region, uint64_t number)
+{
+    uint64_t index = number % ISA_REGION_PAGES, bit = UINT64_C(1) << index % 64;
+    if (!(region->used[index / 64] & bit)) {
+        region->used[index / 64] |= bit;
+        region->pages[index] = (struct isa_page_use){0};
+    }
+    return &region->pages[index];
+}
+
+/** Adds @p other, which is one thread's, to @p map. Either may be NULL. The result can only be
+ * added to, or finished. */
 struct isa_reuse *isa_reuse_merge(struct isa_reuse *map, struct isa_reuse *other);
 
 /** Adds the map's footprint and lifetimes to @p counts, and gives it back. It may be NULL. */

@@ -1,4 +1,7 @@
-/* One thread's cache of the driver's translations. */
+/* One thread's cache of the driver's translations.
+ *
+ * Instructions look pages up in @c entries. A page that is not there is made from a page nearby, if
+ * the driver has said that the two are alike. So an array costs one translation for each region. */
 #ifndef UMX_EMU_ISA_TLB_H
 #define UMX_EMU_ISA_TLB_H
 
@@ -7,7 +10,7 @@
 #include <stdatomic.h>
 #include <stddef.h>
 
-enum { ISA_TLB_ENTRIES = 4096 };
+enum { ISA_TLB_ENTRIES = 4096, ISA_TLB_SAMPLES = 1024 };
 
 struct isa_tlb_entry {
     uint64_t number;
@@ -16,19 +19,28 @@ struct isa_tlb_entry {
     struct isa_page_use *use;
 };
 
+/** The driver's latest answer for a page of some region. */
+struct isa_tlb_sample {
+    uint64_t number;
+    uint64_t stamp;
+    struct isa_page page;
+    struct isa_region *region; /**< NULL if accesses are not noted. */
+};
+
 struct isa_tlb {
     const struct isa_memory *memory;
     struct isa_reuse *reuse;       /**< Where accesses are noted, or NULL. */
     struct isa_page_use uncounted; /**< For the pages that have no entry there. */
     uint64_t epoch;
     uint64_t stamp;
-    struct isa_tlb_entry entries[ISA_TLB_ENTRIES];
+    alignas(64) struct isa_tlb_entry entries[ISA_TLB_ENTRIES];
+    struct isa_tlb_sample samples[ISA_TLB_SAMPLES];
 };
 
 /** Forgets everything and translates through @p memory from now on. */
 void isa_tlb_reset(struct isa_tlb *tlb, const struct isa_memory *memory);
 
-/** Asks the driver and keeps its answer in @p entry. NULL if it refuses. */
+/** Puts the page that holds @p address into @p entry. NULL if the driver refuses it. */
 const struct isa_page *isa_tlb_fill(struct isa_tlb *tlb, struct isa_tlb_entry *entry,
                                     uint64_t address, bool write);
 

@@ -30,6 +30,8 @@ struct isa_worker *isa_worker_take(const struct isa_memory *memory)
         return NULL;
     worker->core.result = (struct isa_result){.end = ISA_DONE};
     worker->core.stamp++;
+    if (worker->spare)
+        worker->spare->is_prepared = false;
     isa_tlb_reset(&worker->core.tlb, memory);
     return worker;
 }

@@ -16,6 +16,7 @@
 #include "emu/memory/witness.h"
 
 #include <pthread.h>
+#include <sys/param.h>
 
 enum { RECENT_MAPPINGS = 8 };
 
@@ -121,6 +122,18 @@ static struct isa_page page_of(const struct gpu *gpu, const struct mapping *mapp
     };
 }
 
+/** Says how many pages around @p address are like its own. The last page of a mapping is unlike the
+ *  others, since it has no next one. */
+static void count_alike(struct interval at, uint64_t address, struct isa_page *page)
+{
+    uint64_t before = (address - at.start) / ISA_PAGE_BYTES;
+    uint64_t after = (at.end - 1 - address) / ISA_PAGE_BYTES;
+    if (!after)
+        return;
+    page->alike_before = (uint16_t)MIN(before, UINT16_MAX);
+    page->alike_after = (uint16_t)MIN(after - 1, UINT16_MAX);
+}
+
 static bool translate(void *context, uint64_t address, bool write, struct isa_page *page)
 {
     struct job *job = context;
@@ -135,6 +148,8 @@ static bool translate(void *context, uint64_t address, bool write, struct isa_pa
             return false;
     }
     *page = page_of(job->gpu, &mapping, address);
+    if (!job->witness && !job->checked) /* Those two follow each page. */
+        count_alike(mapping.at, address, page);
     if (job->witness)
         witness_access(job, address, write, &mapping, page);
     if (job->checked)

@@ -10,6 +10,7 @@ endif()
 
 # Not for the thread sanitizer, which takes a kernel's atomic loads for races: they are plain loads.
 umx_check_suite(isa-dispatch SOURCES test_dispatch.c LIBRARIES isa-machine)
+umx_check_suite(isa-pages SOURCES test_pages.c LIBRARIES isa-machine LABELS library)
 umx_check_suite(isa-targets SOURCES test_targets.c LIBRARIES isa-machine LABELS library)
 umx_check_suite(isa-matrix-cores SOURCES test_matrix.c LIBRARIES isa-machine LABELS library)
 umx_check_suite(isa-bad-code SOURCES test_bad_code.c LIBRARIES isa-machine LABELS library)

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 enum { MAX_BLOCKS = 256, IMAGE_BYTES = 1 << 20 };
@@ -36,6 +37,10 @@ static bool translate(void *context, uint64_t address, bool write, struct isa_pa
     *page = block->kind;
     page->host = (page->host ? page->host : (unsigned char *)block->start) +
                  (address - block->start) / ISA_PAGE_BYTES * ISA_PAGE_BYTES;
+    uint64_t before = (address - block->start) / ISA_PAGE_BYTES;
+    page->alike_before = (uint16_t)MIN(before, page->alike_before);
+    page->alike_after =
+        (uint16_t)MIN(block->bytes / ISA_PAGE_BYTES - before - 1, page->alike_after);
     return true;
 }
 

@@ -10,7 +10,8 @@
 extern struct isa_memory machine_memory;
 extern _Atomic uint64_t machine_epoch;
 
-/** Zeroed pages that translate as @p kind does, followed by a page that faults. */
+/** Zeroed pages that translate as @p kind does, followed by a page that faults. Its numbers of
+ * alike pages are the most to report. */
 void *machine_map(size_t bytes, struct isa_page kind);
 
 /** Zeroed, writable pages on the device. */
