@@ -16,10 +16,11 @@ target_link_libraries(umx-emu-isa PUBLIC Threads::Threads m)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   # quick/ runs blocks of instructions. Its work on rows is built for each width of vectors.
-  set(row_sources quick/arithmetic.c quick/comparisons.c quick/global.c quick/lds.c)
+  set(row_sources quick/arithmetic.c quick/comparisons.c quick/cross_lane.c quick/global.c
+                  quick/lds.c quick/private.c)
   add_library(umx-emu-isa-avx2 OBJECT ${core_sources} ${row_sources}
               quick/control.c quick/execute.c quick/plan.c quick/plan_arithmetic.c
-              quick/plan_memory.c quick/scalar.c)
+              quick/plan_cross_lane.c quick/plan_memory.c quick/scalar.c quick/scalar_loads.c)
   add_library(umx-emu-isa-avx512 OBJECT ${row_sources})
   target_compile_options(umx-emu-isa-avx512 PRIVATE
                          -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512)

@@ -16,6 +16,7 @@ enum {
     ISA_FIRST_ACC = 256, /**< The accumulator registers follow the vector registers. */
     ISA_VGPRS = 512,
     ISA_OVERHANG = 16, /**< Spare registers, so that no encodable range leaves its file. */
+    ISA_SPARE_VGPR = ISA_VGPRS + ISA_OVERHANG - 1, /**< Room within one instruction. */
     ISA_DECODED = 1 << 16,
     ISA_LOADS_KEPT = 64,
     ISA_CYCLES_PER_INSTRUCTION = 4,
@@ -63,6 +64,7 @@ struct isa_wave {
     uint64_t clock_pc;         /**< Where it last read a clock, or 0 if it has used memory since. */
     uint64_t clock_since;      /**< When it first did so there. */
     uint64_t awaited_arrivals; /**< At a grid barrier; otherwise 0. */
+    uint64_t whole_exec;       /**< EXEC, while the moves of a DPP operation narrow it. */
     unsigned char *lds;
     unsigned char *scratch; /**< A row of 64 words for each private word, as on the hardware. */
     uint32_t lds_bytes;

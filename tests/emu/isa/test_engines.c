@@ -4,6 +4,7 @@
 #include "emu/isa/engines.h"
 #include "emu/isa/machine.h"
 #include "emu/isa/worker.h"
+#include "journal/checker.h"
 #include "support/suite.h"
 
 #define S_ENDPGM 0xbf810000
@@ -12,11 +13,13 @@
 
 /** The code uses so few registers that sources and destinations often overlap. */
 enum { VGPRS = 8, ROWS_KEPT = VGPRS + 8, SGPRS = 8 };
-enum { DATA_BYTES = 8 * ISA_PAGE_BYTES, LDS_BYTES = 2048, CODE_BYTES = 1 << 20, BUDGET = 50 };
+enum { DATA_BYTES = 8 * ISA_PAGE_BYTES, LDS_BYTES = 2048, PRIVATE_BYTES = 128 };
+enum { CODE_BYTES = 1 << 20, BUDGET = 50 };
 
 struct state {
     uint32_t s[ISA_SGPRS], v[ROWS_KEPT][ISA_LANES];
-    uint32_t data[DATA_BYTES / 4], lds[LDS_BYTES / 4];
+    uint32_t data[DATA_BYTES / 4], lds[LDS_BYTES / 4], scratch[PRIVATE_BYTES / 4 * ISA_LANES];
+    uint64_t observed; /**< A hash of what the observer was told. */
     uint32_t mode, scc, turns;
     uint64_t cycles;
     struct isa_result result;
@@ -26,7 +29,7 @@ static uint32_t *code, *data;
 static struct isa_dispatch dispatch;
 static struct state start, plain, quick;
 static bool may_use_any_register;
-static uint64_t seed = 1;
+static uint64_t seed = 1, *observed;
 
 static uint32_t below(uint32_t limit)
 {
@@ -47,6 +50,9 @@ static void run(isa_executor *execute, struct state *end)
     wave.pc = (uintptr_t)code;
     wave.lds = (unsigned char *)end->lds;
     wave.lds_bytes = LDS_BYTES;
+    wave.scratch = (unsigned char *)end->scratch;
+    wave.private_bytes = PRIVATE_BYTES;
+    observed = &end->observed;
     wave.mode = start.mode;
     memcpy(wave.s, start.s, sizeof start.s);
     memcpy(wave.v, start.v, sizeof start.v);
@@ -99,6 +105,8 @@ static void compare(const char *width, const struct isa_instruction *first)
     CHECK_SAME(v);
     CHECK_SAME(data);
     CHECK_SAME(lds);
+    CHECK_SAME(scratch);
+    CHECK_SAME(observed);
     CHECK_SAME(mode);
     CHECK_SAME(scc);
     CHECK_SAME(turns);
@@ -151,6 +159,7 @@ static void start_anew(void)
         data = machine_alloc(DATA_BYTES);
         for (size_t i = 0; i < DATA_BYTES / 4; i++)
             start.data[i] = start.lds[i % (LDS_BYTES / 4)] = random_word(0);
+        memcpy(start.scratch, start.data, sizeof start.scratch);
     }
     unsigned sort = below(5);
     for (unsigned i = 0; i < ISA_SGPRS; i++)
@@ -218,11 +227,12 @@ START_TEST(sums_in_halves_agree)
 END_TEST
 
 /* Offsets in which groups of lanes walk an array, share an address or lie anywhere. */
-static void fill_offsets(uint32_t *row, uint32_t base, uint32_t size)
+static void fill_offsets(uint32_t *row, uint32_t base, uint32_t size, uint32_t lane_bytes)
 {
-    static const uint32_t strides[] = {0, 4, 4, 8, 8, 16, 16, 24, -4u};
+    static const uint32_t strides[] = {0, 0, 4, 8, 16, 24, 200, -4u};
     unsigned group = below(2) ? ISA_LANES : 1u << below(6);
-    uint32_t stride = strides[below(9)], alignment = below(8) ? 4u << below(5) : 1, first = 0;
+    uint32_t stride = below(2) ? lane_bytes : strides[below(8)];
+    uint32_t alignment = below(8) ? 4u << below(5) : 1, first = 0;
     for (unsigned lane = 0; lane < ISA_LANES; lane++) {
         if (lane % group == 0)
             first = below(size) / alignment * alignment;
@@ -230,32 +240,87 @@ static void fill_offsets(uint32_t *row, uint32_t base, uint32_t size)
     }
 }
 
+/* The addresses are in v2, or v[2:3]. */
 static uint32_t memory_registers(void)
 {
-    return below(VGPRS) << 24 | below(VGPRS) << 8;
+    return below(VGPRS) << 24 | below(VGPRS) << 8 | 2;
+}
+
+static uint32_t bytes_for_each_lane(const uint32_t *at)
+{
+    struct isa_instruction made;
+    isa_decode(dispatch.target, at[0], at[1], &made);
+    return made.opcode->bytes;
+}
+
+enum { FLAT = 0xdc000000, SCRATCH = FLAT | 1 << 14, GLOBAL = FLAT | 2 << 14, NO_BASE = 0x7f << 16 };
+
+/* Any load or store, and now and then an atomic. Some loads are volatile on each target. */
+static uint32_t random_access(void)
+{
+    return (below(16) ? 0x10 + below(0x16) : 0x40 + below(13)) << 18;
 }
 
 static uint32_t *append_global(uint32_t *at)
 {
-    enum { FLAT = 0, GLOBAL = 2, NO_BASE = 0x7f };
-    uint32_t form = below(3), operation = (below(2) ? 0x14 : 0x1c) + below(4), shift = 4 * below(9);
-    uint64_t base = (uintptr_t)data + shift;
+    enum { COHERENT = 1 << 16 | 1 << 25 };
+    uint32_t form = below(3), far_lanes = below(4) ? 4000 : 3;
+    uint64_t base = (uintptr_t)data + 4 * below(9);
+    at[0] =
+        (form == 2 ? FLAT : GLOBAL) | random_access() | (below(4) ? 0 : COHERENT) | 4 * below(16);
+    at[1] = memory_registers() | (form ? NO_BASE : 0);
     memcpy(start.s, &base, sizeof base);
-    fill_offsets(start.v[2], form ? (uint32_t)base : 0, below(2) ? DATA_BYTES - 128 : 4096);
+    fill_offsets(start.v[2], form ? (uint32_t)base : 0, below(2) ? DATA_BYTES - 128 : 4096,
+                 bytes_for_each_lane(at));
     for (unsigned lane = 0; lane < ISA_LANES; lane++)
-        start.v[3][lane] = (uint32_t)(base >> 32) + !below(4000);
-    at[0] = 0xdc000000 | operation << 18 | (form == 2 ? FLAT : GLOBAL) << 14 | 4 * below(16);
-    at[1] = memory_registers() | (form ? NO_BASE : 0) << 16 | 2;
+        start.v[3][lane] = (uint32_t)(base >> 32) + !below(far_lanes);
+    return at + 2;
+}
+
+/* A flat access to LDS or to private memory, in which a lane may stray into the other. */
+static uint32_t *append_flat(uint32_t *at)
+{
+    uint64_t apertures[] = {ISA_LDS_APERTURE, ISA_SCRATCH_APERTURE};
+    unsigned which = below(2);
+    at[0] = FLAT | random_access() | 4 * below(4);
+    at[1] = memory_registers() | NO_BASE;
+    fill_offsets(start.v[2], 0, which ? PRIVATE_BYTES - 28 : LDS_BYTES, bytes_for_each_lane(at));
+    for (unsigned lane = 0; lane < ISA_LANES; lane++)
+        start.v[3][lane] = (uint32_t)(apertures[which ^ !below(1000)] >> 32);
+    return at + 2;
+}
+
+/* A scratch instruction, or a buffer instruction whose descriptor is in s[4:7]. */
+static uint32_t *append_private(uint32_t *at)
+{
+    enum { BUFFER_ACCESS = 0xe0000000, SWIZZLED = 1u << 31 };
+    uint32_t offset = below(4) ? 4 * below(4) : below(16), has_row = below(2);
+    bool is_buffer = below(2);
+    start.s[0] = 4 * below(4) * (is_buffer ? ISA_LANES : 1);
+    start.s[4] = 4 * below(2) * ISA_LANES;
+    start.s[5] = SWIZZLED;
+    at[0] = random_access() | offset;
+    at[1] = memory_registers();
+    if (is_buffer) {
+        at[0] |= BUFFER_ACCESS | has_row << 12;
+        at[1] = (at[1] & 0xffff) | 1 << 16;
+    } else {
+        at[0] |= SCRATCH | (dispatch.target == ISA_GFX942 ? has_row << 13 : 0);
+        at[1] |= below(2) ? NO_BASE : 0;
+    }
+    fill_offsets(start.v[2], 0, PRIVATE_BYTES - (below(8) ? 48 : 0), bytes_for_each_lane(at));
     return at + 2;
 }
 
 static uint32_t *append_lds(uint32_t *at)
 {
-    static const uint32_t operations[] = {0x0d, 0x0e, 0x0f, 0x4d, 0x4e, 0x4f, 0xdf,
-                                          0x36, 0x37, 0x38, 0x76, 0x77, 0x78, 0xff};
-    fill_offsets(start.v[2], 0, below(4) ? LDS_BYTES / 2 : LDS_BYTES);
-    at[0] = 0xd8000000 | operations[below(14)] << 17 | below(2) << 8 | 4 * below(2);
-    at[1] = memory_registers() | below(VGPRS) << 16 | 2;
+    struct isa_instruction made;
+    do {
+        at[0] = 0xd8000000 | below(256) << 17 | below(2) << 8 | 4 * below(2);
+        at[1] = memory_registers() | below(VGPRS) << 16;
+        isa_decode(dispatch.target, at[0], at[1], &made);
+    } while (!made.run || !made.opcode->bytes || made.opcode->atomic);
+    fill_offsets(start.v[2], 0, below(4) ? LDS_BYTES / 2 : LDS_BYTES, made.opcode->bytes);
     return at + 2;
 }
 
@@ -268,24 +333,117 @@ static uint32_t *append_scalar_load(uint32_t *at)
     return at + 2;
 }
 
+static void observe(struct checker_visit *visit, const struct checker_access *access)
+{
+    (void)visit;
+    uint64_t facts[] = {access->way, access->instruction, access->is_uniform,
+                        access->addresses ? access->lanes : access->offset << 16 | access->bytes};
+    for (size_t i = 0; i < sizeof facts / sizeof *facts; i++)
+        *observed = *observed * 1000003 + facts[i];
+}
+
+/* The data appear a second time, 4 GiB higher and as the host's memory. */
+static bool translate_twice(void *context, uint64_t address, bool write, struct isa_page *page)
+{
+    const struct isa_memory *memory = context;
+    uint64_t lower = address - (UINT64_C(1) << 32);
+    if (lower - (uintptr_t)data >= DATA_BYTES)
+        return memory->translate(NULL, address, write, page);
+    bool found = memory->translate(NULL, lower, write, page);
+    page->place = ISA_HOST;
+    page->source = 1;
+    return found;
+}
+
+static uint32_t *append_access(uint32_t *at, unsigned sort)
+{
+    static uint32_t *(*const appenders[])(uint32_t *) = {
+        append_global,  append_global, append_global, append_flat,
+        append_private, append_lds,    append_lds,    append_scalar_load};
+    uint32_t *end = appenders[sort % (sizeof appenders / sizeof *appenders)](at);
+    *end = S_WAITCNT;
+    return end + below(2);
+}
+
+/* Runs the code before @p end three times, so that a volatile load is seen to wait. */
+static uint32_t *append_loop(uint32_t *end)
+{
+    start.s[40] = 2;
+    end[0] = 0x80a88128;                                /* s_sub_u32 s40, s40, 1 */
+    end[1] = S_BRANCHES | (uint16_t)(code - (end + 2)); /* s_cbranch_scc0 */
+    return end + 2;
+}
+
 START_TEST(memory_accesses_agree)
 {
-    static uint32_t *(*const appenders[])(uint32_t *) = {append_global, append_global, append_lds,
-                                                         append_scalar_load};
+    enum { PROGRAMS = 40000 };
+    static struct isa_memory own;
+    unsigned finished = 0, turns = 0;
+    own = machine_memory;
+    machine_memory.translate = translate_twice;
+    machine_memory.context = &own;
+    for (unsigned i = 0; i < PROGRAMS; i++) {
+        start_anew();
+        machine_kind(data)->uncached = !below(4);
+        machine_kind(data)->visit = below(8) ? NULL : (void *)&own;
+        machine_memory.observe = machine_kind(data)->visit ? observe : NULL;
+        uint32_t *end = code;
+        for (unsigned count = below(2) ? 1 : 1 + below(3); count; count--)
+            end = append_access(end, i);
+        finished += check_code(below(8) ? end : append_loop(end));
+        turns += plain.turns;
+    }
+    machine_memory = own;
+    ck_assert_uint_gt(finished, PROGRAMS / 2);
+    ck_assert_uint_gt(turns, 20);
+}
+END_TEST
+
+/* Any operation of VOP1, VOP2 or VOPC, and most often v_mov_b32. */
+static uint32_t *append_dpp(uint32_t *at)
+{
+    enum { DPP = 250, V_MOV_B32 = 0x7e000200, VOP1_CODE = 0x7e000000 };
+    for (;;) {
+        struct isa_instruction made;
+        uint32_t operations[] = {V_MOV_B32, VOP1_CODE | below(0x60) << 9,
+                                 below(63) << 25 | below(VGPRS) << 9};
+        at[0] = operations[below(3)] | below(VGPRS) << 17 | DPP;
+        at[1] = (below(2) ? 0xff : below(256)) << 24 | few_bits(4) << 20 | below(2) << 19 |
+                (below(4) ? 0x100 + below(0x60) : below(0x100)) << 8 | below(VGPRS);
+        isa_decode(dispatch.target, at[0], at[1], &made);
+        if (made.run && !isa_is_half(made.opcode->result) && !isa_is_half(made.opcode->sources[0]))
+            return at + 2;
+    }
+}
+
+/* ds_swizzle_b32, ds_permute_b32 or ds_bpermute_b32. */
+static uint32_t *append_permutation(uint32_t *at)
+{
+    at[0] = 0xd8000000 | (0x3d + below(3)) << 17 | below(0xc100);
+    at[1] = memory_registers();
+    return at + 2;
+}
+
+/* v_readfirstlane_b32, v_readlane_b32 or v_writelane_b32. */
+static uint32_t *append_one_lane(uint32_t *at)
+{
+    static const uint32_t numbers[] = {VOP1 + 0x02, VOP3 + 0x289, VOP3 + 0x28a};
+    at[0] = 0xd0000000 | numbers[below(3)] << 16 | (below(16) ? below(VGPRS) : ISA_EXEC);
+    at[1] = random_source() << 9 | random_source();
+    return at + 2;
+}
+
+START_TEST(values_cross_lanes_alike)
+{
+    static uint32_t *(*const appenders[])(uint32_t *) = {append_dpp, append_dpp, append_permutation,
+                                                         append_one_lane};
     enum { PROGRAMS = 12000 };
     unsigned finished = 0;
     for (unsigned i = 0; i < PROGRAMS; i++) {
         start_anew();
-        machine_kind(data)->uncached = !below(4);
-        uint32_t *end = code;
-        for (unsigned count = 1 + below(3); count; count--) {
-            end = appenders[i % 4](end);
-            *end = S_WAITCNT;
-            end += below(2);
-        }
-        finished += check_code(end);
+        finished += check_code(appenders[i % 4](code));
     }
-    ck_assert_uint_gt(finished, PROGRAMS / 2);
+    ck_assert_uint_gt(finished, PROGRAMS * 9 / 10);
 }
 END_TEST
 
@@ -355,8 +513,8 @@ Suite *test_suite(void)
 {
     if (isa_best_executor(NULL) == isa_execute)
         suite_skip("needs a host with AVX2");
-    return suite_of("engines",
-                    (const TTest *[]){arithmetic_agrees, sums_in_halves_agree,
-                                      memory_accesses_agree, branching_code_agrees,
-                                      constants_do_not_depend_on_an_earlier_dispatch, NULL});
+    return suite_of(
+        "engines", (const TTest *[]){arithmetic_agrees, sums_in_halves_agree, memory_accesses_agree,
+                                     values_cross_lanes_alike, branching_code_agrees,
+                                     constants_do_not_depend_on_an_earlier_dispatch, NULL});
 }

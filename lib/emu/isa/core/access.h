@@ -68,6 +68,26 @@ ALWAYS_INLINE bool isa_is_run(const struct isa_wave *wave, const uint32_t *row, 
     return !stray;
 }
 
+/** Where a value of less than a word lies in its register. A load extends its sign, keeps the bits
+ *  that are @c used, and shifts them left. A store shifts right. */
+struct isa_extension {
+    uint32_t used, shift;
+};
+
+/** A d16 load clears the other half of its register, since these GPUs have ECC on their registers.
+ */
+ALWAYS_INLINE struct isa_extension isa_extension_of(uint32_t traits, unsigned bytes)
+{
+    uint32_t used = traits & SIGNED ? UINT32_MAX : (UINT32_C(1) << 8 * bytes) - 1;
+    return (struct isa_extension){traits & KEEPS_HIGH ? used & 0xffff : used,
+                                  traits & KEEPS_LOW ? 16 : 0};
+}
+
+ALWAYS_INLINE uint32_t isa_extended(uint32_t value, unsigned bytes, struct isa_extension extension)
+{
+    return ((uint32_t)isa_signed(value, 8 * bytes) & extension.used) << extension.shift;
+}
+
 /** These two go between rows and the staging area. With a constant @p count, they become
  *  shuffles. */
 ALWAYS_INLINE void split_words(uint32_t *restrict rows, const uint32_t *restrict words,

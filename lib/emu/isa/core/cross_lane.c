@@ -1,4 +1,6 @@
 /* Instructions that move values between lanes, or between registers in ways of their own. */
+#include "emu/isa/core/cross_lane.h"
+
 #include "emu/isa/core/decode.h"
 #include "emu/isa/core/vector.h"
 
@@ -75,6 +77,30 @@ static uint64_t dpp_enabled_lanes(unsigned enable)
         rows |= isa_bit(enable, 4 + i) ? UINT64_C(0xffff) << ROW * i : 0;
     }
     return banks & rows;
+}
+
+ALWAYS_INLINE uint32_t swizzle_source(uint32_t pattern, uint32_t lane)
+{
+    uint32_t kept = isa_bits(pattern, 4, 0) | 32, set = isa_bits(pattern, 9, 5);
+    uint32_t flipped = isa_bits(pattern, 14, 10);
+    return isa_bit(pattern, 15) ? (uint32_t)quad_source(pattern, (int)lane)
+                                : ((lane & kept) | set) ^ flipped;
+}
+
+struct isa_lane_pattern isa_pattern_of(const struct isa_instruction *instruction)
+{
+    const struct isa_modifiers *modifiers = &instruction->modifiers;
+    struct isa_lane_pattern pattern = {.enabled = ISA_ALL_LANES, .takes_zero = true};
+    if (instruction->number >= DS) {
+        for (uint32_t lane = 0; lane < ISA_LANES; lane++)
+            pattern.from[lane] = (uint8_t)swizzle_source((uint32_t)instruction->immediate, lane);
+        return pattern;
+    }
+    for (int lane = 0; lane < ISA_LANES; lane++)
+        pattern.from[lane] = (uint8_t)dpp_source(modifiers->dpp_control, lane);
+    pattern.enabled = dpp_enabled_lanes(modifiers->dpp_enable);
+    pattern.takes_zero = modifiers->dpp_zero;
+    return pattern;
 }
 
 uint64_t isa_dpp(const struct isa_instruction *instruction, uint64_t exec, const uint32_t *rows,
@@ -173,13 +199,10 @@ static enum isa_step pull(struct isa_wave *wave, const struct isa_instruction *i
 static enum isa_step swizzle(struct isa_wave *wave, const struct isa_instruction *instruction)
 {
     uint32_t pattern = (uint32_t)instruction->immediate, from[ISA_LANES];
-    if (pattern >= 0xc000)
+    if (pattern >= ISA_FIRST_UNKNOWN_SWIZZLE)
         return isa_refuse(&wave->core->result, "ds_swizzle_b32 in rotate or FFT mode");
-    uint32_t kept = isa_bits(pattern, 4, 0) | 32, set = isa_bits(pattern, 9, 5);
-    uint32_t flipped = isa_bits(pattern, 14, 10);
     EACH_LANE(i)
-        from[i] = isa_bit(pattern, 15) ? (uint32_t)quad_source(pattern, (int)i)
-                                       : (((uint32_t)i & kept) | set) ^ flipped;
+        from[i] = swizzle_source(pattern, (uint32_t)i);
     return pull(wave, instruction, isa_row(wave, instruction->source[0].value), from);
 }
 

@@ -139,11 +139,10 @@ static enum isa_step deliver_to_lds(struct isa_wave *wave,
                                     const struct isa_instruction *instruction,
                                     const struct isa_access *loaded)
 {
-    enum { SPARE_VGPR = ISA_VGPRS + ISA_OVERHANG - 1 };
     uint32_t first = isa_bits(wave->s[ISA_M0], 17, 0) + (uint32_t)instruction->immediate;
     struct isa_access access = {.lds = isa_exec(wave), .bytes = sizeof(uint32_t)};
-    isa_unpack(wave, instruction->opcode, loaded, SPARE_VGPR);
-    memcpy(access.data.words, isa_row(wave, SPARE_VGPR), ISA_LANES * sizeof(uint32_t));
+    isa_unpack(wave, instruction->opcode, loaded, ISA_SPARE_VGPR);
+    memcpy(access.data.words, isa_row(wave, ISA_SPARE_VGPR), ISA_LANES * sizeof(uint32_t));
     EACH_LANE(i)
         access.address[i] = first + i * sizeof(uint32_t);
     return isa_transfer(wave, &access, true);

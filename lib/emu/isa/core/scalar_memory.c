@@ -20,7 +20,7 @@ static enum isa_step move_words(struct isa_wave *wave, uint64_t address, uint32_
         if (!page)
             return isa_fault(&core->result, address + done, write);
         if (!write && !done)
-            count_scalar_load(wave, page, address);
+            count_scalar_load(wave, (uint32_t)wave->cycles, page, address);
         volatile uint32_t *word = (uint32_t *)(page->host + (address + done) % ISA_PAGE_BYTES);
         for (unsigned end = done + isa_within_page(address + done, bytes - done); done < end;
              done += 4)

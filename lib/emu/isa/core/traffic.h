@@ -16,18 +16,12 @@ ALWAYS_INLINE void read_ahead(const struct isa_page *page, size_t offset, size_t
         __builtin_prefetch(page->host + ((offset + done + LOOK_AHEAD) & reach));
 }
 
-/** @p places gathers a bit for each place that one instruction reaches. */
-ALWAYS_INLINE void count_bytes(struct isa_core *core, const struct isa_page *page, unsigned bytes,
-                               bool write, unsigned *places)
-{
-    struct isa_counts *counts = &core->result.counts;
-    enum isa_place place = page->place;
-    (write ? counts->written : counts->read)[place] += bytes;
-    counts->by_source[page->source][write] += bytes;
-    if (!write)
-        counts->loads[place] += !isa_bit(*places, place);
-    *places |= 1u << place;
-}
+/** What the counting of one instruction's accesses needs. */
+struct tally {
+    struct isa_wave *wave;
+    uint32_t time;   /**< The wave's cycles. */
+    unsigned places; /**< Gathers a bit for each place that the instruction reaches. */
+};
 
 /** The sectors of a page in which @p bytes from @p offset lie. There must be some. */
 ALWAYS_INLINE uint64_t sectors_of(size_t offset, size_t bytes)
@@ -37,10 +31,9 @@ ALWAYS_INLINE uint64_t sectors_of(size_t offset, size_t bytes)
 }
 
 /** @return Those of @p sectors that the workgroup has not used in this stretch. */
-ALWAYS_INLINE uint64_t note_use(struct isa_wave *wave, const struct isa_page *page,
+ALWAYS_INLINE uint64_t note_use(struct isa_core *core, uint32_t time, const struct isa_page *page,
                                 uint64_t sectors, bool write)
 {
-    struct isa_core *core = wave->core;
     struct isa_page_use *use = isa_tlb_use(page);
     if (use->stretch != core->stretch) {
         use->stretch = core->stretch;
@@ -48,18 +41,19 @@ ALWAYS_INLINE uint64_t note_use(struct isa_wave *wave, const struct isa_page *pa
         use->on_host |= page->place == ISA_HOST;
         isa_extend(&use->groups, core->group, core->group);
     }
-    isa_extend(&use->cycles, (uint32_t)wave->cycles, (uint32_t)wave->cycles);
+    isa_extend(&use->cycles, time, time);
     uint64_t fresh = sectors & ~use->recent[write];
     use->recent[write] |= sectors;
     use->ever[write] |= sectors;
     return fresh;
 }
 
-ALWAYS_INLINE void count_cached(struct isa_wave *wave, const struct isa_page *page,
+ALWAYS_INLINE void count_cached(const struct tally *tally, const struct isa_page *page,
                                 uint64_t sectors, bool write)
 {
+    struct isa_wave *wave = tally->wave;
     struct isa_core *core = wave->core;
-    unsigned fresh = count_lanes(note_use(wave, page, sectors, write));
+    unsigned fresh = count_lanes(note_use(core, tally->time, page, sectors, write));
     core->result.counts.sectors[page->place][write].requested += fresh;
     unsigned reach = page->place == ISA_HOST ? ISA_REACH_HOST : ISA_REACH_DEVICE;
     wave->awaited[write] |= 1u << (fresh ? reach : ISA_REACH_RECENT);
@@ -69,18 +63,31 @@ ALWAYS_INLINE void count_cached(struct isa_wave *wave, const struct isa_page *pa
 }
 
 /** Without a cache, an access moves its own @p bytes, and those that lanes share only once. */
-ALWAYS_INLINE void count_traffic(struct isa_wave *wave, const struct isa_page *page,
-                                 uint64_t sectors, unsigned bytes, bool write)
+ALWAYS_INLINE void count_uncached(struct isa_wave *wave, uint64_t sectors, unsigned bytes,
+                                  bool write)
 {
-    if (page->atomics)
-        atomic_fetch_add_explicit(&page->atomics->bytes[write], bytes, memory_order_relaxed);
-    if (!page->uncached) {
-        count_cached(wave, page, sectors, write);
-        return;
-    }
     unsigned most = count_lanes(sectors) * ISA_SECTOR_BYTES;
     wave->core->result.counts.uncached[write] += bytes < most ? bytes : most;
     wave->awaited[write] |= 1u << ISA_REACH_HOST;
+}
+
+/** Counts the @p bytes of lanes that follow each other in one page. */
+ALWAYS_INLINE void count_visit(struct tally *tally, const struct isa_page *page, uint64_t sectors,
+                               unsigned bytes, bool write)
+{
+    struct isa_counts *counts = &tally->wave->core->result.counts;
+    enum isa_place place = page->place;
+    (write ? counts->written : counts->read)[place] += bytes;
+    counts->by_source[page->source][write] += bytes;
+    if (!write && !isa_bit(tally->places, place))
+        counts->loads[place]++;
+    tally->places |= 1u << place;
+    if (page->atomics)
+        atomic_fetch_add_explicit(&page->atomics->bytes[write], bytes, memory_order_relaxed);
+    if (page->uncached)
+        count_uncached(tally->wave, sectors, bytes, write);
+    else
+        count_cached(tally, page, sectors, write);
 }
 
 ALWAYS_INLINE bool describes_dispatch(const struct isa_dispatch *dispatch, uint64_t address)
@@ -97,15 +104,16 @@ ALWAYS_INLINE void count_argument_load(struct isa_wave *wave, enum isa_place pla
 }
 
 /** The scalar cache is taken to hold the arguments, and whatever the other caches may not. */
-ALWAYS_INLINE void count_scalar_load(struct isa_wave *wave, const struct isa_page *page,
-                                     uint64_t address)
+ALWAYS_INLINE void count_scalar_load(struct isa_wave *wave, uint32_t time,
+                                     const struct isa_page *page, uint64_t address)
 {
     if (page->uncached || describes_dispatch(wave->core->dispatch, address)) {
         count_argument_load(wave, page->place);
         return;
     }
     wave->core->result.counts.loads[page->place]++;
-    count_cached(wave, page, sectors_of(address % ISA_PAGE_BYTES, 1), false);
+    count_cached(&(struct tally){wave, time, 0}, page, sectors_of(address % ISA_PAGE_BYTES, 1),
+                 false);
 }
 
 /** Counts the bytes that LDS could have moved while it served @p lanes. Each bank serves a word at

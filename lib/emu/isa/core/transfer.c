@@ -25,11 +25,10 @@ ALWAYS_INLINE void move_run(unsigned char *memory, unsigned char *staged, size_t
         }
 }
 
-ALWAYS_INLINE enum isa_step move_global(struct isa_wave *wave, uint64_t address,
-                                        unsigned char *staged, unsigned bytes, bool write,
-                                        unsigned *places)
+ALWAYS_INLINE enum isa_step move_global(struct tally *tally, uint64_t address,
+                                        unsigned char *staged, unsigned bytes, bool write)
 {
-    struct isa_core *core = wave->core;
+    struct isa_core *core = tally->wave->core;
     while (bytes) {
         const struct isa_page *page = isa_tlb_find(&core->tlb, address, write);
         if (!page)
@@ -37,8 +36,7 @@ ALWAYS_INLINE enum isa_step move_global(struct isa_wave *wave, uint64_t address,
         unsigned part = isa_within_page(address, bytes);
         read_ahead(page, address % ISA_PAGE_BYTES, part);
         move_run(page->host + address % ISA_PAGE_BYTES, staged, part, write);
-        count_bytes(core, page, part, write, places);
-        count_traffic(wave, page, sectors_of(address % ISA_PAGE_BYTES, part), part, write);
+        count_visit(tally, page, sectors_of(address % ISA_PAGE_BYTES, part), part, write);
         address += part;
         staged += part;
         bytes -= part;
@@ -54,15 +52,15 @@ ALWAYS_INLINE bool all_alike(const uint64_t *address)
     return !stray;
 }
 
-ALWAYS_INLINE enum isa_step scatter_global(struct isa_wave *wave, struct isa_access *access,
-                                           unsigned bytes, bool write, unsigned *places)
+ALWAYS_INLINE enum isa_step scatter_global(struct tally *tally, struct isa_access *access,
+                                           unsigned bytes, bool write)
 {
-    struct isa_core *core = wave->core;
+    struct isa_core *core = tally->wave->core;
     for (uint64_t left = access->global; left;) {
         unsigned lane = first_lane(left);
         uint64_t address = access->address[lane], start = address - address % ISA_PAGE_BYTES;
         if (isa_within_page(address, bytes) < bytes) {
-            if (move_global(wave, address, &access->data.bytes[lane * bytes], bytes, write, places))
+            if (move_global(tally, address, &access->data.bytes[lane * bytes], bytes, write))
                 return ISA_STOPPED;
             left &= left - 1;
             continue;
@@ -80,9 +78,7 @@ ALWAYS_INLINE enum isa_step scatter_global(struct isa_wave *wave, struct isa_acc
             move(host + offset, &access->data.bytes[lane * bytes], bytes, write);
             sectors |= UINT64_C(1) << offset / ISA_SECTOR_BYTES;
         }
-        unsigned moved = count_lanes(before ^ left) * bytes;
-        count_traffic(wave, page, sectors, moved, write);
-        count_bytes(core, page, moved, write, places);
+        count_visit(tally, page, sectors, count_lanes(before ^ left) * bytes, write);
     }
     return ISA_NEXT;
 }
@@ -90,12 +86,12 @@ ALWAYS_INLINE enum isa_step scatter_global(struct isa_wave *wave, struct isa_acc
 ALWAYS_INLINE enum isa_step transfer_global(struct isa_wave *wave, struct isa_access *access,
                                             unsigned bytes, bool write)
 {
-    unsigned places = 0;
+    struct tally tally = {wave, (uint32_t)wave->cycles, 0};
     isa_tlb_refresh(&wave->core->tlb);
     if (access->is_run)
-        return move_global(wave, access->address[0], access->data.bytes, ISA_LANES * bytes, write,
-                           &places);
-    return scatter_global(wave, access, bytes, write, &places);
+        return move_global(&tally, access->address[0], access->data.bytes, ISA_LANES * bytes,
+                           write);
+    return scatter_global(&tally, access, bytes, write);
 }
 
 ALWAYS_INLINE void transfer_lds(struct isa_wave *wave, struct isa_access *access, size_t bytes,

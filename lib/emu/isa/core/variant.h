@@ -21,6 +21,7 @@
 #define isa_memory_opcodes isa_memory_opcodes_avx2
 #define isa_name isa_name_avx2
 #define isa_pack isa_pack_avx2
+#define isa_pattern_of isa_pattern_of_avx2
 #define isa_run_dot isa_run_dot_avx2
 #define isa_run_modified isa_run_modified_avx2
 #define isa_run_packed isa_run_packed_avx2

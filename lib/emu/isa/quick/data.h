@@ -1,115 +1,219 @@
-/* Moves one part's data between rows of registers and an area of memory: a page, or LDS.
+/* Moves data between rows of registers and an area of memory: a page, or LDS.
  *
- * Each lane has 1, 2 or 4 @p words, which is a constant wherever these are inlined. @p rows
- * points at the part's first lane in the first register. */
+ * The functions for one part or one lane take registers that have been advanced to that lane. */
 #ifndef UMX_EMU_ISA_QUICK_DATA_H
 #define UMX_EMU_ISA_QUICK_DATA_H
 
+#include "emu/isa/core/access.h"
 #include "emu/isa/quick/move.h"
-#include "emu/isa/quick/movers.h"
 #include "emu/isa/quick/part.h"
 
-enum { MOST_WORDS = 4 };
+/** So few lanes are quicker one by one than as parts. */
+enum { FEW_LANES = 4 };
+
+/** The registers of an access. @c bytes and @c write are constants wherever this is inlined. */
+struct registers {
+    uint32_t *rows;
+    uint32_t bytes; /**< For each lane. */
+    bool write;
+    struct isa_extension extension; /**< For less than a word. */
+};
+
+/** A lane's place in it is the lane's word of @c offsets plus @c shift, modulo 2^32. */
+struct area {
+    unsigned char *start;
+    uint32_t size;
+    const uint32_t *offsets;
+    uint32_t shift;
+};
+
+ALWAYS_INLINE struct registers registers_of(struct isa_wave *wave, const struct isa_move *move,
+                                            uint32_t bytes, bool write)
+{
+    struct registers data = {.rows = word_at(wave, move->to), .bytes = bytes, .write = write};
+    if (bytes < 4)
+        data.extension = isa_extension_of(move->instruction->opcode->traits, bytes);
+    return data;
+}
+
+ALWAYS_INLINE struct registers from_lane(struct registers data, size_t lane)
+{
+    data.rows += lane;
+    return data;
+}
+
+/** Writes values of less than a word, which are in the low bits of @p values. */
+ALWAYS_INLINE void set_short_lanes(struct registers data, part values, unsigned active)
+{
+    typedef int32_t signed_part __attribute__((vector_size(sizeof(part))));
+    unsigned above = 32 - 8 * data.bytes;
+    part extended = (part)((signed_part)(values << above) >> above);
+    store_lanes(data.rows, (extended & data.extension.used) << data.extension.shift, active);
+}
 
 /** Loads the @p active lanes from an array with an element for every lane of the part. */
-ALWAYS_INLINE void load_run(uint32_t *rows, const unsigned char *from, size_t words,
-                            unsigned active)
+ALWAYS_INLINE void load_run(struct registers data, const unsigned char *from, unsigned active)
 {
-    part in[MOST_WORDS], out[MOST_WORDS];
+    size_t words = data.bytes / 4;
+    part in[ISA_MAX_LANE_WORDS], out[ISA_MAX_LANE_WORDS];
+    if (!words) {
+        set_short_lanes(data, load_short(from, data.bytes), active);
+        return;
+    }
     UNROLLED for (size_t i = 0; i < words; i++) out[i] = load_part(from + i * sizeof(part));
     /* Each round halves the distance between one lane's word and the next lane's. */
     UNROLLED for (size_t distance = words; distance > 1; distance /= 2)
     {
-        memcpy(in, out, words * sizeof(part));
-        UNROLLED for (size_t i = 0; i < words / 2; i++)
-        {
-            out[i] = evens(in[2 * i], in[2 * i + 1]);
-            out[words / 2 + i] = odds(in[2 * i], in[2 * i + 1]);
-        }
+        UNROLLED for (size_t i = 0; i < words; i++) in[i] = out[i];
+        UNROLLED for (size_t i = 0; i < words; i++) out[i] =
+            words == 3      ? every_third(in, (uint32_t)i)
+            : i < words / 2 ? evens(in[2 * i], in[2 * i + 1])
+                            : odds(in[2 * i - words], in[2 * i - words + 1]);
     }
-    UNROLLED for (size_t i = 0; i < words; i++) store_lanes(rows + i * ISA_LANES, out[i], active);
+    UNROLLED for (size_t i = 0; i < words; i++)
+        store_lanes(data.rows + i * ISA_LANES, out[i], active);
 }
 
-/** Stores all lanes of the part as an array. */
-ALWAYS_INLINE void store_run(const uint32_t *rows, unsigned char *to, size_t words)
+/** Turns a part of each of @p words rows into an array. */
+ALWAYS_INLINE void interleave(part out[ISA_MAX_LANE_WORDS], size_t words)
 {
-    part in[MOST_WORDS], out[MOST_WORDS];
-    UNROLLED for (size_t i = 0; i < words; i++) out[i] = load_part(rows + i * ISA_LANES);
-    UNROLLED for (size_t distance = 1; distance < words; distance *= 2)
+    part in[ISA_MAX_LANE_WORDS];
+    UNROLLED for (size_t distance = words; distance > 1; distance /= 2)
     {
-        memcpy(in, out, words * sizeof(part));
+        UNROLLED for (size_t i = 0; i < words; i++) in[i] = out[i];
         UNROLLED for (size_t i = 0; i < words; i++) out[i] =
-            zip(in[i / 2], in[words / 2 + i / 2], i % 2);
+            words == 3 ? zip_three(in, (uint32_t)i) : zip(in[i / 2], in[words / 2 + i / 2], i % 2);
     }
-    UNROLLED for (size_t i = 0; i < words; i++) store_part(to + i * sizeof(part), out[i]);
+}
+
+/** The opposite of load_run(). For less than a word, all lanes must be active. */
+ALWAYS_INLINE void store_run(struct registers data, unsigned char *to, unsigned active)
+{
+    size_t words = data.bytes / 4;
+    part values[ISA_MAX_LANE_WORDS], masks[ISA_MAX_LANE_WORDS];
+    if (!words) {
+        store_short(to, load_part(data.rows) >> data.extension.shift, data.bytes);
+        return;
+    }
+    UNROLLED for (size_t i = 0; i < words; i++) values[i] = load_part(data.rows + i * ISA_LANES);
+    interleave(values, words);
+    if (active == WHOLE_PART) {
+        UNROLLED for (size_t i = 0; i < words; i++) store_part(to + i * sizeof(part), values[i]);
+        return;
+    }
+    UNROLLED for (size_t i = 0; i < words; i++) masks[i] = part_of_bits(active);
+    interleave(masks, words);
+    UNROLLED for (size_t i = 0; i < words; i++)
+        store_where(to + i * sizeof(part), values[i], masks[i]);
+}
+
+ALWAYS_INLINE void move_run(struct registers data, unsigned char *memory, unsigned active)
+{
+    if (data.write)
+        store_run(data, memory, active);
+    else
+        load_run(data, memory, active);
 }
 
 /** Moves all 64 lanes to or from an array. */
-ALWAYS_INLINE void move_whole_run(uint32_t *rows, unsigned char *memory, size_t words, bool write)
+ALWAYS_INLINE void move_whole_run(struct registers data, unsigned char *memory)
 {
     UNROLLED EACH_PART(first)
-    {
-        if (write)
-            store_run(rows + first, memory + 4 * words * first, words);
-        else
-            load_run(rows + first, memory + 4 * words * first, words, WHOLE_PART);
+        move_run(from_lane(data, first), memory + data.bytes * first, WHOLE_PART);
+}
+
+ALWAYS_INLINE void move_short_lane(struct registers data, unsigned char *memory)
+{
+    uint32_t value = data.write ? *data.rows >> data.extension.shift : 0;
+    if (data.write) {
+        memcpy(memory, &value, data.bytes);
+    } else {
+        memcpy(&value, memory, data.bytes);
+        *data.rows = isa_extended(value, data.bytes, data.extension);
     }
 }
 
 /** Two words are moved at once, so that another thread never sees half of a 64-bit value. */
-ALWAYS_INLINE void move_lane(uint32_t *rows, unsigned char *memory, size_t words, bool write)
+ALWAYS_INLINE void move_lane(struct registers data, unsigned char *memory)
 {
-    if (words == 1) {
-        memcpy(write ? (void *)memory : rows, write ? (void *)rows : memory, sizeof *rows);
-        return;
-    }
-    UNROLLED for (size_t i = 0; i < words; i += 2)
+    size_t words = data.bytes / 4;
+    if (!words)
+        move_short_lane(data, memory);
+    UNROLLED for (size_t i = 0; i + 1 < words; i += 2)
     {
-        uint64_t pair = wide_lane(rows + i * ISA_LANES, 0);
-        if (write) {
+        uint64_t pair = wide_lane(data.rows + i * ISA_LANES, 0);
+        if (data.write) {
             memcpy(memory + 4 * i, &pair, sizeof pair);
         } else {
             memcpy(&pair, memory + 4 * i, sizeof pair);
-            set_wide_lane(rows + i * ISA_LANES, 0, pair);
+            set_wide_lane(data.rows + i * ISA_LANES, 0, pair);
         }
+    }
+    if (words % 2) {
+        void *own = data.rows + (words - 1) * ISA_LANES, *other = memory + 4 * (words - 1);
+        memcpy(data.write ? other : own, data.write ? own : other, sizeof *data.rows);
     }
 }
 
-ALWAYS_INLINE void load_shared(uint32_t *rows, const unsigned char *from, size_t words,
-                               unsigned active)
+ALWAYS_INLINE void load_shared(struct registers data, const unsigned char *from, unsigned active)
 {
-    uint32_t value[MOST_WORDS];
-    memcpy(value, from, 4 * words);
-    UNROLLED for (size_t i = 0; i < words; i++)
-        store_lanes(rows + i * ISA_LANES, same_in_all(value[i]), active);
+    uint32_t value[ISA_MAX_LANE_WORDS] = {0};
+    memcpy(value, from, data.bytes);
+    if (data.bytes < 4)
+        set_short_lanes(data, same_in_all(value[0]), active);
+    UNROLLED for (size_t i = 0; i < data.bytes / 4; i++)
+        store_lanes(data.rows + i * ISA_LANES, same_in_all(value[i]), active);
 }
 
-ALWAYS_INLINE bool agree(part a, part b, unsigned active)
+/** A value of less than a word comes from a whole word, which must not pass the area's end. */
+ALWAYS_INLINE void gather(struct registers data, struct area area, part places, unsigned active)
 {
-    return !(exceeding(a ^ b, (part){0}) & active);
+    size_t words = data.bytes / 4;
+    if (!words) {
+        part last = same_in_all(area.size - 4), at = choose(exceeding(places, last), last, places);
+        set_short_lanes(data, gather_words(area.start, at, active) >> 8 * ((places - at) % 4),
+                        active);
+    }
+    UNROLLED for (size_t i = 0; i + 1 < words; i += 2)
+    {
+        part low = gather_pairs(area.start + 4 * i, places, active, 0);
+        part high = gather_pairs(area.start + 4 * i, places, active, 1);
+        store_lanes(data.rows + i * ISA_LANES, evens(low, high), active);
+        store_lanes(data.rows + (i + 1) * ISA_LANES, odds(low, high), active);
+    }
+    if (words % 2)
+        store_lanes(data.rows + (words - 1) * ISA_LANES,
+                    gather_words(area.start + 4 * (words - 1), places, active), active);
 }
 
-/** Moves the @p active lanes, of which there must be some. Their addresses are those in
- *  @p addresses plus @p shift, and must lie within the @p size bytes of @p area. */
-ALWAYS_INLINE void move_part(uint32_t *rows, unsigned char *area, size_t size,
-                             const uint32_t *addresses, uint32_t shift, unsigned active,
-                             size_t words, bool write)
+/** These two take all of a wave's registers. The @p lanes must lie within the area, which has at
+ *  least a word. */
+ALWAYS_INLINE void move_each_lane(struct registers data, struct area area, uint64_t lanes)
 {
-    uint32_t bytes = 4 * (uint32_t)words, lead = first_lane(active);
-    part offsets = load_part(addresses) + shift;
-    uint32_t leading = addresses[lead] + shift, start = leading - lead * bytes;
-    bool is_run = agree(offsets, start + lane_numbers() * bytes, active) &&
-                  (uint64_t)start + PART_LANES * bytes <= size;
-    if (is_run && !write)
-        load_run(rows, area + start, words, active);
-    else if (is_run && active == WHOLE_PART)
-        store_run(rows, area + start, words);
-    else if (!write && agree(offsets, same_in_all(leading), active))
-        load_shared(rows, area + leading, words, active);
-    else
-        for (unsigned left = active; left; left &= left - 1)
-            move_lane(rows + first_lane(left), area + (addresses[first_lane(left)] + shift), words,
-                      write);
+    for (; lanes; lanes &= lanes - 1)
+        move_lane(from_lane(data, first_lane(lanes)),
+                  area.start + (area.offsets[first_lane(lanes)] + area.shift));
+}
+
+ALWAYS_INLINE void move_parts(struct registers data, struct area area, uint64_t lanes)
+{
+    EACH_PART_WITH(first, lanes) {
+        struct registers own = from_lane(data, first);
+        unsigned active = bits_of_part(lanes, first), lead = first_lane(active);
+        part places = load_part(area.offsets + first) + area.shift;
+        uint32_t leading = area.offsets[first + lead] + area.shift;
+        uint32_t start = leading - lead * data.bytes;
+        bool is_run = !(differing(places, start + lane_numbers() * data.bytes) & active) &&
+                      (uint64_t)start + PART_LANES * data.bytes <= area.size;
+        if (is_run && (!data.write || data.bytes >= 4 || active == WHOLE_PART))
+            move_run(own, area.start + start, active);
+        else if (data.write)
+            move_each_lane(data, area, (uint64_t)active << first);
+        else if (differing(places, same_in_all(leading)) & active)
+            gather(own, area, places, active);
+        else
+            load_shared(own, area.start + leading, active);
+    }
 }
 
 /** Zero if the 64 values of @p row rise by @p step from each to the next, perhaps wrapping. */
@@ -120,27 +224,54 @@ ALWAYS_INLINE part strays_from_run(const uint32_t *row, uint32_t step)
     return stray;
 }
 
-/** Defines the table of an address space's movers from two inline functions: move_data() for a
- *  wave that walks an array, and move_scattered(), to which it passes all other accesses. */
-#define ACCESS_MOVER(name, words, write)                                                   \
-    __attribute__((noinline)) static const struct isa_move *name##_scattered(              \
-        struct isa_wave *wave, const struct isa_move *move)                                \
-    {                                                                                      \
-        return move_scattered(wave, move, words, write);                                   \
-    }                                                                                      \
-    static const struct isa_move *name(struct isa_wave *wave, const struct isa_move *move) \
-    {                                                                                      \
-        return move_data(wave, move, words, write, name##_scattered);                      \
+/** The same test for only some @p lanes, of which there must be one. */
+ALWAYS_INLINE bool rises_by(const uint32_t *row, uint32_t step, uint64_t lanes)
+{
+    uint32_t lead = first_lane(lanes);
+    part expected = row[lead] - lead * step + lane_numbers() * step;
+    uint64_t stray = 0;
+    UNROLLED EACH_PART(first) stray |=
+        (uint64_t)differing(load_part(row + first), expected + (uint32_t)first * step) << first;
+    return !(stray & lanes);
+}
+
+/** The lanes in which the word of @p row plus @p shift, ANDed with @p mask, exceeds @p limit. */
+ALWAYS_INLINE uint64_t lanes_beyond(const uint32_t *row, uint32_t shift, uint32_t mask,
+                                    uint32_t limit)
+{
+    uint64_t lanes = 0;
+    UNROLLED EACH_PART(first) lanes |=
+        (uint64_t)exceeding((load_part(row + first) + shift) & mask, same_in_all(limit)) << first;
+    return lanes;
+}
+
+/** Defines the table of an address space's movers from two inline functions: move_data() for the
+ *  commonest pattern of addresses, and move_scattered(), to which it passes all other accesses. */
+#define ACCESS_MOVER(name, bytes, write)                                                        \
+    __attribute__((noinline)) static const struct isa_move *name##_scattered(                   \
+        struct isa_wave *wave, const struct isa_move *move)                                     \
+    {                                                                                           \
+        return move_scattered(wave, move, registers_of(wave, move, bytes, write));              \
+    }                                                                                           \
+    static const struct isa_move *name(struct isa_wave *wave, const struct isa_move *move)      \
+    {                                                                                           \
+        return move_data(wave, move, registers_of(wave, move, bytes, write), name##_scattered); \
     }
-#define ACCESS_MOVERS(table)                                 \
-    ACCESS_MOVER(load_1, 1, false)                           \
-    ACCESS_MOVER(load_2, 2, false)                           \
-    ACCESS_MOVER(load_4, 4, false)                           \
-    ACCESS_MOVER(store_1, 1, true)                           \
-    ACCESS_MOVER(store_2, 2, true)                           \
-    ACCESS_MOVER(store_4, 4, true)                           \
-    const struct isa_access_movers FOR_THIS_WIDTH(table) = { \
-        {{[1] = load_1, [2] = load_2, [4] = load_4},         \
-         {[1] = store_1, [2] = store_2, [4] = store_4}}};
+#define ACCESS_MOVERS_FOR(verb, write)  \
+    ACCESS_MOVER(verb##_b8, 1, write)   \
+    ACCESS_MOVER(verb##_b16, 2, write)  \
+    ACCESS_MOVER(verb##_b32, 4, write)  \
+    ACCESS_MOVER(verb##_b64, 8, write)  \
+    ACCESS_MOVER(verb##_b96, 12, write) \
+    ACCESS_MOVER(verb##_b128, 16, write)
+#define BY_SIZE(verb)                                                          \
+    {                                                                          \
+        verb##_b8, verb##_b16, verb##_b32, verb##_b64, verb##_b96, verb##_b128 \
+    }
+#define ACCESS_MOVERS(space)                                                \
+    ACCESS_MOVERS_FOR(space##_load, false)                                  \
+    ACCESS_MOVERS_FOR(space##_store, true)                                  \
+    const struct isa_access_movers FOR_THIS_WIDTH(isa_##space##_movers) = { \
+        {BY_SIZE(space##_load), BY_SIZE(space##_store)}};
 
 #endif

@@ -65,8 +65,17 @@ static inline void add(struct isa_plan *plan, struct isa_move move)
     *plan->next++ = move;
 }
 
+static inline struct isa_instruction *copy_of(struct isa_plan *plan,
+                                              const struct isa_instruction *whole)
+{
+    struct isa_instruction *copy = plan->copies++;
+    *copy = *whole;
+    return copy;
+}
+
 /** Each adds the moves for an instruction of its sort, or adds nothing and returns false. */
 bool isa_plan_arithmetic(struct isa_plan *plan, const struct isa_instruction *instruction);
+bool isa_plan_cross_lane(struct isa_plan *plan, const struct isa_instruction *instruction);
 bool isa_plan_global(struct isa_plan *plan, const struct isa_instruction *instruction);
 bool isa_plan_lds(struct isa_plan *plan, const struct isa_instruction *instruction);
 

@@ -85,14 +85,16 @@ ALWAYS_INLINE enum isa_step execute(struct isa_wave *wave, unsigned budget,
 
 enum isa_step isa_execute_avx2(struct isa_wave *wave, unsigned budget)
 {
-    static const struct isa_row_movers movers = {&isa_arithmetic_movers_avx2,
-                                                 &isa_global_movers_avx2, &isa_lds_movers_avx2};
+    static const struct isa_row_movers movers = {
+        &isa_arithmetic_movers_avx2, &isa_global_movers_avx2, &isa_lds_movers_avx2,
+        &isa_private_movers_avx2, &isa_cross_lane_movers_avx2};
     return execute(wave, budget, &movers);
 }
 
 enum isa_step isa_execute_avx512(struct isa_wave *wave, unsigned budget)
 {
-    static const struct isa_row_movers movers = {&isa_arithmetic_movers_avx512,
-                                                 &isa_global_movers_avx512, &isa_lds_movers_avx512};
+    static const struct isa_row_movers movers = {
+        &isa_arithmetic_movers_avx512, &isa_global_movers_avx512, &isa_lds_movers_avx512,
+        &isa_private_movers_avx512, &isa_cross_lane_movers_avx512};
     return execute(wave, budget, &movers);
 }

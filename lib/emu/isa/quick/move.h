@@ -54,6 +54,17 @@ ALWAYS_INLINE void restore_clock(struct isa_wave *wave, const struct isa_move *m
     wave->cycles -= (uint64_t)move->instructions * ISA_CYCLES_PER_INSTRUCTION;
 }
 
+/** The low word of the clock, as it would be between those two. */
+ALWAYS_INLINE uint32_t time_of(const struct isa_wave *wave, const struct isa_move *move)
+{
+    return (uint32_t)wave->cycles + move->instructions * (uint32_t)ISA_CYCLES_PER_INSTRUCTION;
+}
+
+static inline bool overlaps_exec(unsigned first, unsigned count)
+{
+    return first < ISA_EXEC + 2 && first + count > ISA_EXEC;
+}
+
 /** When a block is left, all its instructions are counted with the lanes that are active then.
  *  So a move that may have changed EXEC from @p before corrects the count for those so far. */
 ALWAYS_INLINE void recount_lanes(struct isa_wave *wave, const struct isa_move *move,

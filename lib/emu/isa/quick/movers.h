@@ -41,11 +41,30 @@ struct isa_arithmetic_movers {
     isa_mover *change_sign[2];
 };
 
-/** Loads, then stores, by the words that each lane moves. An address is the sum of the lane's word
- *  in the first row and the first two scalars. If there is a second row, it has the high word. The
- *  data are at @c to. */
+/** What a lane may move: 1, 2, 4, 8, 12 or 16 bytes. */
+enum { ISA_ACCESS_SIZES = 6 };
+
+static inline unsigned isa_access_size(size_t bytes)
+{
+    return (unsigned)(bytes < 4 ? bytes - 1 : bytes / 4 + 1);
+}
+
+/** Loads, then stores. An address is the sum of the lane's word in the first row and the first two
+ *  scalars. If there is a second row, it has the high word. The data are at @c to. */
 struct isa_access_movers {
-    isa_mover *by_words[2][5];
+    isa_mover *by_size[2][ISA_ACCESS_SIZES];
+};
+
+/** The permutations take their data from the second row, and give 0 for a lane that is inactive. */
+struct isa_cross_lane_movers {
+    /** Each lane takes the one whose byte address is in the first row, plus the second scalar. */
+    isa_mover *by_address;
+    /** These follow an isa_lane_pattern. Its 64 bytes lie just after the move's instruction, and
+     *  its other two fields are the first two scalars, as masks. The second move also narrows EXEC
+     *  to the lanes that it has written, until @c restore_exec runs. */
+    isa_mover *by_pattern, *by_pattern_for_next, *restore_exec;
+    /** The lane is the second scalar, and a value to write is the first. */
+    isa_mover *read_first_lane, *read_lane, *write_lane;
 };
 
 /** @p test has the bits that isa_lanes describes. */
@@ -55,11 +74,14 @@ struct isa_operation_movers isa_comparison_movers_avx512(enum isa_type type, uns
 extern const struct isa_arithmetic_movers isa_arithmetic_movers_avx2, isa_arithmetic_movers_avx512;
 extern const struct isa_access_movers isa_global_movers_avx2, isa_global_movers_avx512;
 extern const struct isa_access_movers isa_lds_movers_avx2, isa_lds_movers_avx512;
+extern const struct isa_access_movers isa_private_movers_avx2, isa_private_movers_avx512;
+extern const struct isa_cross_lane_movers isa_cross_lane_movers_avx2, isa_cross_lane_movers_avx512;
 
 /** The movers for one width. */
 struct isa_row_movers {
     const struct isa_arithmetic_movers *arithmetic;
-    const struct isa_access_movers *global, *lds;
+    const struct isa_access_movers *global, *lds, *private;
+    const struct isa_cross_lane_movers *cross_lane;
 };
 
 #endif

@@ -19,6 +19,11 @@ typedef uint32_t part __attribute__((vector_size(4 * PART_LANES)));
 
 /** Loops over the first lane of each part. */
 #define EACH_PART(first) for (size_t first = 0; (first) < ISA_LANES; (first) += PART_LANES)
+/** Likewise, but only for the parts that have some of @p lanes. */
+#define EACH_PART_WITH(first, lanes)                                                       \
+    for (uint64_t parts_left = (lanes), first;                                             \
+         parts_left && ((first) = first_lane(parts_left) / PART_LANES * PART_LANES, true); \
+         parts_left &= ~((uint64_t)WHOLE_PART << (first)))
 #define UNROLLED _Pragma("GCC unroll 8")
 
 /** The bits of @p lanes for the part that starts at lane @p first. */
@@ -50,10 +55,18 @@ ALWAYS_INLINE part same_in_all(uint32_t value)
  *  choose         the lanes of @p set where the bit is set, and the others of @p clear
  *  is_zero        whether every lane is
  *  exceeding      a bit for each lane of @p a that is greater than that of @p b
+ *  differing      a bit for each lane in which @p a and @p b differ
  *  one_shifted    1 << count, or 0 for a count of 32 or more
- *  or_of_lanes    all lanes ORed together
+ *  or_of_pairs    all pairs of lanes ORed together, as 64-bit values
+ *  permute        for each lane, the word of @p value that it names, modulo the lanes of a part
  *  evens, odds    every other word of @p a, and then of @p b
  *  zip            the opposite: words of @p a and @p b in turn, from their low or high @p half
+ *  pick_lanes     for each lane, the word of a whole @p row that it names, modulo 64
+ *  load_short     an array of values of 1 or 2 @p bytes, each extended with zeros
+ *  store_short    the opposite, from the low bits of each lane
+ *  store_where    stores the lanes whose top bit is set in @p mask, and touches no others
+ *  gather_words   the word at each @p active lane's offset, which is below 2^31
+ *  gather_pairs   likewise two words each, for the low or high @p half of the lanes
  *
  * Moving data between the 128-bit pieces of a register costs more than most arithmetic. So the
  * last three work within those pieces, and put the lanes in an order that only they agree on.
@@ -93,14 +106,24 @@ ALWAYS_INLINE unsigned exceeding(part a, part b)
     return _mm512_cmpgt_epu32_mask((__m512i)a, (__m512i)b);
 }
 
+ALWAYS_INLINE unsigned differing(part a, part b)
+{
+    return _mm512_cmpneq_epu32_mask((__m512i)a, (__m512i)b);
+}
+
 ALWAYS_INLINE part one_shifted(part count)
 {
     return (part)_mm512_sllv_epi32(_mm512_set1_epi32(1), (__m512i)count);
 }
 
-ALWAYS_INLINE uint32_t or_of_lanes(part value)
+ALWAYS_INLINE uint64_t or_of_pairs(part value)
 {
-    return (uint32_t)_mm512_reduce_or_epi32((__m512i)value);
+    return (uint64_t)_mm512_reduce_or_epi64((__m512i)value);
+}
+
+ALWAYS_INLINE part permute(part value, part indexes)
+{
+    return (part)_mm512_permutexvar_epi32((__m512i)indexes, (__m512i)value);
 }
 
 ALWAYS_INLINE part pick_words(part a, part b, part indexes)
@@ -122,6 +145,52 @@ ALWAYS_INLINE part zip(part a, part b, unsigned half)
 {
     return pick_words(a, b, lane_numbers() / 2 + lane_numbers() % 2 * 16 + half * 8);
 }
+
+ALWAYS_INLINE part pick_lanes(const uint32_t *row, part lanes)
+{
+    return choose(bits_of_signs(lanes << 26),
+                  pick_words(load_part(row + 32), load_part(row + 48), lanes),
+                  pick_words(load_part(row), load_part(row + 16), lanes));
+}
+
+ALWAYS_INLINE part load_short(const void *from, size_t bytes)
+{
+    return (part)(bytes == 1 ? _mm512_cvtepu8_epi32(_mm_loadu_si128(from))
+                             : _mm512_cvtepu16_epi32(_mm256_loadu_si256(from)));
+}
+
+ALWAYS_INLINE void store_short(void *to, part value, size_t bytes)
+{
+    if (bytes == 1)
+        _mm_storeu_si128(to, _mm512_cvtepi32_epi8((__m512i)value));
+    else
+        _mm256_storeu_si256(to, _mm512_cvtepi32_epi16((__m512i)value));
+}
+
+ALWAYS_INLINE void store_where(void *to, part value, part mask)
+{
+    _mm512_mask_storeu_epi32(to, (__mmask16)bits_of_signs(mask), (__m512i)value);
+}
+
+/* Without optimisation, gcc's gathers are macros that change the sign of their mask. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wsign-conversion"
+
+ALWAYS_INLINE part gather_words(const void *area, part offsets, unsigned active)
+{
+    return (part)_mm512_mask_i32gather_epi32(_mm512_setzero_si512(), (__mmask16)active,
+                                             (__m512i)offsets, area, 1);
+}
+
+ALWAYS_INLINE part gather_pairs(const void *area, part offsets, unsigned active, unsigned half)
+{
+    __m256i own = half ? _mm512_extracti64x4_epi64((__m512i)offsets, 1)
+                       : _mm512_castsi512_si256((__m512i)offsets);
+    return (part)_mm512_mask_i32gather_epi64(_mm512_setzero_si512(), (__mmask8)(active >> 8 * half),
+                                             own, area, 1);
+}
+
+#pragma GCC diagnostic pop
 
 ALWAYS_INLINE part widen(part low, part high, unsigned half)
 {
@@ -175,17 +244,67 @@ ALWAYS_INLINE unsigned exceeding(part a, part b)
     return bits_of_signs((part)(a > b));
 }
 
+ALWAYS_INLINE unsigned differing(part a, part b)
+{
+    return bits_of_signs((part)(a == b)) ^ WHOLE_PART;
+}
+
 ALWAYS_INLINE part one_shifted(part count)
 {
     return (part)_mm256_sllv_epi32(_mm256_set1_epi32(1), (__m256i)count);
 }
 
-ALWAYS_INLINE uint32_t or_of_lanes(part value)
+ALWAYS_INLINE uint64_t or_of_pairs(part value)
 {
-    __m128i four =
+    __m128i two =
         _mm256_castsi256_si128((__m256i)value) | _mm256_extracti128_si256((__m256i)value, 1);
-    uint64_t two = (uint64_t)(four[0] | four[1]);
-    return (uint32_t)(two | two >> 32);
+    return (uint64_t)(two[0] | two[1]);
+}
+
+ALWAYS_INLINE part permute(part value, part indexes)
+{
+    return (part)_mm256_permutevar8x32_epi32((__m256i)value, (__m256i)indexes);
+}
+
+ALWAYS_INLINE part pick_lanes(const uint32_t *row, part lanes)
+{
+    return (part)_mm256_i32gather_epi32((const int *)row, (__m256i)(lanes % ISA_LANES), 4);
+}
+
+ALWAYS_INLINE part load_short(const void *from, size_t bytes)
+{
+    return (part)(bytes == 1 ? _mm256_cvtepu8_epi32(_mm_loadu_si64(from))
+                             : _mm256_cvtepu16_epi32(_mm_loadu_si128(from)));
+}
+
+ALWAYS_INLINE void store_short(void *to, part value, size_t bytes)
+{
+    __m256i low = (__m256i)(value & (bytes == 1 ? 0xffu : 0xffffu));
+    __m128i halves =
+        _mm_packus_epi32(_mm256_castsi256_si128(low), _mm256_extracti128_si256(low, 1));
+    if (bytes == 1)
+        _mm_storeu_si64(to, _mm_packus_epi16(halves, halves));
+    else
+        _mm_storeu_si128(to, halves);
+}
+
+ALWAYS_INLINE void store_where(void *to, part value, part mask)
+{
+    _mm256_maskstore_epi32(to, (__m256i)mask, (__m256i)value);
+}
+
+ALWAYS_INLINE part gather_words(const void *area, part offsets, unsigned active)
+{
+    return (part)_mm256_mask_i32gather_epi32(_mm256_setzero_si256(), area, (__m256i)offsets,
+                                             (__m256i)part_of_bits(active), 1);
+}
+
+ALWAYS_INLINE part gather_pairs(const void *area, part offsets, unsigned active, unsigned half)
+{
+    __m128i own = half ? _mm256_extracti128_si256((__m256i)offsets, 1)
+                       : _mm256_castsi256_si128((__m256i)offsets);
+    part mask = same_in_all(active >> 4 * half) << (31 - lane_numbers() / 2);
+    return (part)_mm256_mask_i32gather_epi64(_mm256_setzero_si256(), area, own, (__m256i)mask, 1);
 }
 
 ALWAYS_INLINE part widen(part low, part high, unsigned half)
@@ -228,6 +347,26 @@ ALWAYS_INLINE part multiply(part a, part b, bool is_signed)
 }
 
 #endif
+
+ALWAYS_INLINE part pick_of_three(const part from[3], part indexes)
+{
+    part later = choose(exceeding(indexes, same_in_all(2 * PART_LANES - 1)),
+                        permute(from[2], indexes), permute(from[1], indexes));
+    return choose(exceeding(indexes, same_in_all(PART_LANES - 1)), later,
+                  permute(from[0], indexes));
+}
+
+/** These two are to three parts what evens(), odds() and zip() are to two. */
+ALWAYS_INLINE part every_third(const part from[3], uint32_t first)
+{
+    return pick_of_three(from, lane_numbers() * 3 + first);
+}
+
+ALWAYS_INLINE part zip_three(const part from[3], uint32_t third)
+{
+    part words = lane_numbers() + third * PART_LANES;
+    return pick_of_three(from, words % 3 * PART_LANES + words / 3);
+}
 
 /** Writes the lanes of @p value whose @p bits are set. */
 ALWAYS_INLINE void store_lanes(uint32_t *to, part value, unsigned bits)

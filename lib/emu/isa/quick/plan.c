@@ -50,6 +50,8 @@ static bool plan_quickly(struct isa_plan *plan, const struct isa_instruction *in
     for (unsigned index = 0; index < 3; index++)
         if (instruction->source[index].kind == ISA_STATUS)
             return false;
+    if (isa_plan_cross_lane(plan, instruction))
+        return true;
     if (number < SOP2)
         return isa_plan_arithmetic(plan, instruction);
     if (number < SMEM)

@@ -1,62 +1,63 @@
-/* Chooses the moves for a load or a store in global memory or LDS. */
+/* Chooses the moves for a load or a store in global memory, private memory or LDS. */
 #include "emu/isa/core/decode.h"
 #include "emu/isa/quick/draft.h"
 
-enum { FIRST_LOAD = VMEM + 0x14, LAST_LOAD = VMEM + 0x17 };
-enum { FIRST_STORE = VMEM + 0x1c, LAST_STORE = VMEM + 0x1f };
+enum { FIRST_LOAD = VMEM + 0x10, LAST_LOAD = VMEM + 0x25 };
+enum { FIRST_STORE = VMEM + 0x18, LAST_STORE = VMEM + 0x1f }; /* These lie among the loads. */
 
-static bool add_access(struct isa_plan *plan, const struct isa_access_movers *movers,
+static void add_access(struct isa_plan *plan, const struct isa_access_movers *movers,
                        struct isa_move move, bool write)
 {
     const struct isa_instruction *instruction = move.instruction;
-    move.run = movers->by_words[write][instruction->opcode->bytes / 4];
+    move.run = movers->by_size[write][isa_access_size(instruction->opcode->bytes)];
     move.to = row_offset(write ? instruction->source[1].value : instruction->destination);
-    if (move.run)
-        add(plan, move);
-    return move.run;
+    set_source(&move, 1, constant(instruction->immediate));
+    add(plan, move);
 }
 
 bool isa_plan_global(struct isa_plan *plan, const struct isa_instruction *instruction)
 {
     const struct isa_addressing *addressing = &instruction->addressing;
     unsigned number = instruction->number;
-    bool write = number >= FIRST_STORE && number <= LAST_STORE;
-    bool read = number >= FIRST_LOAD && number <= LAST_LOAD && !addressing->coherent;
-    if (!(read || write) || addressing->into_lds ||
-        (addressing->segment != ISA_GLOBAL && addressing->segment != ISA_FLAT))
+    uint64_t address = instruction->source[0].value;
+    if (number < FIRST_LOAD || number > LAST_LOAD || addressing->into_lds || addressing->indexed ||
+        addressing->base.kind == ISA_STATUS)
         return false;
+    bool is_private = addressing->segment == ISA_SCRATCH || addressing->segment == ISA_BUFFER;
     struct isa_move move = move_for(instruction, NULL);
-    move.rows[1] =
-        addressing->base.kind == ISA_ABSENT ? row_offset(instruction->source[0].value + 1) : 0;
     set_source(&move, 0, addressing->base);
-    set_source(&move, 1, constant(instruction->immediate));
-    return add_access(plan, plan->movers->global, move, write);
+    move.rows[0] = !is_private || addressing->offset ? row_offset(address) : 0;
+    move.rows[1] = addressing->base.kind == ISA_ABSENT ? row_offset(address + 1) : 0;
+    add_access(plan, is_private ? plan->movers->private : plan->movers->global, move,
+               number >= FIRST_STORE && number <= LAST_STORE);
+    return true;
 }
 
-/** The LDS instructions that have moves. One with two addresses is made of two @c single ones. */
+/** The LDS instructions that have moves. Those with two addresses are made of two @c single ones.
+ */
 static const struct lds_form {
-    uint16_t number, single;
+    uint16_t first, last, single;
     bool write;
 } lds_forms[] = {
-    {DS + 0x0d, DS + 0x0d, true},  {DS + 0x0e, DS + 0x0d, true},  {DS + 0x0f, DS + 0x0d, true},
-    {DS + 0x4d, DS + 0x4d, true},  {DS + 0x4e, DS + 0x4d, true},  {DS + 0x4f, DS + 0x4d, true},
-    {DS + 0x36, DS + 0x36, false}, {DS + 0x37, DS + 0x36, false}, {DS + 0x38, DS + 0x36, false},
-    {DS + 0x76, DS + 0x76, false}, {DS + 0x77, DS + 0x76, false}, {DS + 0x78, DS + 0x76, false},
-    {DS + 0xdf, DS + 0xdf, true},  {DS + 0xff, DS + 0xff, false},
+    {DS + 0x0d, DS + 0x0d, .write = true},
+    {DS + 0x0e, DS + 0x0f, .write = true, .single = DS + 0x0d},
+    {DS + 0x1e, DS + 0x1f, .write = true},
+    {DS + 0x36, DS + 0x36, .write = false},
+    {DS + 0x37, DS + 0x38, .write = false, .single = DS + 0x36},
+    {DS + 0x39, DS + 0x3c, .write = false},
+    {DS + 0x4d, DS + 0x4d, .write = true},
+    {DS + 0x4e, DS + 0x4f, .write = true, .single = DS + 0x4d},
+    {DS + 0x54, DS + 0x55, .write = true},
+    {DS + 0x56, DS + 0x5b, .write = false},
+    {DS + 0x76, DS + 0x76, .write = false},
+    {DS + 0x77, DS + 0x78, .write = false, .single = DS + 0x76},
+    {DS + 0xde, DS + 0xdf, .write = true},
+    {DS + 0xfe, DS + 0xff, .write = false},
 };
 
 static void add_lds(struct isa_plan *plan, const struct isa_instruction *single, bool write)
 {
-    struct isa_move move = move_for(single, NULL);
-    set_source(&move, 1, constant(single->immediate));
-    add_access(plan, plan->movers->lds, move, write);
-}
-
-static struct isa_instruction *copy_of(struct isa_plan *plan, const struct isa_instruction *whole)
-{
-    struct isa_instruction *copy = plan->copies++;
-    *copy = *whole;
-    return copy;
+    add_access(plan, plan->movers->lds, move_for(single, NULL), write);
 }
 
 /* A load that replaces the register of the addresses is made second. */
@@ -82,9 +83,9 @@ bool isa_plan_lds(struct isa_plan *plan, const struct isa_instruction *instructi
 {
     for (size_t i = 0; i < sizeof lds_forms / sizeof *lds_forms; i++) {
         const struct lds_form *form = &lds_forms[i];
-        if (form->number != instruction->number)
+        if (instruction->number < form->first || instruction->number > form->last)
             continue;
-        if (form->number == form->single)
+        if (!form->single)
             add_lds(plan, instruction, form->write);
         else
             add_lds_pair(plan, instruction, form);
