@@ -134,6 +134,21 @@ START_TEST(events_reset_age_and_time_out)
 }
 END_TEST
 
+START_TEST(a_waiter_that_forgets_ages_is_answered_without_spinning)
+{
+    enum { WAITS = 20 };
+    struct kfd_event_data entry = {.id = create_event(KFD_EVENT_SIGNAL, true)};
+    events_signal(entry.id);
+    uint64_t start = clock_host_ns();
+    for (int i = 0; i <= WAITS; i++) {
+        entry.last_age = 1;
+        ck_assert_uint_eq(wait_for(&entry, 1, false, UINT32_MAX), KFD_WAIT_COMPLETE);
+        ck_assert_uint_eq(entry.last_age, 2);
+    }
+    ck_assert_uint_ge(clock_host_ns() - start, WAITS * 1000000);
+}
+END_TEST
+
 static void *raise_fault(void *unused)
 {
     events_signal_fault(7, 0x5000, true);
@@ -158,9 +173,13 @@ END_TEST
 Suite *test_suite(void)
 {
     const TTest *tests[] = {
-        intervals_behave_like_an_array_of_tags,    mappings_are_told_apart,
-        both_ways_find_the_same_mappings,          events_reset_age_and_time_out,
-        a_fault_wakes_its_waiter_with_the_address, NULL,
+        intervals_behave_like_an_array_of_tags,
+        mappings_are_told_apart,
+        both_ways_find_the_same_mappings,
+        a_waiter_that_forgets_ages_is_answered_without_spinning,
+        events_reset_age_and_time_out,
+        a_fault_wakes_its_waiter_with_the_address,
+        NULL,
     };
     return suite_of("parts", tests);
 }

@@ -20,6 +20,8 @@ struct event {
     unsigned waiters;
     uint64_t age;       /**< From 1, raised at each signal. */
     uint64_t signal_at; /**< The value of signals_sent at the latest one. */
+    pthread_t told;     /**< The last thread that a wait has told of its age, */
+    uint64_t told_age;  /**< and that age. */
 };
 
 /** The start of the runtime's amd_signal_t. */
@@ -35,6 +37,7 @@ struct hsa_signal {
  * for events. This happens in a program that polls hipStreamQuery. Without a time limit, such a
  * program would run for ever after a fault. */
 enum { FAULT_PATIENCE_MS = 5000 };
+enum { NAP_MS = 1 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
@@ -156,6 +159,8 @@ struct waiter {
     uint32_t count;
     uint32_t needed;
     uint64_t since; /**< The value of signals_sent when it began. */
+    pthread_t thread;
+    bool wants_news; /**< An age that this thread has been told of does not end the wait. */
 };
 
 /* ROCr's event threads, which are those that wait for several events at once. */
@@ -168,7 +173,9 @@ static bool has_fired(const struct waiter *waiter, const struct kfd_event_data *
 {
     const struct event *event = &events[entry->id];
     bool aged = event->type == KFD_EVENT_SIGNAL && entry->last_age && entry->last_age != event->age;
-    return event->signalled || event->signal_at > waiter->since || aged;
+    bool is_known = event->told_age == event->age && pthread_equal(event->told, waiter->thread);
+    return event->signalled || event->signal_at > waiter->since ||
+           (aged && !(waiter->wants_news && is_known));
 }
 
 static uint32_t outcome(const struct waiter *waiter)
@@ -191,7 +198,8 @@ static void collect(const struct waiter *waiter, struct kfd_event_data *entry)
         entry->exception = exception;
         exception_collected = true;
     } else if (event->type == KFD_EVENT_SIGNAL && entry->last_age) {
-        entry->last_age = event->age;
+        entry->last_age = event->told_age = event->age;
+        event->told = waiter->thread;
     }
     if (event->auto_reset)
         event->signalled = false;
@@ -215,6 +223,17 @@ static uint32_t sleep_on(const struct waiter *waiter, uint32_t timeout_ms)
     return outcome(waiter);
 }
 
+/** ROCm 7's event thread forgets the ages that it is told. So each of its waits ends at once, and
+ * it spins for as long as a kernel runs, on a core that the interpreter needs. Such a wait has the
+ *  driver's result here too, but gets it only after a nap, or when something new happens. */
+static uint32_t nap_without_news(struct waiter *waiter)
+{
+    waiter->wants_news = true;
+    sleep_on(waiter, NAP_MS);
+    waiter->wants_news = false;
+    return outcome(waiter);
+}
+
 int events_wait(void *request)
 {
     struct kfd_wait_events *wait = request;
@@ -224,6 +243,7 @@ int events_wait(void *request)
         .count = wait->count,
         .needed = wait->wait_for_all ? wait->count : 1,
         .since = signals_sent,
+        .thread = pthread_self(),
     };
     wait->result = outcome(&waiter);
     if (!own_listener && waiter.count > 1 && listener_count < MOST_LISTENERS)
@@ -232,6 +252,8 @@ int events_wait(void *request)
         *own_listener = &waiter;
     if (wait->result == KFD_WAIT_TIMEOUT && wait->timeout_ms)
         wait->result = sleep_on(&waiter, wait->timeout_ms);
+    else if (wait->result == KFD_WAIT_COMPLETE && wait->timeout_ms)
+        wait->result = nap_without_news(&waiter);
     if (own_listener)
         *own_listener = NULL;
     for (uint32_t i = 0; wait->result == KFD_WAIT_COMPLETE && i < waiter.count; i++)
