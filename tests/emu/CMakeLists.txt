@@ -12,6 +12,7 @@ endfunction()
 
 umx_check_suite(emu-parts SOURCES test_parts.c LIBRARIES umx-emu-driver LABELS library)
 umx_check_suite(emu-machine SOURCES test_machine.c LIBRARIES umx-emu-driver)
+umx_check_suite(emu-storage SOURCES test_storage.c LIBRARIES umx-emu-driver)
 umx_check_suite(emu-wiring SOURCES test_wiring.c LIBRARIES umx-emu-driver m LABELS library)
 umx_check_suite(emu-sharing SOURCES test_sharing.c LIBRARIES umx-emu-driver m LABELS library)
 umx_check_suite(emu-cost SOURCES test_cost.c LIBRARIES umx-emu-driver m LABELS library)

@@ -1,5 +1,6 @@
 #include "emu/device/device.h"
 
+#include "emu/host/libc.h"
 #include "emu/host/limits.h"
 
 #include <fcntl.h>
@@ -92,9 +93,31 @@ void *device_map(enum device_file file, uint64_t offset, uint64_t bytes)
     return device_map_file(device_descriptor(file), offset, bytes);
 }
 
+static void *map_shared(void *address, int descriptor, uint64_t offset, uint64_t bytes)
+{
+    return mmap(address, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | (address ? MAP_FIXED : 0),
+                descriptor, (off_t)offset);
+}
+
+static void *map_aligned(int descriptor, uint64_t offset, uint64_t bytes)
+{
+    uint64_t room = bytes + DEVICE_HUGE_BYTES;
+    char *area = mmap(NULL, room, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (area == MAP_FAILED)
+        return MAP_FAILED;
+    uint64_t skipped = (0 - (uint64_t)area) % DEVICE_HUGE_BYTES;
+    void *memory = map_shared(area + skipped, descriptor, offset, bytes);
+    uint64_t used = memory == MAP_FAILED ? skipped : skipped + bytes;
+    if (skipped)
+        libc_unmap(area, skipped);
+    libc_unmap(area + used, room - used);
+    return memory;
+}
+
 void *device_map_file(int descriptor, uint64_t offset, uint64_t bytes)
 {
-    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, (off_t)offset);
+    void *memory = bytes < DEVICE_HUGE_BYTES ? map_shared(NULL, descriptor, offset, bytes)
+                                             : map_aligned(descriptor, offset, bytes);
     if (memory == MAP_FAILED)
         return NULL;
     madvise(memory, bytes, MADV_DONTFORK);

@@ -11,6 +11,9 @@
 #define DEVICE_RENDER_NAME VMA_DEVICE_PREFIX "render"
 #define DEVICE_RENDER_BYTES (INT64_C(1) << 60)
 
+/** The host's huge pages. */
+#define DEVICE_HUGE_BYTES (UINT64_C(2) << 20)
+
 enum device_file {
     DEVICE_KFD,
     DEVICE_FIRST_RENDER,
@@ -38,7 +41,8 @@ bool device_is(enum device_file file, int descriptor);
 /** The emulator's own descriptor of @p file, or -1 if the runtime has not opened that. */
 int device_descriptor(enum device_file file);
 
-/** Each maps part of an open file for the emulator's own use; NULL on failure. */
+/** Each maps part of an open file for the emulator's own use; NULL on failure. A part that can hold
+ * a huge page is mapped at the start of one. */
 void *device_map(enum device_file file, uint64_t offset, uint64_t bytes);
 void *device_map_file(int descriptor, uint64_t offset, uint64_t bytes);
 

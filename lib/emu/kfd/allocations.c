@@ -58,8 +58,7 @@ static int claim_addresses(struct interval at)
 
 struct storage *allocations_storage(const struct buffer *buffer)
 {
-    bool is_stored = buffer->flags & KFD_BUFFER_STORED && !(buffer->flags & KFD_BUFFER_USERPTR);
-    return is_stored ? storage_at(buffer->offset) : NULL;
+    return buffer_is_stored(buffer) ? storage_at(buffer->offset) : NULL;
 }
 
 int allocations_make(void *request)

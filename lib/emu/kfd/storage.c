@@ -3,6 +3,7 @@
 #include "emu/device/device.h"
 #include "emu/host/libc.h"
 #include "emu/host/report.h"
+#include "emu/memory/huge.h"
 #include "emu/memory/lock.h"
 #include "emu/memory/paging.h"
 
@@ -16,10 +17,12 @@ static bool is_imported(const struct storage *storage)
     return storage->at.start >= STORAGE_IMPORTS;
 }
 
-static struct interval take_offsets(uint64_t base, uint64_t bytes)
+/** Storage that can hold a huge page starts on one. */
+static struct interval free_offsets(uint64_t bytes)
 {
-    offsets_used += SHARE_RECORD_BYTES + bytes;
-    return (struct interval){base + offsets_used - bytes, base + offsets_used};
+    uint64_t alignment = bytes < DEVICE_HUGE_BYTES ? KFD_PAGE_BYTES : DEVICE_HUGE_BYTES;
+    uint64_t start = interval_block(offsets_used + SHARE_RECORD_BYTES - 1, alignment).end;
+    return (struct interval){start, start + bytes};
 }
 
 int storage_make(struct gpu *gpu, uint64_t bytes, uint32_t flags, struct storage **storage)
@@ -27,13 +30,14 @@ int storage_make(struct gpu *gpu, uint64_t bytes, uint32_t flags, struct storage
     if (flags & KFD_BUFFER_VRAM && !paging_reserve(gpu, bytes))
         return ENOMEM;
     int file = device_descriptor(device_render_file(gpu));
-    unsigned char *host = device_map_file(file, offsets_used + SHARE_RECORD_BYTES, bytes);
+    struct interval at = free_offsets(bytes);
+    unsigned char *host = device_map_file(file, at.start, bytes);
     if (!host)
         return ENOMEM;
+    offsets_used = at.end;
     if (flags & KFD_BUFFER_VRAM)
         gpu->use.buffer_bytes += bytes;
-    struct storage made = {
-        .at = take_offsets(0, bytes), .host = host, .flags = flags, .gpu = gpu, .references = 1};
+    struct storage made = {.at = at, .host = host, .flags = flags, .gpu = gpu, .references = 1};
     *storage = intervals_insert(&storages, &made);
     return 0;
 }
@@ -64,7 +68,9 @@ static int add_import(int descriptor, const struct share_record *record, struct 
         shares_release(record->share);
         return ENOMEM;
     }
-    imported.at = take_offsets(STORAGE_IMPORTS, record->bytes);
+    struct interval at = free_offsets(record->bytes);
+    offsets_used = at.end;
+    imported.at = (struct interval){STORAGE_IMPORTS + at.start, STORAGE_IMPORTS + at.end};
     *storage = intervals_insert(&storages, &imported);
     return 0;
 }
@@ -162,6 +168,6 @@ int storage_redirect(int *descriptor, uint64_t *offset, uint64_t bytes)
 void storage_after_fork(void)
 {
     storages = (struct intervals){.record_bytes = sizeof(struct storage)};
-    offsets_used = 0;
+    huge_after_fork();
     shares_after_fork();
 }

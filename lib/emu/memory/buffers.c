@@ -24,6 +24,11 @@ static void retire(struct intervals *set, const struct buffer *buffer)
     intervals_erase(set, buffer->at);
 }
 
+bool buffer_is_stored(const struct buffer *buffer)
+{
+    return buffer->flags & KFD_BUFFER_STORED && !(buffer->flags & KFD_BUFFER_USERPTR);
+}
+
 void buffers_add(const struct buffer *buffer)
 {
     intervals_insert(&buffers.live, buffer);
@@ -116,6 +121,7 @@ bool buffers_mapping(const struct buffer *buffer, const struct gpu *gpu, struct 
     *mapping = (struct mapping){
         .at = buffer->at,
         .host = buffer->host,
+        .offset = buffer_is_stored(buffer) ? buffer->offset : 0,
         .place = buffer->flags & KFD_BUFFER_VRAM && buffer->gpu == gpu ? ISA_DEVICE : ISA_HOST,
         .holder = buffer->flags & KFD_BUFFER_VRAM ? buffer->gpu : NULL,
         .writable = buffer->flags & KFD_BUFFER_WRITABLE,

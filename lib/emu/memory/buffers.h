@@ -14,6 +14,9 @@ struct buffer {
     gpu_set mapped;
 };
 
+/** Pinned pages, doorbells and registers have no storage (kfd/storage.h). */
+bool buffer_is_stored(const struct buffer *buffer);
+
 void buffers_add(const struct buffer *buffer);
 
 /** Removes a buffer that buffers_by_handle() has returned. */

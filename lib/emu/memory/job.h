@@ -11,6 +11,7 @@
 struct mapping {
     struct interval at;
     unsigned char *host;      /**< Where @c at starts in this process. */
+    uint64_t offset;          /**< Of @c at in a render file, if it is storage. Otherwise 0. */
     enum isa_place place;     /**< ISA_DEVICE only for that GPU's own memory. */
     const struct gpu *holder; /**< Whose memory it is, or NULL for the host's. */
     const struct gpu *home;   /**< For the host's memory: the APU that it is part of, or NULL. */

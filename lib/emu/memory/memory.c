@@ -7,6 +7,7 @@
 #include "emu/memory/buffers.h"
 #include "emu/memory/checks.h"
 #include "emu/memory/fault.h"
+#include "emu/memory/huge.h"
 #include "emu/memory/lock.h"
 #include "emu/memory/paging.h"
 #include "emu/memory/scan.h"
@@ -122,16 +123,16 @@ static struct isa_page page_of(const struct gpu *gpu, const struct mapping *mapp
     };
 }
 
-/** Says how many pages around @p address are like its own. The last page of a mapping is unlike the
- *  others, since it has no next one. */
-static void count_alike(struct interval at, uint64_t address, struct isa_page *page)
+/** Says how many pages around @p address are like its own: those of @p alike, but for the last one
+ *  of their @p mapping, which has no next page. */
+static void count_alike(struct interval mapping, struct interval alike, uint64_t address,
+                        struct isa_page *page)
 {
-    uint64_t before = (address - at.start) / ISA_PAGE_BYTES;
-    uint64_t after = (at.end - 1 - address) / ISA_PAGE_BYTES;
-    if (!after)
+    uint64_t end = MIN(alike.end, mapping.end - ISA_PAGE_BYTES);
+    if (address >= end)
         return;
-    page->alike_before = (uint16_t)MIN(before, UINT16_MAX);
-    page->alike_after = (uint16_t)MIN(after - 1, UINT16_MAX);
+    page->alike_before = (uint16_t)MIN((address - alike.start) / ISA_PAGE_BYTES, UINT16_MAX);
+    page->alike_after = (uint16_t)MIN((end - 1 - address) / ISA_PAGE_BYTES, UINT16_MAX);
 }
 
 static bool translate(void *context, uint64_t address, bool write, struct isa_page *page)
@@ -148,8 +149,9 @@ static bool translate(void *context, uint64_t address, bool write, struct isa_pa
             return false;
     }
     *page = page_of(job->gpu, &mapping, address);
+    struct interval alike = huge_note_use(&mapping, address);
     if (!job->witness && !job->checked) /* Those two follow each page. */
-        count_alike(mapping.at, address, page);
+        count_alike(mapping.at, alike, address, page);
     if (job->witness)
         witness_access(job, address, write, &mapping, page);
     if (job->checked)

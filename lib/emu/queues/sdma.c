@@ -13,6 +13,7 @@
 #include "emu/queues/turns.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 /* An opcode in the low byte and a sub-opcode in the next. */
 enum {
@@ -26,6 +27,9 @@ enum {
     FILL = 0x00b,
     TIMESTAMP = 0x20d,
 };
+
+/** A translation is trusted for so many bytes, after which a change of the mapping is noticed. */
+enum { LONGEST_STEP = 256 << 10 };
 
 /** The packets that carry out one of the runtime's copies. */
 struct batch {
@@ -52,7 +56,7 @@ static uint64_t pair(const uint32_t *words)
     return words[0] | (uint64_t)words[1] << 32;
 }
 
-/** Finds the bytes at @p address, and lowers @p bytes to those that are left in their page. */
+/** Finds the bytes at @p address, and lowers @p bytes to those that lie together with them. */
 static unsigned char *reach(struct batch *batch, uint64_t address, bool write, uint64_t *bytes,
                             unsigned *source)
 {
@@ -63,8 +67,8 @@ static unsigned char *reach(struct batch *batch, uint64_t address, bool write, u
         return NULL;
     }
     uint64_t offset = address % ISA_PAGE_BYTES;
-    if (*bytes > ISA_PAGE_BYTES - offset)
-        *bytes = ISA_PAGE_BYTES - offset;
+    *bytes = MIN(*bytes, (page.alike_after + UINT64_C(1)) * ISA_PAGE_BYTES - offset);
+    *bytes = MIN(*bytes, LONGEST_STEP);
     *source = page.source;
     return page.host + offset;
 }
@@ -122,6 +126,18 @@ static bool copy_rectangle(struct batch *batch, const uint32_t *packet)
     return true;
 }
 
+/** Starts with byte number @p first of @p word. */
+static void repeat_word(unsigned char *target, size_t bytes, uint32_t word, size_t first)
+{
+    size_t done = MIN(bytes, sizeof word);
+    for (size_t i = 0; i < done; i++)
+        target[i] = (unsigned char)(word >> (first + i) % sizeof word * 8);
+    for (size_t step; done < bytes; done += step) {
+        step = MIN(done, bytes - done);
+        memcpy(target + done, target, step);
+    }
+}
+
 static bool fill(struct batch *batch, const uint32_t *packet)
 {
     const size_t word = sizeof *packet;
@@ -133,8 +149,7 @@ static bool fill(struct batch *batch, const uint32_t *packet)
         unsigned char *target = reach(batch, pair(&packet[1]) + done, true, &step, &goal);
         if (!target)
             return false;
-        for (uint64_t i = 0; i < step; i++)
-            target[i] = (unsigned char)(packet[3] >> (done + i) % word * 8);
+        repeat_word(target, step, packet[3], done % word);
         count(&batch->counts, SOURCE_FIRST_GPU + batch->job->gpu->index, goal, step);
     }
     return true;
