@@ -6,6 +6,7 @@ project(umx VERSION 0.1.0 LANGUAGES C
 option(UMX_BUILD_TOOLS "Build the command, emulator, tracer and probes" ${PROJECT_IS_TOP_LEVEL})
 option(UMX_BUILD_TESTS "Build the tests, if Check and Python are found" ${PROJECT_IS_TOP_LEVEL})
 option(UMX_INSTALL "Add umx to what `cmake --install` installs" ${PROJECT_IS_TOP_LEVEL})
+option(UMX_WITH_TRANSLATOR "Let the emulator translate kernels, if Zydis 4 is found" ON)
 option(UMX_WERROR "Treat compiler warnings as errors" OFF)
 set(UMX_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 
@@ -49,6 +50,7 @@ include(cmake/UmxVariants.cmake)
 
 if(UMX_BUILD_TOOLS)
   umx_find_builds()
+  include(cmake/UmxTranslator.cmake)
 endif()
 add_subdirectory(lib)
 include(cmake/UmxFortranSource.cmake)

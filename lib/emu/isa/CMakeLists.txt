@@ -13,6 +13,8 @@ add_library(umx-emu-isa STATIC
             core/execute.c ${core_sources})
 target_compile_options(umx-emu-isa PRIVATE ${core_options})
 target_link_libraries(umx-emu-isa PUBLIC Threads::Threads m)
+set(translator ISA_HAS_TRANSLATOR=$<BOOL:${UMX_HAVE_TRANSLATOR}>)
+target_compile_definitions(umx-emu-isa PUBLIC ${translator})
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   # quick/ runs blocks of instructions. Its work on rows is built for each width of vectors.
@@ -30,4 +32,16 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     target_sources(umx-emu-isa PRIVATE $<TARGET_OBJECTS:${build}>)
   endforeach()
   target_compile_definitions(umx-emu-isa PRIVATE ISA_HAVE_AVX2)
+
+  # translate/ turns the blocks that run most into AVX-512 code.
+  if(UMX_HAVE_TRANSLATOR)
+    target_sources(umx-emu-isa-avx2 PRIVATE
+                   translate/block.c translate/calls.c translate/code.c translate/float_recipes.c
+                   translate/graph.c translate/integer_recipes.c translate/loop.c
+                   translate/registers.c translate/run.c translate/scalar.c translate/store.c
+                   translate/vector.c)
+    target_include_directories(umx-emu-isa-avx2 SYSTEM PRIVATE ${UMX_ZYDIS_INCLUDE})
+    target_link_libraries(umx-emu-isa PUBLIC ${UMX_ZYDIS_LIBRARY})
+  endif()
+  target_compile_definitions(umx-emu-isa-avx2 PRIVATE ${translator})
 endif()

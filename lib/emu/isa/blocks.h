@@ -12,6 +12,7 @@
 enum { ISA_BLOCK_SLOTS = 1 << 13, ISA_MOVES = 1 << 16, ISA_ARGUMENTS_KEPT = 256 };
 
 struct isa_move;
+struct isa_store;
 
 /** @return The move that left the block. It has set the wave's pc, and its state unless that is
  *  ISA_NEXT. */
@@ -39,6 +40,7 @@ struct isa_block {
     uint64_t pc;
     uint64_t stamp; /**< Valid while it equals the core's. */
     uint32_t mode;  /**< The wave's MODE register, for which the moves were chosen. */
+    uint32_t runs;  /**< In all dispatches, since it was last translated. */
     const struct isa_move *moves;
 };
 
@@ -53,7 +55,10 @@ struct isa_argument {
 
 struct isa_blocks {
     uint64_t stamp; /**< The core's, when the moves in use were made. */
+    int64_t budget; /**< The instructions that are left of the wave's turn. */
     unsigned moves_used, instructions_used;
+    uint32_t translate_after; /**< The runs of a block at which it is translated; 0 for never. */
+    struct isa_store *store;  /**< Of translations. NULL until the first is made. */
     struct isa_argument arguments[ISA_ARGUMENTS_KEPT];
     struct isa_block slots[ISA_BLOCK_SLOTS]; /**< Placed by their addresses. */
     struct isa_move moves[ISA_MOVES];

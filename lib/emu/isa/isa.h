@@ -21,6 +21,7 @@ enum { ISA_SECTOR_BYTES = 64, ISA_STRETCH_SECTORS = (16 << 10) / ISA_SECTOR_BYTE
 /** Variables that the interpreter reads, once. */
 #define ISA_THREADS_VARIABLE "UMX_EMU_THREADS" /* by default, every core the process may use */
 #define ISA_SIMD_VARIABLE "UMX_EMU_SIMD"       /* the most to use: "avx2" or "baseline" */
+#define ISA_TRANSLATE_VARIABLE "UMX_EMU_TRANSLATE_AFTER" /* runs of a block; 0 for never */
 
 /** Where a page is, seen from the GPU. */
 enum isa_place { ISA_DEVICE, ISA_HOST, ISA_PLACES };

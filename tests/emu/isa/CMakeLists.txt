@@ -14,7 +14,9 @@ umx_check_suite(isa-pages SOURCES test_pages.c LIBRARIES isa-machine LABELS libr
 umx_check_suite(isa-targets SOURCES test_targets.c LIBRARIES isa-machine LABELS library)
 umx_check_suite(isa-matrix-cores SOURCES test_matrix.c LIBRARIES isa-machine LABELS library)
 umx_check_suite(isa-bad-code SOURCES test_bad_code.c LIBRARIES isa-machine LABELS library)
-umx_check_suite(isa-engines SOURCES test_engines.c LIBRARIES isa-machine LABELS library)
+umx_check_suite(isa-engines SOURCES test_engines.c trial.c LIBRARIES isa-machine LABELS library)
+umx_check_suite(isa-translator SOURCES test_translator.c trial.c LIBRARIES isa-machine
+                LABELS library)
 umx_check_suite(isa-functions SOURCES test_functions.c LIBRARIES isa-machine LABELS library)
 
 add_executable(isa-print-decoded print_decoded.c)

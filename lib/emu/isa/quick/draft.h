@@ -73,6 +73,18 @@ static inline struct isa_instruction *copy_of(struct isa_plan *plan,
     return copy;
 }
 
+/** No move takes SCC, VCCZ or EXECZ as a source. */
+static inline bool isa_reads_status(const struct isa_instruction *instruction)
+{
+    const struct isa_operand *sources = instruction->source;
+    return sources[0].kind == ISA_STATUS || sources[1].kind == ISA_STATUS ||
+           sources[2].kind == ISA_STATUS;
+}
+
+/** If @p whole is a packed instruction, gives the two operations that make its result. */
+bool isa_split_packed(const struct isa_plan *plan, const struct isa_instruction *whole,
+                      struct isa_instruction halves[2]);
+
 /** Each adds the moves for an instruction of its sort, or adds nothing and returns false. */
 bool isa_plan_arithmetic(struct isa_plan *plan, const struct isa_instruction *instruction);
 bool isa_plan_cross_lane(struct isa_plan *plan, const struct isa_instruction *instruction);

@@ -1,7 +1,9 @@
-/* The loop that runs a wave block by block, and makes each block when it is first reached. */
+/* The loop that runs a wave block by block, makes each block when it is first reached, and has it
+ * translated once it has run often. */
 #include "emu/isa/core/fetch.h"
 #include "emu/isa/quick/move.h"
 #include "emu/isa/quick/plan.h"
+#include "emu/isa/translate/translate.h"
 
 /* Without optimisation, each move of a block keeps a stack frame of up to 26 KB. */
 #ifdef __OPTIMIZE__
@@ -9,6 +11,9 @@ enum { LONGEST_BLOCK = 96 };
 #else
 enum { LONGEST_BLOCK = 8 };
 #endif
+
+/** A block's count of runs, once the translator has had it. */
+enum { TRANSLATED = INT32_MAX };
 
 /* When there may be too little room for one more block, all are forgotten. */
 static void make_room(struct isa_core *core)
@@ -22,9 +27,8 @@ static void make_room(struct isa_core *core)
     blocks->stamp = core->stamp;
 }
 
-/** @return false if the wave's next instruction cannot be run. */
-__attribute__((noinline)) static bool make_block(struct isa_wave *wave, struct isa_block *block,
-                                                 const struct isa_row_movers *movers)
+/** @return NULL if the wave's next instruction cannot be run. */
+static const struct isa_move *make_moves(struct isa_wave *wave, const struct isa_row_movers *movers)
 {
     struct isa_core *core = wave->core;
     struct isa_blocks *blocks = &core->blocks;
@@ -37,48 +41,87 @@ __attribute__((noinline)) static bool make_block(struct isa_wave *wave, struct i
                             .mode = wave->mode};
     const struct isa_instruction *last, *next = isa_plan_fetch(&plan, wave->pc, &core->result);
     if (!next)
-        return false;
+        return NULL;
     do {
         last = next;
         bool goes_on = isa_plan_instruction(&plan, last) && plan.instructions < LONGEST_BLOCK;
         next = goes_on ? isa_plan_fetch_after(&plan, last) : NULL;
     } while (next);
     isa_plan_end(&plan, last);
-    *block = (struct isa_block){wave->pc, core->stamp, wave->mode, plan.first};
     blocks->moves_used = (unsigned)(plan.next - blocks->moves);
     blocks->instructions_used = (unsigned)(plan.copies - core->decoded);
-    return true;
+    return plan.first;
+}
+
+/** Makes @p block the one at the wave's pc. @return false if that cannot be run. */
+__attribute__((noinline)) static bool make_block(struct isa_wave *wave, struct isa_block *block,
+                                                 const struct isa_row_movers *movers,
+                                                 bool translates)
+{
+    const struct isa_move *moves = translates ? isa_find_translation(wave) : NULL;
+    uint32_t runs = moves ? TRANSLATED : block->pc == wave->pc ? block->runs % TRANSLATED : 0;
+    if (!moves)
+        moves = make_moves(wave, movers);
+    if (moves)
+        *block = (struct isa_block){wave->pc, wave->core->stamp, wave->mode, runs, moves};
+    return moves;
+}
+
+/** A block that cannot be translated keeps its moves, and is not tried again in this dispatch. */
+__attribute__((noinline)) static void
+translate_block(struct isa_wave *wave, struct isa_block *block, const struct isa_row_movers *movers)
+{
+    const struct isa_move *translation = isa_translate(wave, movers);
+    block->runs = TRANSLATED;
+    if (translation) {
+        block->moves = translation;
+        block->stamp = wave->core->stamp;
+    }
+}
+
+ALWAYS_INLINE const struct isa_move *
+moves_at_pc(struct isa_wave *wave, const struct isa_row_movers *movers, bool translates)
+{
+    struct isa_core *core = wave->core;
+    struct isa_block *block = &core->blocks.slots[wave->pc / 4 % ISA_BLOCK_SLOTS];
+    bool is_known =
+        block->pc == wave->pc && block->stamp == core->stamp && block->mode == wave->mode;
+    if (__builtin_expect(!is_known, 0) && !make_block(wave, block, movers, translates))
+        return NULL;
+    if (translates && block->runs != TRANSLATED && ++block->runs >= core->blocks.translate_after)
+        translate_block(wave, block, movers);
+    return block->moves;
 }
 
 ALWAYS_INLINE enum isa_step execute(struct isa_wave *wave, unsigned budget,
-                                    const struct isa_row_movers *movers)
+                                    const struct isa_row_movers *movers, bool translates)
 {
     struct isa_core *core = wave->core;
     struct isa_counts *counts = &core->result.counts;
-    uint64_t began = wave->cycles, count = 0;
+    uint64_t began = wave->cycles;
+    core->blocks.budget = budget;
     wave->poll_pc = 0;
     wave->state = ISA_NEXT;
     isa_follow_epoch(core);
     for (;;) {
-        struct isa_block *block = &core->blocks.slots[wave->pc / 4 % ISA_BLOCK_SLOTS];
-        bool is_known =
-            block->pc == wave->pc && block->stamp == core->stamp && block->mode == wave->mode;
-        if (__builtin_expect(!is_known, 0) && !make_block(wave, block, movers)) {
+        const struct isa_move *moves = moves_at_pc(wave, movers, translates);
+        if (!moves) {
             core->result.pc = wave->pc;
             wave->state = ISA_STOPPED;
             break;
         }
-        const struct isa_move *last = block->moves->run(wave, block->moves);
-        count += last->instructions;
+        const struct isa_move *last = moves->run(wave, moves);
+        core->blocks.budget -= last->instructions;
         counts->vector_cycles += last->vector_cycles;
         counts->lane_instructions += (uint64_t)count_lanes(isa_exec(wave)) * last->instructions;
         advance_clock(wave, last);
-        if (wave->state != ISA_NEXT || (count >= budget && wave->pc != address_after(last))) {
+        if (wave->state != ISA_NEXT ||
+            (core->blocks.budget <= 0 && wave->pc != address_after(last))) {
             core->result.pc = last->instruction->pc;
             break;
         }
     }
-    counts->instructions += count;
+    counts->instructions += (uint64_t)(budget - core->blocks.budget);
     counts->cycles += wave->cycles - began;
     return wave->state;
 }
@@ -88,7 +131,7 @@ enum isa_step isa_execute_avx2(struct isa_wave *wave, unsigned budget)
     static const struct isa_row_movers movers = {
         &isa_arithmetic_movers_avx2, &isa_global_movers_avx2, &isa_lds_movers_avx2,
         &isa_private_movers_avx2, &isa_cross_lane_movers_avx2};
-    return execute(wave, budget, &movers);
+    return execute(wave, budget, &movers, false);
 }
 
 enum isa_step isa_execute_avx512(struct isa_wave *wave, unsigned budget)
@@ -96,5 +139,5 @@ enum isa_step isa_execute_avx512(struct isa_wave *wave, unsigned budget)
     static const struct isa_row_movers movers = {
         &isa_arithmetic_movers_avx512, &isa_global_movers_avx512, &isa_lds_movers_avx512,
         &isa_private_movers_avx512, &isa_cross_lane_movers_avx512};
-    return execute(wave, budget, &movers);
+    return execute(wave, budget, &movers, ISA_HAS_TRANSLATOR && wave->core->blocks.translate_after);
 }

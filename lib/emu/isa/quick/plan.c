@@ -2,9 +2,6 @@
 
 #include "emu/isa/core/fetch.h"
 
-enum { S_NOP = SOPP + 0x00, S_ENDPGM = SOPP + 0x01, S_BRANCH = SOPP + 0x02 };
-enum { S_BARRIER = SOPP + 0x0a, S_WAITCNT = SOPP + 0x0c };
-
 const struct isa_instruction *isa_plan_fetch(struct isa_plan *plan, uint64_t pc,
                                              struct isa_result *failure)
 {
@@ -47,9 +44,8 @@ static bool plan_scalar_load(struct isa_plan *plan, const struct isa_instruction
 static bool plan_quickly(struct isa_plan *plan, const struct isa_instruction *instruction)
 {
     unsigned number = instruction->number;
-    for (unsigned index = 0; index < 3; index++)
-        if (instruction->source[index].kind == ISA_STATUS)
-            return false;
+    if (isa_reads_status(instruction))
+        return false;
     if (isa_plan_cross_lane(plan, instruction))
         return true;
     if (number < SOP2)
@@ -71,8 +67,7 @@ static void plan_wait(struct isa_plan *plan, const struct isa_instruction *instr
 bool isa_plan_instruction(struct isa_plan *plan, const struct isa_instruction *instruction)
 {
     unsigned number = instruction->number;
-    plan->instructions++;
-    plan->vector_cycles += instruction->vector_cycles;
+    isa_plan_count(plan, instruction);
     if (number == S_WAITCNT)
         plan_wait(plan, instruction);
     if (number == S_WAITCNT || number == S_NOP)

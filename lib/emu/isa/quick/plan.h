@@ -4,6 +4,9 @@
 
 #include "emu/isa/quick/draft.h"
 
+enum { S_NOP = SOPP + 0x00, S_ENDPGM = SOPP + 0x01, S_BRANCH = SOPP + 0x02 };
+enum { S_BARRIER = SOPP + 0x0a, S_WAITCNT = SOPP + 0x0c };
+
 /** The most that one instruction adds: moves, and instructions with the copies that it makes. */
 enum { ISA_MOST_MOVES = 15, ISA_MOST_COPIES = 3 };
 
@@ -16,6 +19,13 @@ const struct isa_instruction *isa_plan_fetch(struct isa_plan *plan, uint64_t pc,
  *  rather than touch another page, and leaves a failure for the block that would start there. */
 const struct isa_instruction *isa_plan_fetch_after(struct isa_plan *plan,
                                                    const struct isa_instruction *last);
+
+/** Counts the block's next @p instruction. isa_plan_instruction() does that itself. */
+static inline void isa_plan_count(struct isa_plan *plan, const struct isa_instruction *instruction)
+{
+    plan->instructions++;
+    plan->vector_cycles += instruction->vector_cycles;
+}
 
 /** Adds the moves of the block's next @p instruction, which must last as long as they do.
  *  @return Whether the block may go on after it. */

@@ -89,7 +89,7 @@ static bool reads_row(const struct isa_instruction *half, unsigned vgpr)
     return reads;
 }
 
-/** The operation on 32 bits that gives one @p half of a packed instruction's result. */
+/** The operation that gives one @p half of a packed instruction's result. */
 static struct isa_instruction half_of(const struct isa_plan *plan,
                                       const struct isa_instruction *whole, unsigned half)
 {
@@ -109,10 +109,20 @@ static struct isa_instruction half_of(const struct isa_plan *plan,
     return operation;
 }
 
-/* The half that the other still has to read is written second. */
-static bool plan_halves(struct isa_plan *plan, const struct isa_instruction *whole)
+bool isa_split_packed(const struct isa_plan *plan, const struct isa_instruction *whole,
+                      struct isa_instruction halves[2])
 {
-    struct isa_instruction halves[] = {half_of(plan, whole, 0), half_of(plan, whole, 1)};
+    if (!(whole->opcode->traits & PACKED) && whole->number != V_PK_MOV_B32)
+        return false;
+    for (unsigned half = 0; half < 2; half++)
+        halves[half] = half_of(plan, whole, half);
+    return true;
+}
+
+/* The half that the other still has to read is written second. */
+static bool plan_halves(struct isa_plan *plan, const struct isa_instruction *whole,
+                        const struct isa_instruction halves[2])
+{
     unsigned first = reads_row(&halves[1], halves[0].destination);
     struct isa_operation_movers movers = movers_for(plan, &halves[0]);
     if (!movers.on_rows || reads_row(&halves[!first], halves[first].destination))
@@ -139,8 +149,9 @@ static void join_halves_of_sum(struct isa_plan *plan, struct isa_operation_mover
 
 bool isa_plan_arithmetic(struct isa_plan *plan, const struct isa_instruction *instruction)
 {
-    if (instruction->opcode->traits & PACKED || instruction->number == V_PK_MOV_B32)
-        return plan_halves(plan, instruction);
+    struct isa_instruction halves[2];
+    if (isa_split_packed(plan, instruction, halves))
+        return plan_halves(plan, instruction, halves);
     struct isa_operation_movers movers = movers_for(plan, instruction);
     if (!movers.on_rows)
         return false;

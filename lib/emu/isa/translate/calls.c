@@ -1,0 +1,111 @@
+/* The code that calls moves, and the code that leaves a block. */
+#include "emu/isa/translate/translator.h"
+
+#define CORE(member) FIELD(ZYDIS_REGISTER_RCX, isa_core, member)
+
+/** Ends a row of moves that has not left the block. */
+static const struct isa_move *come_back(struct isa_wave *wave, const struct isa_move *move)
+{
+    (void)wave, (void)move;
+    return NULL;
+}
+
+static ZydisEncoderOperand in_store(const struct isa_translator *translator, const void *member)
+{
+    return in_memory(STORE, isa_offset_in(translator->store, member), 8);
+}
+
+void isa_call_moves(struct isa_translator *translator)
+{
+    struct isa_plan *plan = &translator->plan;
+    struct isa_code *code = translator->code;
+    if (plan->first == plan->next)
+        return;
+    add(plan, (struct isa_move){.run = come_back});
+    EMIT(code, X86(MOV), REG(RDI), in_register(WAVE));
+    EMIT(code, X86(LEA), REG(RSI), in_store(translator, plan->first));
+    EMIT(code, X86(CALL), FIELD(ZYDIS_REGISTER_RSI, isa_move, run));
+    EMIT(code, X86(TEST), REG(RAX), REG(RAX));
+    isa_emit_jump(code, X86(JNZ), translator->way_out);
+    plan->first = plan->next;
+}
+
+/** Counts the block as the loop in quick/execute.c would. rcx points to the core. */
+static void count_block(struct isa_translator *translator)
+{
+    struct isa_code *code = translator->code;
+    int64_t instructions = translator->plan.instructions;
+    EMIT(code, X86(SUB), CORE(blocks.budget), immediate(instructions));
+    EMIT(code, X86(POPCNT), REG(RAX), in_sgpr(ISA_EXEC, 8));
+    EMIT(code, X86(IMUL), REG(RAX), REG(RAX), immediate(instructions));
+    EMIT(code, X86(ADD), CORE(result.counts.lane_instructions), REG(RAX));
+    if (translator->plan.vector_cycles)
+        EMIT(code, X86(ADD), CORE(result.counts.vector_cycles),
+             immediate(translator->plan.vector_cycles));
+    EMIT(code, X86(ADD), FIELD(WAVE, isa_wave, cycles),
+         immediate(instructions * ISA_CYCLES_PER_INSTRUCTION));
+}
+
+/** Goes on to the translation at @p pc, unless it may not run or a jump ends the wave's turn. */
+static void write_chain(struct isa_translator *translator, uint64_t pc, bool jumps)
+{
+    struct isa_code *code = translator->code;
+    const struct isa_translation *next = isa_store_slot(translator->store, translator->wave, pc);
+    unsigned char *if_spent = NULL;
+    EMIT(code, X86(MOV), REG(RCX), FIELD(WAVE, isa_wave, core));
+    EMIT(code, X86(MOV), REG(RAX), CORE(stamp));
+    EMIT(code, X86(CMP), in_store(translator, &next->stamp), REG(RAX));
+    unsigned char *if_stale = isa_emit_jump(code, X86(JNZ), NULL);
+    if (jumps) {
+        EMIT(code, X86(CMP), CORE(blocks.budget), immediate(translator->plan.instructions));
+        if_spent = isa_emit_jump(code, X86(JLE), NULL);
+    }
+    count_block(translator);
+    EMIT(code, X86(JMP), in_store(translator, &next->chain));
+    isa_land_jump(code, if_stale);
+    if (if_spent)
+        isa_land_jump(code, if_spent);
+}
+
+void isa_write_exit(struct isa_translator *translator, const struct isa_instruction *last,
+                    uint64_t pc, bool may_chain)
+{
+    struct isa_plan *plan = &translator->plan;
+    struct isa_code *code = translator->code;
+    isa_end_run(translator);
+    isa_call_moves(translator);
+    if (may_chain)
+        write_chain(translator, pc, pc != last->pc + last->bytes);
+    isa_plan_end(plan, last); /* This move is never run. It tells the loop what to count. */
+    EMIT(code, X86(MOV), REG(RAX), immediate((int64_t)pc));
+    EMIT(code, X86(MOV), FIELD(WAVE, isa_wave, pc), REG(RAX));
+    EMIT(code, X86(LEA), REG(RAX), in_store(translator, plan->first));
+    isa_emit_jump(code, X86(JMP), translator->way_out);
+    plan->first = plan->next;
+}
+
+bool isa_translate_branch(struct isa_translator *translator,
+                          const struct isa_instruction *instruction)
+{
+    /* Each condition has two opcodes: one branches if it is 0, and the next if it is not. */
+    enum { FIRST_CONDITIONAL = SOPP + 0x04 };
+    const ZydisEncoderOperand conditions[] = {FIELD(WAVE, isa_wave, scc), in_sgpr(ISA_VCC, 8),
+                                              in_sgpr(ISA_EXEC, 8)};
+    unsigned index = (unsigned)instruction->number - FIRST_CONDITIONAL;
+    bool is_conditional = index / 2 < sizeof conditions / sizeof *conditions;
+    if (!is_conditional && instruction->number != S_BRANCH)
+        return false;
+    uint64_t target = instruction->pc + instruction->bytes + (uint64_t)instruction->immediate * 4;
+    unsigned char *if_not_taken = NULL;
+    isa_end_run(translator);
+    isa_call_moves(translator);
+    isa_plan_count(&translator->plan, instruction);
+    if (is_conditional) {
+        EMIT(translator->code, X86(CMP), conditions[index / 2], immediate(0));
+        if_not_taken = isa_emit_jump(translator->code, index % 2 ? X86(JZ) : X86(JNZ), NULL);
+    }
+    isa_write_exit(translator, instruction, target, true);
+    if (if_not_taken)
+        isa_land_jump(translator->code, if_not_taken);
+    return true;
+}

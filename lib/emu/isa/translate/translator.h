@@ -1,0 +1,114 @@
+/* A block that is being translated, and what the parts of the translator ask of each other.
+ *
+ * Vector instructions are not written one by one. They gather in a *run*, whose values stay in the
+ * host's registers and which is written when something needs its results. Scalar instructions are
+ * written at once, and so overtake the run. An instruction that the translator does not know gets
+ * its moves from quick/, and the code calls them. */
+#ifndef UMX_EMU_ISA_TRANSLATE_TRANSLATOR_H
+#define UMX_EMU_ISA_TRANSLATE_TRANSLATOR_H
+
+#include "emu/isa/quick/plan.h"
+#include "emu/isa/translate/loop.h"
+
+/** The vector instructions that have not been written yet. Their nodes are in the store's graph. */
+struct isa_run {
+    unsigned instructions, flag_count, saved;
+    struct isa_run_row {
+        isa_id before, now, store;
+    } rows[ISA_VGPRS + ISA_OVERHANG];
+    struct isa_run_flag {
+        unsigned sgpr;
+        isa_id now, store;
+    } flags[ISA_MOST_FLAGS];
+};
+
+/** What the block has last done to a scalar register. */
+struct isa_sgpr {
+    bool is_constant;
+    bool was_written_alone; /**< The host would stall on reading it as half of a pair. */
+    uint32_t value;
+};
+
+struct isa_translator {
+    struct isa_store *store;
+    struct isa_code *code;
+    const struct isa_wave *wave;
+    struct isa_plan plan;         /**< Its moves are those that have not been called yet. */
+    const unsigned char *way_out; /**< Code that returns the move in rax. */
+    struct isa_run run;
+    struct isa_sgpr sgprs[ISA_SGPRS + ISA_OVERHANG];
+};
+
+/* calls.c */
+
+/** Writes the call of the moves that have been planned, if any. Do that before any other code. */
+void isa_call_moves(struct isa_translator *translator);
+
+/** Writes the code that leaves the block after @p last, for the instruction at @p pc. If
+ *  @p may_chain, it goes on to that one's translation where it can. */
+void isa_write_exit(struct isa_translator *translator, const struct isa_instruction *last,
+                    uint64_t pc, bool may_chain);
+
+/** Writes a branch. @return false if @p instruction is none. */
+bool isa_translate_branch(struct isa_translator *translator,
+                          const struct isa_instruction *instruction);
+
+/* run.c */
+
+/** Writes the run, if there is one, and starts the next. */
+void isa_end_run(struct isa_translator *translator);
+
+/** Call these before the code reads or changes @p count scalar registers outside the run. */
+void isa_before_reading(struct isa_translator *translator, uint64_t sgpr, unsigned count);
+void isa_before_writing(struct isa_translator *translator, uint64_t sgpr, unsigned count);
+
+/** Calls those two for an instruction of the scalar ALU. */
+void isa_before_scalar(struct isa_translator *translator,
+                       const struct isa_instruction *instruction);
+
+/** Ends the run unless it can take @p instruction, which is a vector operation. */
+void isa_make_way_in_run(struct isa_translator *translator,
+                         const struct isa_instruction *instruction);
+
+/** The value of a register or a constant, without modifiers. One of 32 bits has only one row. */
+struct isa_value isa_run_source(struct isa_translator *translator, struct isa_operand source);
+isa_id isa_run_row(struct isa_translator *translator, uint64_t vgpr);
+isa_id isa_run_flag(struct isa_translator *translator, uint64_t sgpr);
+
+void isa_run_set_row(struct isa_translator *translator, unsigned vgpr, isa_id value);
+void isa_run_set_flag(struct isa_translator *translator, unsigned sgpr, isa_id mask);
+
+/* vector.c and scalar.c. Each of these two gives false, having done nothing, for an instruction
+ * that it does not know. */
+
+bool isa_translate_vector(struct isa_translator *translator,
+                          const struct isa_instruction *instruction);
+bool isa_translate_scalar(struct isa_translator *translator,
+                          const struct isa_instruction *instruction);
+
+/** @p operand, or a constant in its place if the block has set its scalar registers to one. */
+struct isa_operand isa_resolve(const struct isa_translator *translator, struct isa_operand operand);
+
+/** Loads a pair of scalar registers into @p to, which must not be rdx. It may change rdx. */
+void isa_load_pair(struct isa_translator *translator, ZydisRegister to, uint64_t sgpr);
+
+static inline unsigned words_of(unsigned type)
+{
+    return isa_is_wide(type) ? 2 : type != ISA_NONE;
+}
+
+static inline bool overlap(uint64_t a, unsigned a_count, uint64_t b, unsigned b_count)
+{
+    return a_count && b_count && a < b + b_count && b < a + a_count;
+}
+
+/** The name of the first row in @p table that has the same functions as @p opcode. */
+static inline const char *isa_original_name(const struct isa_opcode *table,
+                                            const struct isa_opcode *opcode)
+{
+    while (table->name && (table->run != opcode->run || table->lanes != opcode->lanes))
+        table++;
+    return table->name ? table->name : "";
+}
+
+#endif
