@@ -57,11 +57,11 @@ struct isa_job {
     /* Under the pool's lock */
     struct isa_job *next;
     unsigned seats; /**< How many more threads may join. */
-    unsigned joined;
+    _Atomic unsigned joined;
 };
 
 /** Runs workgroups of @p job until none is left, and adds what they did to its result. The thread
- *  that @p leads offers the job to the pool once it has proved long enough to share. */
+ *  that @p leads offers the job to the pool once it seems long enough to share. */
 void isa_schedule(struct isa_job *job, bool leads);
 
 #endif

@@ -8,10 +8,11 @@
 
 #include <fenv.h>
 #include <sched.h>
+#include <sys/param.h>
 
 enum {
     PATIENCE = 1 << 18,      /* Instructions per wave before any loop is taken for a wait. */
-    WORTH_SHARING = 1 << 12, /* Instructions, which take longer than waking a thread. */
+    WORTH_SHARING = 1 << 13, /* Instructions, which take longer than waking a thread. */
     WAITS_PER_YIELD = 16,
     WAITS_WHEN_STUCK = 256,
 };
@@ -144,12 +145,19 @@ static void add_counts(struct isa_job *job, const struct isa_core *core)
     pthread_mutex_unlock(&job->lock);
 }
 
+/** Judges the workgroups that nobody has claimed by those that this thread, alone, has started. */
+static bool is_worth_sharing(const struct schedule *schedule)
+{
+    uint64_t groups = schedule->job->groups, unclaimed = groups - MIN(schedule->end, groups);
+    return (double)executed(schedule) * (double)unclaimed >= WORTH_SHARING * (double)schedule->next;
+}
+
 static void run_all(struct schedule *schedule, bool must_offer)
 {
     while (schedule->resident || admit(schedule)) {
         if (run_round(schedule))
             relieve(schedule);
-        if (must_offer && executed(schedule) >= WORTH_SHARING) {
+        if (must_offer && is_worth_sharing(schedule)) {
             isa_pool_offer(schedule->job);
             must_offer = false;
         }
