@@ -5,7 +5,7 @@ add_library(umx-emu-driver STATIC
   kfd/allocations.c kfd/ipc.c kfd/objects.c kfd/requests.c kfd/storage.c kfd/svm.c kfd/sysfs.c
   kfd/topology.c kfd/tree.c
   queues/aql.c queues/pace.c queues/prefetches.c queues/queues.c queues/sdma.c queues/submission.c
-  queues/turns.c
+  queues/spins.c queues/turns.c
   memory/buffers.c memory/checks.c memory/fault.c memory/lock.c memory/memory.c memory/paging.c
   memory/shadow.c memory/smi.c memory/spans.c memory/stats.c memory/symbols.c memory/touch.c
   memory/huge.c memory/moves.c memory/refusal.c memory/scan.c memory/watch.c memory/witness.c

@@ -2,6 +2,7 @@
 #include "emu/device/events.h"
 #include "emu/device/kfd.h"
 #include "emu/host/vma.h"
+#include "emu/queues/spins.h"
 #include "support/suite.h"
 
 #include <errno.h>
@@ -170,6 +171,23 @@ START_TEST(a_fault_wakes_its_waiter_with_the_address)
 }
 END_TEST
 
+START_TEST(only_a_long_and_tight_spin_earns_naps)
+{
+    enum { US = 1000, START = 1000000 * US };
+    struct spin tight = {0}, working = {0};
+    uint64_t now = START, slept = 0;
+    for (uint64_t poll = 0; poll < 10000; poll++) {
+        uint64_t nap = spin_note(&tight, now += US);
+        ck_assert(nap <= (now - START) / 8 && nap <= 1000 * US && (poll >= 100 || !nap));
+        spin_resume(&tight, now += nap);
+        slept += nap;
+        ck_assert_uint_eq(spin_note(&working, START + poll * 20 * US), 0);
+    }
+    ck_assert_uint_gt(slept, (now - START) / 100 * 99);
+    ck_assert_uint_eq(spin_note(&tight, now + 20 * US), 0);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     const TTest *tests[] = {
@@ -177,6 +195,7 @@ Suite *test_suite(void)
         mappings_are_told_apart,
         both_ways_find_the_same_mappings,
         a_waiter_that_forgets_ages_is_answered_without_spinning,
+        only_a_long_and_tight_spin_earns_naps,
         events_reset_age_and_time_out,
         a_fault_wakes_its_waiter_with_the_address,
         NULL,

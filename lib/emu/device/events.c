@@ -1,5 +1,6 @@
-/* Locking: one mutex guards the table, and is held for no other call. Every waiter sleeps on one
- * condition, which is broadcast only for an event that has a waiter. */
+/* Locking: one mutex guards the table, and is held for no other call. Each of ROCr's event threads
+ * sleeps on a condition of its own, and all other waiters share one. An event wakes only the
+ * conditions of its own waiters. */
 #include "emu/device/events.h"
 
 #include "emu/device/device.h"
@@ -18,10 +19,11 @@ struct event {
     bool signalled;
     uint32_t type;
     unsigned waiters;
-    uint64_t age;       /**< From 1, raised at each signal. */
-    uint64_t signal_at; /**< The value of signals_sent at the latest one. */
-    pthread_t told;     /**< The last thread that a wait has told of its age, */
-    uint64_t told_age;  /**< and that age. */
+    unsigned conditions; /**< A bit for each one on which they may sleep. */
+    uint64_t age;        /**< From 1, raised at each signal. */
+    uint64_t signal_at;  /**< The value of signals_sent at the latest one. */
+    pthread_t told;      /**< The last thread that a wait has told of its age, */
+    uint64_t told_age;   /**< and that age. */
 };
 
 /** The start of the runtime's amd_signal_t. */
@@ -39,8 +41,13 @@ struct hsa_signal {
 enum { FAULT_PATIENCE_MS = 5000 };
 enum { NAP_MS = 1 };
 
+/* ROCr's event threads, which are those that wait for several events at once. */
+enum { MOST_LISTENERS = 4, CONDITIONS = MOST_LISTENERS + 1 };
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+static pthread_cond_t changed[CONDITIONS] = {PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER,
+                                             PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER,
+                                             PTHREAD_COND_INITIALIZER};
 static struct event events[KFD_EVENT_LIMIT];
 static uint32_t ids_used;
 static uint64_t signals_sent;
@@ -93,16 +100,22 @@ static void destroy(struct event *event)
     event->exists = false;
 }
 
+static void wake(unsigned conditions)
+{
+    for (unsigned i = 0; i < CONDITIONS; i++)
+        if (conditions >> i & 1)
+            pthread_cond_broadcast(&changed[i]);
+}
+
 static int change(uint32_t id, void (*action)(struct event *event))
 {
     pthread_mutex_lock(&lock);
     struct event *event = find(id);
-    bool awaited = event && event->waiters;
+    unsigned conditions = event ? event->conditions : 0;
     if (event)
         action(event);
     pthread_mutex_unlock(&lock);
-    if (awaited)
-        pthread_cond_broadcast(&changed);
+    wake(conditions);
     return event ? 0 : EINVAL;
 }
 
@@ -147,7 +160,7 @@ bool events_signal_fault(uint32_t gpu_id, uint64_t address, bool read_only)
         }
     }
     pthread_mutex_unlock(&lock);
-    pthread_cond_broadcast(&changed);
+    wake(~0u);
     for (int ms = 0; heard && !exception_collected && ms < FAULT_PATIENCE_MS; ms++)
         usleep(1000);
     return exception_collected;
@@ -163,8 +176,6 @@ struct waiter {
     bool wants_news; /**< An age that this thread has been told of does not end the wait. */
 };
 
-/* ROCr's event threads, which are those that wait for several events at once. */
-enum { MOST_LISTENERS = 4 };
 static const struct waiter *listeners[MOST_LISTENERS]; /* NULL while that thread is not waiting. */
 static size_t listener_count;
 static _Thread_local const struct waiter **own_listener;
@@ -213,13 +224,17 @@ static uint32_t sleep_on(const struct waiter *waiter, uint32_t timeout_ms)
     deadline.tv_sec += timeout_ms / 1000 + nanoseconds / 1000000000;
     deadline.tv_nsec = nanoseconds % 1000000000;
 
-    for (uint32_t i = 0; i < waiter->count; i++)
+    size_t own = own_listener ? (size_t)(own_listener - listeners) : MOST_LISTENERS;
+    for (uint32_t i = 0; i < waiter->count; i++) {
         events[waiter->entries[i].id].waiters++;
-    bool expired = false;
-    while (!expired && outcome(waiter) == KFD_WAIT_TIMEOUT)
-        expired = pthread_cond_clockwait(&changed, &lock, CLOCK_MONOTONIC, &deadline) == ETIMEDOUT;
+        events[waiter->entries[i].id].conditions |= 1u << own;
+    }
+    int error = 0;
+    while (error != ETIMEDOUT && outcome(waiter) == KFD_WAIT_TIMEOUT)
+        error = pthread_cond_clockwait(&changed[own], &lock, CLOCK_MONOTONIC, &deadline);
     for (uint32_t i = 0; i < waiter->count; i++)
-        events[waiter->entries[i].id].waiters--;
+        if (--events[waiter->entries[i].id].waiters == 0)
+            events[waiter->entries[i].id].conditions = 0;
     return outcome(waiter);
 }
 
@@ -325,7 +340,8 @@ void events_complete_signal(uint64_t signal, struct period period)
 void events_after_fork(void)
 {
     pthread_mutex_init(&lock, NULL);
-    pthread_cond_init(&changed, NULL);
+    for (size_t i = 0; i < CONDITIONS; i++)
+        pthread_cond_init(&changed[i], NULL);
     memset(events, 0, ids_used * sizeof *events);
     ids_used = 0;
     listener_count = 0;

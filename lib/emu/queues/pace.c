@@ -8,6 +8,7 @@
 #include "emu/memory/fault.h"
 #include "emu/memory/memory.h"
 #include "emu/queues/prefetches.h"
+#include "emu/queues/spins.h"
 #include "emu/timing/sharing.h"
 
 #include <pthread.h>
@@ -29,6 +30,7 @@ struct held {
     struct lane *lane;
     bool is_awaited; /**< Time passes for it without any goal. */
     bool is_over;
+    pthread_cond_t over;
     struct period period;
     struct held *next;
 };
@@ -40,7 +42,8 @@ struct submitter {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+/* Those who sleep on this all wait for the queues to settle. */
+static pthread_cond_t settled = PTHREAD_COND_INITIALIZER;
 static atomic_bool overlaps;
 static _Atomic uint64_t waits;
 static struct prefetches prefetches;
@@ -61,6 +64,7 @@ static struct pace {
 static _Thread_local struct {
     struct submitter self; /**< Zero until it has submitted. */
     unsigned yields, polls;
+    struct spin spin;
 } caller;
 
 /** Whether no queue can add work until the clock moves or the host acts. */
@@ -89,6 +93,7 @@ static void release(struct held *held)
         pace.prefetch = NULL;
     held->period.end = clock_now(&machine()->clock);
     held->is_over = true;
+    pthread_cond_signal(&held->over);
 }
 
 /** Links the tasks in the lanes' order, so that sums over them always round alike. */
@@ -154,7 +159,8 @@ static void advance(void)
         pace.host_is_away = false;
     else if (is_time_wanted())
         step();
-    pthread_cond_broadcast(&changed);
+    if (is_settled())
+        pthread_cond_broadcast(&settled);
 }
 
 static void note_sign_of_life(void)
@@ -168,7 +174,7 @@ static void await_all_work(void)
     pace.drainers++;
     advance();
     while (pace.held || !is_settled())
-        pthread_cond_wait(&changed, &lock);
+        pthread_cond_wait(&settled, &lock);
     pace.drainers--;
 }
 
@@ -195,7 +201,6 @@ void pace_leave(struct lane *lane)
     lane->has_left = true;
     if (lane->held)
         release(lane->held);
-    pthread_cond_broadcast(&changed);
     advance();
     pthread_mutex_unlock(&lock);
 }
@@ -244,7 +249,7 @@ static void hold(struct held *held)
     note_sign_of_life();
     advance();
     while (!held->is_over)
-        pthread_cond_wait(&changed, &lock);
+        pthread_cond_wait(&held->over, &lock);
 }
 
 struct period pace_spend(struct lane *lane, struct cost cost)
@@ -255,6 +260,7 @@ struct period pace_spend(struct lane *lane, struct cost cost)
     struct held held = {
         .task = sharing_task(cost, has_priority ? lane->priority : SHARING_NO_PRIORITY),
         .lane = lane,
+        .over = PTHREAD_COND_INITIALIZER,
         .is_awaited = !lane || lane->kind == LANE_RUNTIME,
     };
     machine()->clock.unpriced += cost.unpriced;
@@ -287,7 +293,7 @@ void pace_begin_wait(struct goal *goal)
     note_sign_of_life();
     advance();
     while (overlaps && !is_wait_over(goal))
-        pthread_cond_wait(&changed, &lock);
+        pthread_cond_wait(&settled, &lock);
     pthread_mutex_unlock(&lock);
 }
 
@@ -315,7 +321,7 @@ bool pace_settle(void)
 {
     pthread_mutex_lock(&lock);
     while (!is_settled())
-        pthread_cond_wait(&changed, &lock);
+        pthread_cond_wait(&settled, &lock);
     bool is_held = pace.held;
     pthread_mutex_unlock(&lock);
     return is_held;
@@ -324,6 +330,7 @@ bool pace_settle(void)
 void pace_note_submission(void)
 {
     caller.yields = caller.polls = 0;
+    caller.spin = (struct spin){0};
     if (!caller.self.thread) {
         caller.self.thread = gettid();
         pthread_getcpuclockid(pthread_self(), &caller.self.clock);
@@ -343,7 +350,7 @@ void pace_note_prefetch(const uint64_t *dependencies, size_t count, uint64_t com
     pace_note_submission();
     pthread_mutex_lock(&lock);
     while (overlaps && !is_settled())
-        pthread_cond_wait(&changed, &lock);
+        pthread_cond_wait(&settled, &lock);
     note_sign_of_life();
     prefetches_add(&prefetches, dependencies, count, completion);
     pthread_mutex_unlock(&lock);
@@ -354,9 +361,23 @@ bool pace_is_submitter(void)
     return caller.self.thread;
 }
 
+/** A thread that spins while the queues are at work gives them its core for a while. */
+static void nap_if_spinning(void)
+{
+    uint64_t nap_ns = pace_is_submitter() ? spin_note(&caller.spin, clock_host_ns()) : 0;
+    if (!nap_ns)
+        return;
+    pthread_mutex_lock(&lock);
+    bool is_busy = !is_settled();
+    pthread_mutex_unlock(&lock);
+    if (is_busy)
+        usleep((useconds_t)(nap_ns / 1000));
+    spin_resume(&caller.spin, clock_host_ns());
+}
+
 /** Such a wait names no signal. So the clock takes one step, and the runtime's event threads and
  *  then the caller have their chance to see whether that was enough. */
-void pace_note_yield(void)
+static void step_for_unseen_wait(void)
 {
     if (!overlaps || !pace_is_submitter())
         return;
@@ -366,15 +387,22 @@ void pace_note_yield(void)
     } else if (++caller.yields == YIELDS_IN_A_WAIT) {
         caller.yields = caller.polls = 0;
         step();
-        pthread_cond_broadcast(&changed);
+        pthread_cond_broadcast(&settled);
     }
     pthread_mutex_unlock(&lock);
 }
 
+void pace_note_yield(void)
+{
+    nap_if_spinning();
+    step_for_unseen_wait();
+}
+
 void pace_note_poll(void)
 {
+    nap_if_spinning();
     if (++caller.polls > POLLS_IN_A_WAIT)
-        pace_note_yield();
+        step_for_unseen_wait();
 }
 
 static bool has_host_gone_away(void)
@@ -409,7 +437,7 @@ uint64_t pace_waits(void)
 void pace_after_fork(void)
 {
     pthread_mutex_init(&lock, NULL);
-    pthread_cond_init(&changed, NULL);
+    pthread_cond_init(&settled, NULL);
     overlaps = false;
     prefetches.count = 0;
     pace = (struct pace){0};

@@ -1,6 +1,6 @@
-/* A doorbell is a plain store and wakes nobody. So a queue's thread spins briefly after its last
- * packet and then sleeps, and one watcher polls for all sleepers, ever more rarely while nothing
- * happens.
+/* A doorbell is a plain store and wakes nobody. So a queue's thread sleeps after its last packet,
+ * until a thread that is about to wait pokes it. Besides, one watcher polls for all sleepers, ever
+ * more rarely while nothing happens. No thread spins, since there may be more queues than cores.
  *
  * Locking: one mutex guards the table and each queue's sleep. Packets run without it. */
 #include "emu/queues/queues.h"
@@ -21,8 +21,7 @@
 
 enum {
     MOST_QUEUES = KFD_PAGE_BYTES / sizeof(uint64_t), /* Their doorbells fill one page. */
-    SPIN_NS = 30000,
-    SHORTEST_POLL_NS = 25000,
+    SHORTEST_POLL_NS = 100000,
     LONGEST_POLL_NS = 4000000,
     IDLE_PER_POLL = 16, /* A packet waits for at most this fraction of the idle time before it. */
     STACK_BYTES = 8 << 20,
@@ -43,6 +42,12 @@ struct queue {
     atomic_bool stopping;
 };
 
+/** A thread of the program's that sleeps on @c progress. */
+struct sleeper {
+    const struct signal_test *test;
+    struct sleeper *next;
+};
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t activity = PTHREAD_COND_INITIALIZER;
 static pthread_cond_t progress = PTHREAD_COND_INITIALIZER;
@@ -50,7 +55,8 @@ static struct queue queues[MOST_QUEUES];
 static size_t queue_count;
 static struct queue *unused = queues; /**< No slot from here on has ever been taken. */
 static _Atomic uint64_t *doorbells;   /**< Set when the watcher starts. */
-static uint64_t last_active_ns;
+static uint64_t last_active_ns, next_poll_ns;
+static struct sleeper *sleepers;
 
 static bool has_work(const struct queue *queue)
 {
@@ -118,10 +124,15 @@ uint64_t queues_sleep_until(const struct signal_test *test, uint64_t nanoseconds
 {
     uint64_t start = clock_host_ns(), slept = 0;
     pthread_mutex_lock(&lock);
+    struct sleeper self = {test, sleepers}, **link = &sleepers;
+    sleepers = &self;
     while (slept < nanoseconds && !events_signal_passes(test) && any_at_work()) {
         pause_on(&progress, nanoseconds - slept);
         slept = clock_host_ns() - start;
     }
+    while (*link != &self)
+        link = &(*link)->next;
+    *link = self.next;
     pthread_mutex_unlock(&lock);
     return slept < nanoseconds ? slept : nanoseconds;
 }
@@ -133,24 +144,39 @@ static void *watch(void *nothing)
     for (;;) {
         wake_ready_queues();
         pace_watch();
-        pause_on(&activity, (clock_host_ns() - last_active_ns) / IDLE_PER_POLL + SHORTEST_POLL_NS);
+        uint64_t now = clock_host_ns();
+        uint64_t pause = (now - last_active_ns) / IDLE_PER_POLL + SHORTEST_POLL_NS;
+        next_poll_ns = now + pause;
+        pause_on(&activity, pause);
     }
     return nothing;
 }
 
 static void wait_for_work(struct queue *queue)
 {
-    for (uint64_t until = clock_host_ns() + SPIN_NS; clock_host_ns() < until;)
-        if (has_work(queue))
-            return;
     pthread_mutex_lock(&lock);
-    queue->asleep = !queue->stopping;
+    queue->asleep = !queue->stopping && !has_work(queue);
     last_active_ns = clock_host_ns();
-    pthread_cond_signal(&activity);
-    pthread_cond_broadcast(&progress);
+    if (next_poll_ns > last_active_ns + SHORTEST_POLL_NS * UINT64_C(2))
+        pthread_cond_signal(&activity);
+    if (sleepers && !any_at_work())
+        pthread_cond_broadcast(&progress);
     while (queue->asleep)
         pthread_cond_wait(&queue->wake, &lock);
     pthread_mutex_unlock(&lock);
+}
+
+/** Wakes those for whom the packet that has just run was the one to wait for. */
+static void pass_on_progress(const struct queue *queue)
+{
+    pthread_mutex_lock(&lock);
+    wake_ready_queues();
+    bool is_wanted = queue->halted;
+    for (const struct sleeper *sleeper = sleepers; sleeper; sleeper = sleeper->next)
+        is_wanted |= events_signal_passes(sleeper->test);
+    pthread_mutex_unlock(&lock);
+    if (is_wanted)
+        pthread_cond_broadcast(&progress);
 }
 
 static void *serve(void *argument)
@@ -165,8 +191,7 @@ static void *serve(void *argument)
         pace_begin_packet(&queue->lane);
         queue->halted = !queue->engine->run(&queue->ring);
         pace_end_packet(&queue->lane);
-        queues_poke();
-        pthread_cond_broadcast(&progress);
+        pass_on_progress(queue);
     }
     return NULL;
 }
@@ -341,6 +366,7 @@ void queues_after_fork(void)
         queue->asleep = false;
     }
     queue_count = 0;
+    sleepers = NULL;
     doorbells = NULL;
     pace_after_fork();
     turns_after_fork();
