@@ -4,6 +4,7 @@
 #include "emu/memory/memory.h"
 #include "support/suite.h"
 
+#include <pthread.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -92,6 +93,35 @@ START_TEST(sparse_use_takes_only_its_own_pages_however_often_it_is_repeated)
 }
 END_TEST
 
+enum { WALKERS = 4, WALKED_CHUNKS = 12 };
+
+static void *walk(void *start)
+{
+    for (uint64_t done = 0; done < WALKED_CHUNKS * CHUNK; done += PAGE) {
+        struct isa_page page;
+        if (memory.translate(memory.context, (uint64_t)start + done, true, &page))
+            __atomic_fetch_add(page.host, 1, __ATOMIC_RELAXED);
+    }
+    return NULL;
+}
+
+START_TEST(threads_lose_no_write_and_fill_little_ahead)
+{
+    open_gpu();
+    unsigned char *buffer = allocate(100 * CHUNK);
+    pthread_t walkers[WALKERS];
+    for (int i = 0; i < WALKERS; i++)
+        ck_assert_int_eq(pthread_create(&walkers[i], NULL, walk, buffer), 0);
+    for (int i = 0; i < WALKERS; i++)
+        pthread_join(walkers[i], NULL);
+    ck_assert_uint_le(bytes_in_use(), (WALKED_CHUNKS + 7) * CHUNK);
+    uint64_t done = 0;
+    while (buffer[done] == WALKERS)
+        done += PAGE;
+    ck_assert_uint_eq(done, WALKED_CHUNKS * CHUNK);
+}
+END_TEST
+
 static void check_alike(const unsigned char *address, const struct isa_page *page, int64_t pages)
 {
     struct isa_page other = increment_on_gpu(address + pages * (int64_t)PAGE);
@@ -126,5 +156,6 @@ Suite *test_suite(void)
     return suite_of("storage", (const TTest *[]){
                                    a_dense_part_is_filled_and_keeps_its_data,
                                    sparse_use_takes_only_its_own_pages_however_often_it_is_repeated,
+                                   threads_lose_no_write_and_fill_little_ahead,
                                    alike_pages_and_huge_ones_stay_within_their_buffer, NULL});
 }

@@ -5,6 +5,7 @@
  * whatever the host's settings, and without a change to their data or to who shares them. That is
  * done once a GPU has used a sixteenth of the 512, so a large buffer that is hardly used stays
  * cheap.
+ * Threads that walk through an array together may fill a few huge pages ahead of it.
  *
  * Thread-safe. */
 #ifndef UMX_EMU_MEMORY_HUGE_H
