@@ -27,7 +27,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   target_compile_options(umx-emu-isa-avx512 PRIVATE
                          -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512)
   foreach(build umx-emu-isa-avx2 umx-emu-isa-avx512)
-    target_compile_options(${build} PRIVATE ${core_options} -mavx2 -mfma -mbmi -mbmi2)
+    target_compile_options(${build} PRIVATE ${core_options} -mavx2 -mfma -mbmi -mbmi2 -mlzcnt)
     target_compile_definitions(${build} PRIVATE ISA_BUILDING_AVX2)
     target_sources(umx-emu-isa PRIVATE $<TARGET_OBJECTS:${build}>)
   endforeach()

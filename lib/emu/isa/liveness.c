@@ -1,6 +1,6 @@
 #include "emu/isa/liveness.h"
 
-#include "emu/isa/core/decode.h"
+#include "emu/isa/core/fetch.h"
 #include "emu/isa/matrix.h"
 
 enum { MOST_INSTRUCTIONS = 256, FILE_REGISTERS = ISA_VGPRS + ISA_OVERHANG };
@@ -91,22 +91,11 @@ static void follow_access(struct holders *holders, const struct isa_instruction 
         holders->words[instruction->number >= DS][instruction->destination + part] = 0;
 }
 
-/* The word after an instruction may lie in a page that does not exist. */
-static bool fetch(struct isa_core *core, uint64_t pc, struct isa_instruction *out)
-{
-    uint32_t words[2] = {0};
-    if (!isa_tlb_read(&core->tlb, &pc, &words[0], sizeof *words))
-        return false;
-    isa_decode(core->dispatch->target, words[0], 0, out);
-    if (out->bytes > sizeof *words && isa_tlb_read(&core->tlb, &pc, &words[1], sizeof *words))
-        isa_decode(core->dispatch->target, words[0], words[1], out);
-    return out->run;
-}
-
 static unsigned find_used_words(struct isa_core *core, const struct isa_instruction *load)
 {
     struct holders holders = {0};
     struct isa_instruction next = *load;
+    struct isa_result ignored;
     uint64_t pc = load->pc;
     if (load->addressing.into_lds || load->opcode->traits & CONVERTS)
         return 0;
@@ -114,7 +103,7 @@ static unsigned find_used_words(struct isa_core *core, const struct isa_instruct
         holders.words[load->number >= VMEM][load->destination + word] = (uint16_t)(1u << word);
     for (unsigned seen = 0; seen < MOST_INSTRUCTIONS; seen++) {
         pc += next.bytes;
-        if (!fetch(core, pc, &next) || ends_block(&next))
+        if (isa_fetch(core, pc, &next, &ignored) != ISA_NEXT || ends_block(&next))
             break;
         if (next.number >= SMEM)
             follow_access(&holders, &next);

@@ -160,8 +160,7 @@ ALWAYS_INLINE void update(const struct atomic *atomic, uint64_t lanes, void *hos
     }
 }
 
-/* Lists the sets of @p lanes that share an address, in order of their first lanes. */
-static unsigned group_by_address(const uint64_t *address, uint64_t lanes, uint64_t sets[ISA_LANES])
+static unsigned group_by_hashing(const uint64_t *address, uint64_t lanes, uint64_t sets[ISA_LANES])
 {
     uint8_t slots[256] = {0}; /* A hash table of 1 + the index of a set. */
     uint64_t keys[ISA_LANES];
@@ -181,6 +180,28 @@ static unsigned group_by_address(const uint64_t *address, uint64_t lanes, uint64
     return count;
 }
 
+/* Lists the sets of @p lanes that share an address, in order of their first lanes. Most often all
+ * have the same address, or each has a higher one than the last. */
+static unsigned group_by_address(const uint64_t *address, uint64_t lanes, uint64_t sets[ISA_LANES])
+{
+    uint64_t first = address[first_lane(lanes)], differences = 0, falls = 0;
+    sets[0] = lanes;
+    if (count_lanes(lanes) == 1)
+        return 1;
+    EACH_LANE(i)
+        differences |= address[i] ^ first;
+    if (!differences)
+        return 1;
+    for (size_t i = 1; i < ISA_LANES; i++)
+        falls |= address[i] <= address[i - 1];
+    if (falls)
+        return group_by_hashing(address, lanes, sets);
+    unsigned count = 0;
+    for (; lanes; lanes &= lanes - 1)
+        sets[count++] = lanes & -lanes;
+    return count;
+}
+
 /* @p part gathers one instruction's figures for one place. */
 ALWAYS_INLINE void count_set(const struct atomic *atomic, uint64_t lanes, struct isa_atomics *part)
 {
@@ -193,21 +214,21 @@ ALWAYS_INLINE void count_set(const struct atomic *atomic, uint64_t lanes, struct
                                      read_value(atomic, staged(atomic, first_lane(lanes))));
 }
 
-static void count_on_page(const struct atomic *atomic, uint64_t lanes, bool is_lost,
+static void count_on_page(struct atomic atomic, uint64_t lanes, bool is_lost,
                           struct isa_page_atomics *counts)
 {
-    bool is_integer = class_of(atomic->op) == ISA_ATOMIC_INT;
-    bool is_beyond_pcie = atomic->access->is_system_wide && isa_exceeds_pcie(atomic->op);
-    counts->lanes[class_of(atomic->op)] += count_lanes(lanes);
+    bool is_integer = class_of(atomic.op) == ISA_ATOMIC_INT;
+    bool is_beyond_pcie = atomic.access->is_system_wide && isa_exceeds_pcie(atomic.op);
+    counts->lanes[class_of(atomic.op)] += count_lanes(lanes);
     if (is_integer && is_lost)
         counts->lost_integers += count_lanes(lanes);
     if (is_beyond_pcie)
         counts->beyond_pcie += count_lanes(lanes);
     if ((is_integer && !is_lost && !is_beyond_pcie) || counts->address)
         return;
-    counts->address = atomic->access->address[first_lane(lanes)];
-    counts->instruction = atomic->instruction;
-    counts->wide = atomic->wide;
+    counts->address = atomic.access->address[first_lane(lanes)];
+    counts->instruction = atomic.instruction;
+    counts->wide = atomic.wide;
 }
 
 static void add_part(struct isa_atomics *total, const struct isa_atomics *part)
@@ -225,32 +246,37 @@ static bool is_dropped(enum isa_atomic_op op, const struct isa_page *page)
     return page->drops_int_atomics && isa_exceeds_pcie(op);
 }
 
-static enum isa_step apply_global(struct isa_core *core, const struct atomic *atomic)
+ALWAYS_INLINE enum isa_step apply_global(struct isa_core *core, const struct atomic *atomic)
 {
     struct isa_access *access = atomic->access;
     struct isa_atomics parts[ISA_PLACES] = {0};
-    uint64_t sets[ISA_LANES];
+    uint64_t sets[ISA_LANES], start = 0;
     unsigned count = group_by_address(access->address, access->global, sets);
+    const struct isa_page *page = NULL;
     isa_tlb_refresh(&core->tlb);
     for (unsigned i = 0; i < count; i++) {
         uint64_t address = access->address[first_lane(sets[i])];
-        const struct isa_page *page = isa_tlb_find(&core->tlb, address, true);
-        if (!page || address & (access->bytes - 1))
+        if (!page || address - start >= ISA_PAGE_BYTES) {
+            page = isa_tlb_find(&core->tlb, address, true);
+            start = address - address % ISA_PAGE_BYTES;
+        }
+        if (!page || address % (atomic->wide ? 8 : 4))
             return isa_fault(&core->result, address, true);
-        if (is_dropped(atomic->op, page))
+        bool is_lost = is_dropped(atomic->op, page);
+        if (is_lost)
             parts[page->place].failed += count_lanes(sets[i]);
         else
-            update(atomic, sets[i], page->host + address % ISA_PAGE_BYTES);
+            update(atomic, sets[i], page->host + (address - start));
         count_set(atomic, sets[i], &parts[page->place]);
         if (page->atomics)
-            count_on_page(atomic, sets[i], is_dropped(atomic->op, page), page->atomics);
+            count_on_page(*atomic, sets[i], is_lost, page->atomics);
     }
     for (unsigned place = 0; place < ISA_PLACES; place++)
         add_part(&core->result.counts.global[place][class_of(atomic->op)], &parts[place]);
     return ISA_NEXT;
 }
 
-static void apply_lds(struct isa_wave *wave, const struct atomic *atomic)
+ALWAYS_INLINE void apply_lds(struct isa_wave *wave, const struct atomic *atomic)
 {
     struct isa_access *access = atomic->access;
     struct isa_atomics part = {0};
@@ -264,6 +290,32 @@ static void apply_lds(struct isa_wave *wave, const struct atomic *atomic)
         count_set(atomic, sets[i], &part);
     }
     add_part(&wave->core->result.counts.lds[class_of(atomic->op)], &part);
+}
+
+/** @p op and @p wide are the atomic's own, or constants that equal them. */
+ALWAYS_INLINE enum isa_step apply_shared(struct isa_wave *wave, struct atomic atomic,
+                                         enum isa_atomic_op op, bool wide)
+{
+    atomic.op = op;
+    atomic.wide = wide;
+    if (atomic.access->lds)
+        apply_lds(wave, &atomic);
+    return atomic.access->global ? apply_global(wave->core, &atomic) : ISA_NEXT;
+}
+
+/* The commonest operations are compiled apart, so that their loops have no choices to make. */
+ALWAYS_INLINE enum isa_step apply_by_operation(struct isa_wave *wave, struct atomic atomic,
+                                               bool wide)
+{
+    if (atomic.op == ISA_ADD)
+        return apply_shared(wave, atomic, ISA_ADD, wide);
+    if (atomic.op == ISA_CAS)
+        return apply_shared(wave, atomic, ISA_CAS, wide);
+    if (atomic.op == ISA_ADD_FLOAT)
+        return apply_shared(wave, atomic, ISA_ADD_FLOAT, wide);
+    if (atomic.op == ISA_ADD_FLUSHED && !wide)
+        return apply_shared(wave, atomic, ISA_ADD_FLUSHED, wide);
+    return apply_shared(wave, atomic, atomic.op, wide);
 }
 
 /* No other lane can see private memory, so a load and a store will do. */
@@ -287,9 +339,8 @@ enum isa_step isa_atomic(struct isa_wave *wave, enum isa_atomic_op op, struct is
                                   access, wave->pc - INSTRUCTION_BYTES};
     wave->clock_pc = 0;
     memset(access->data.bytes, 0, ISA_LANES * sizeof(uint64_t));
-    if (access->lds)
-        apply_lds(wave, &atomic);
     if (access->scratch && apply_private(wave, &atomic) != ISA_NEXT)
         return ISA_STOPPED;
-    return access->global ? apply_global(wave->core, &atomic) : ISA_NEXT;
+    return atomic.wide ? apply_by_operation(wave, atomic, true)
+                       : apply_by_operation(wave, atomic, false);
 }

@@ -51,7 +51,12 @@ ALWAYS_INLINE unsigned first_lane(uint64_t lanes)
     return (unsigned)__builtin_ctzll(lanes);
 }
 
-/** The next one, or the same if there is no other. */
+ALWAYS_INLINE unsigned last_lane(uint64_t lanes)
+{
+    return 63 - (unsigned)__builtin_clzll(lanes);
+}
+
+/** The one after the lowest, or the same if there is no other. */
 ALWAYS_INLINE unsigned second_lane(uint64_t lanes)
 {
     uint64_t others = lanes & (lanes - 1);

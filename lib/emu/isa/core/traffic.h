@@ -8,19 +8,23 @@ enum { HOST_LINE_BYTES = 64, LOOK_AHEAD = 1024, LDS_BANKS = 32 };
 
 /** Waves follow each other too slowly for the host to see that they walk an array. A prefetch from
  *  another page could set its accessed bit, which the driver takes for a CPU touch. So where the
- *  next page is not known, this wraps round, which needs no branch. */
+ *  next page is not known, this takes the access's own bytes instead, which needs no branch. */
 ALWAYS_INLINE void read_ahead(const struct isa_page *page, size_t offset, size_t bytes)
 {
-    size_t reach = ((size_t)ISA_PAGE_BYTES << page->has_next) - 1;
+    bool is_known = offset + LOOK_AHEAD + bytes <= (size_t)ISA_PAGE_BYTES << page->has_next;
+    const unsigned char *ahead = page->host + offset + (is_known ? LOOK_AHEAD : 0);
     for (size_t done = 0; done + HOST_LINE_BYTES <= bytes; done += HOST_LINE_BYTES)
-        __builtin_prefetch(page->host + ((offset + done + LOOK_AHEAD) & reach));
+        __builtin_prefetch(ahead + done);
 }
 
-/** What the counting of one instruction's accesses needs. */
+/** Gathers the counts of one instruction. It starts with the first two fields, and zeros. */
 struct tally {
     struct isa_wave *wave;
     uint32_t time;   /**< The wave's cycles. */
-    unsigned places; /**< Gathers a bit for each place that the instruction reaches. */
+    unsigned places; /**< A bit for each place that the instruction has reached. */
+    /** The latest visits, which are not yet counted. All went to one source in one place. */
+    enum isa_place place;
+    unsigned source, bytes, fresh_sectors;
 };
 
 /** The sectors of a page in which @p bytes from @p offset lie. There must be some. */
@@ -48,18 +52,23 @@ ALWAYS_INLINE uint64_t note_use(struct isa_core *core, uint32_t time, const stru
     return fresh;
 }
 
-ALWAYS_INLINE void count_cached(const struct tally *tally, const struct isa_page *page,
-                                uint64_t sectors, bool write)
+/** @return How many of @p sectors are new to the stretch. */
+ALWAYS_INLINE unsigned use_sectors(struct isa_core *core, uint32_t time,
+                                   const struct isa_page *page, uint64_t sectors, bool write)
 {
-    struct isa_wave *wave = tally->wave;
-    struct isa_core *core = wave->core;
-    unsigned fresh = count_lanes(note_use(core, tally->time, page, sectors, write));
-    core->result.counts.sectors[page->place][write].requested += fresh;
-    unsigned reach = page->place == ISA_HOST ? ISA_REACH_HOST : ISA_REACH_DEVICE;
-    wave->awaited[write] |= 1u << (fresh ? reach : ISA_REACH_RECENT);
+    unsigned fresh = count_lanes(note_use(core, time, page, sectors, write));
     core->stretch_sectors += fresh;
-    if (core->stretch_sectors > ISA_STRETCH_SECTORS)
+    if (__builtin_expect(core->stretch_sectors > ISA_STRETCH_SECTORS, 0))
         isa_begin_stretch(core);
+    return fresh;
+}
+
+ALWAYS_INLINE void count_requests(struct isa_wave *wave, enum isa_place place, unsigned fresh,
+                                  bool write)
+{
+    _Static_assert(ISA_REACH_DEVICE + ISA_HOST == ISA_REACH_HOST, "a place gives its reach");
+    wave->core->result.counts.sectors[place][write].requested += fresh;
+    wave->awaited[write] |= fresh ? 1u << ISA_REACH_DEVICE << place : 1u << ISA_REACH_RECENT;
 }
 
 /** Without a cache, an access moves its own @p bytes, and those that lanes share only once. */
@@ -71,23 +80,47 @@ ALWAYS_INLINE void count_uncached(struct isa_wave *wave, uint64_t sectors, unsig
     wave->awaited[write] |= 1u << ISA_REACH_HOST;
 }
 
-/** Counts the @p bytes of lanes that follow each other in one page. */
+/** Counts the visits that are not yet counted. Call it after an instruction's last. */
+ALWAYS_INLINE void settle(struct tally *tally, bool write)
+{
+    struct isa_counts *counts = &tally->wave->core->result.counts;
+    if (!tally->bytes)
+        return;
+    (write ? counts->written : counts->read)[tally->place] += tally->bytes;
+    counts->by_source[tally->source][write] += tally->bytes;
+    if (!write)
+        counts->loads[tally->place] += !isa_bit(tally->places, tally->place);
+    count_requests(tally->wave, tally->place, tally->fresh_sectors, write);
+    tally->places |= 1u << tally->place;
+    tally->bytes = tally->fresh_sectors = 0;
+}
+
+/** Notes the @p bytes of lanes that follow each other in one page. */
 ALWAYS_INLINE void count_visit(struct tally *tally, const struct isa_page *page, uint64_t sectors,
                                unsigned bytes, bool write)
 {
-    struct isa_counts *counts = &tally->wave->core->result.counts;
-    enum isa_place place = page->place;
-    (write ? counts->written : counts->read)[place] += bytes;
-    counts->by_source[page->source][write] += bytes;
-    if (!write && !isa_bit(tally->places, place))
-        counts->loads[place]++;
-    tally->places |= 1u << place;
-    if (page->atomics)
+    if (__builtin_expect(page->place != tally->place || page->source != tally->source, 0)) {
+        settle(tally, write);
+        tally->place = page->place;
+        tally->source = page->source;
+    }
+    tally->bytes += bytes;
+    if (__builtin_expect(page->atomics != NULL, 0))
         atomic_fetch_add_explicit(&page->atomics->bytes[write], bytes, memory_order_relaxed);
-    if (page->uncached)
+    if (__builtin_expect(page->uncached, 0))
         count_uncached(tally->wave, sectors, bytes, write);
     else
-        count_cached(tally, page, sectors, write);
+        tally->fresh_sectors += use_sectors(tally->wave->core, tally->time, page, sectors, write);
+}
+
+/** For an instruction that visits only one page. */
+ALWAYS_INLINE void count_only_visit(struct isa_wave *wave, uint32_t time,
+                                    const struct isa_page *page, uint64_t sectors, unsigned bytes,
+                                    bool write)
+{
+    struct tally tally = {.wave = wave, .time = time, .place = page->place, .source = page->source};
+    count_visit(&tally, page, sectors, bytes, write);
+    settle(&tally, write);
 }
 
 ALWAYS_INLINE bool describes_dispatch(const struct isa_dispatch *dispatch, uint64_t address)
@@ -112,8 +145,8 @@ ALWAYS_INLINE void count_scalar_load(struct isa_wave *wave, uint32_t time,
         return;
     }
     wave->core->result.counts.loads[page->place]++;
-    count_cached(&(struct tally){wave, time, 0}, page, sectors_of(address % ISA_PAGE_BYTES, 1),
-                 false);
+    uint64_t sector = sectors_of(address % ISA_PAGE_BYTES, 1);
+    count_requests(wave, page->place, use_sectors(wave->core, time, page, sector, false), false);
 }
 
 /** Counts the bytes that LDS could have moved while it served @p lanes. Each bank serves a word at

@@ -86,12 +86,13 @@ ALWAYS_INLINE enum isa_step scatter_global(struct tally *tally, struct isa_acces
 ALWAYS_INLINE enum isa_step transfer_global(struct isa_wave *wave, struct isa_access *access,
                                             unsigned bytes, bool write)
 {
-    struct tally tally = {wave, (uint32_t)wave->cycles, 0};
+    struct tally tally = {.wave = wave, .time = (uint32_t)wave->cycles};
     isa_tlb_refresh(&wave->core->tlb);
-    if (access->is_run)
-        return move_global(&tally, access->address[0], access->data.bytes, ISA_LANES * bytes,
-                           write);
-    return scatter_global(&tally, access, bytes, write);
+    enum isa_step step = access->is_run ? move_global(&tally, access->address[0],
+                                                      access->data.bytes, ISA_LANES * bytes, write)
+                                        : scatter_global(&tally, access, bytes, write);
+    settle(&tally, write);
+    return step;
 }
 
 ALWAYS_INLINE void transfer_lds(struct isa_wave *wave, struct isa_access *access, size_t bytes,

@@ -1,6 +1,6 @@
 /* The moves that pass values between lanes. */
+#include "emu/isa/core/part.h"
 #include "emu/isa/quick/move.h"
-#include "emu/isa/quick/part.h"
 
 /** Copies @p row, with 0 in the lanes that are not in @p exec. */
 ALWAYS_INLINE void offer(uint32_t offered[ISA_LANES], const uint32_t *row, uint64_t exec)

@@ -5,11 +5,8 @@
 #define UMX_EMU_ISA_QUICK_DATA_H
 
 #include "emu/isa/core/access.h"
+#include "emu/isa/core/part.h"
 #include "emu/isa/quick/move.h"
-#include "emu/isa/quick/part.h"
-
-/** So few lanes are quicker one by one than as parts. */
-enum { FEW_LANES = 4 };
 
 /** The registers of an access. @c bytes and @c write are constants wherever this is inlined. */
 struct registers {
@@ -165,55 +162,79 @@ ALWAYS_INLINE void load_shared(struct registers data, const unsigned char *from,
         store_lanes(data.rows + i * ISA_LANES, same_in_all(value[i]), active);
 }
 
-/** A value of less than a word comes from a whole word, which must not pass the area's end. */
-ALWAYS_INLINE void gather(struct registers data, struct area area, part places, unsigned active)
+/** The host's own gathers and scatters are slower than this. */
+ALWAYS_INLINE void move_each_lane(struct registers data, struct area area, unsigned active)
 {
-    size_t words = data.bytes / 4;
-    if (!words) {
-        part last = same_in_all(area.size - 4), at = choose(exceeding(places, last), last, places);
-        set_short_lanes(data, gather_words(area.start, at, active) >> 8 * ((places - at) % 4),
-                        active);
+    if (active == WHOLE_PART) {
+        UNROLLED for (size_t lane = 0; lane < PART_LANES; lane++)
+            move_lane(from_lane(data, lane), area.start + (area.offsets[lane] + area.shift));
+        return;
     }
-    UNROLLED for (size_t i = 0; i + 1 < words; i += 2)
-    {
-        part low = gather_pairs(area.start + 4 * i, places, active, 0);
-        part high = gather_pairs(area.start + 4 * i, places, active, 1);
-        store_lanes(data.rows + i * ISA_LANES, evens(low, high), active);
-        store_lanes(data.rows + (i + 1) * ISA_LANES, odds(low, high), active);
-    }
-    if (words % 2)
-        store_lanes(data.rows + (words - 1) * ISA_LANES,
-                    gather_words(area.start + 4 * (words - 1), places, active), active);
+    for (; active; active &= active - 1)
+        move_lane(from_lane(data, first_lane(active)),
+                  area.start + (area.offsets[first_lane(active)] + area.shift));
 }
 
-/** These two take all of a wave's registers. The @p lanes must lie within the area, which has at
- *  least a word. */
-ALWAYS_INLINE void move_each_lane(struct registers data, struct area area, uint64_t lanes)
+/** Loads lanes whose data lie in the two parts' worth of bytes at @p from. Each is so many bytes
+ *  @p further, and is aligned to its size or to a word. */
+ALWAYS_INLINE void load_near(struct registers data, const unsigned char *from, part further,
+                             unsigned active)
 {
-    for (; lanes; lanes &= lanes - 1)
-        move_lane(from_lane(data, first_lane(lanes)),
-                  area.start + (area.offsets[first_lane(lanes)] + area.shift));
+    part low = load_part(from), high = load_part(from + sizeof(part));
+    if (data.bytes < 4)
+        set_short_lanes(data, pick_words(low, high, further / 4) >> 8 * (further % 4), active);
+    UNROLLED for (uint32_t i = 0; i < data.bytes / 4; i++)
+        store_lanes(data.rows + i * ISA_LANES, pick_words(low, high, further / 4 + i), active);
 }
 
-ALWAYS_INLINE void move_parts(struct registers data, struct area area, uint64_t lanes)
+ALWAYS_INLINE uint32_t alignment_of(struct registers data)
 {
-    EACH_PART_WITH(first, lanes) {
-        struct registers own = from_lane(data, first);
-        unsigned active = bits_of_part(lanes, first), lead = first_lane(active);
-        part places = load_part(area.offsets + first) + area.shift;
-        uint32_t leading = area.offsets[first + lead] + area.shift;
-        uint32_t start = leading - lead * data.bytes;
-        bool is_run = !(differing(places, start + lane_numbers() * data.bytes) & active) &&
-                      (uint64_t)start + PART_LANES * data.bytes <= area.size;
-        if (is_run && (!data.write || data.bytes >= 4 || active == WHOLE_PART))
-            move_run(own, area.start + start, active);
-        else if (data.write)
-            move_each_lane(data, area, (uint64_t)active << first);
-        else if (differing(places, same_in_all(leading)) & active)
-            gather(own, area, places, active);
-        else
-            load_shared(own, area.start + leading, active);
-    }
+    return data.bytes < 4 ? data.bytes : 4;
+}
+
+/** The rest of this file's functions for a part need some @p active lanes. */
+ALWAYS_INLINE uint32_t leading_place(struct area area, unsigned active)
+{
+    return area.offsets[first_lane(active)] + area.shift;
+}
+
+/** Moves the lanes if they walk an array of which a whole part lies in the area. */
+ALWAYS_INLINE bool move_if_run(struct registers data, struct area area, unsigned active)
+{
+    uint32_t start = leading_place(area, active) - first_lane(active) * data.bytes;
+    if (differing(load_part(area.offsets), start - area.shift + lane_numbers() * data.bytes) &
+            active ||
+        (uint64_t)start + PART_LANES * data.bytes > area.size ||
+        (data.write && data.bytes < 4 && active != WHOLE_PART))
+        return false;
+    move_run(data, area.start + start, active);
+    return true;
+}
+
+/** Moves the lanes if all have the first one's place. Of several stores, the last one counts. */
+ALWAYS_INLINE bool move_if_shared(struct registers data, struct area area, unsigned active)
+{
+    unsigned char *memory = area.start + leading_place(area, active);
+    if (differing(load_part(area.offsets), same_in_all(area.offsets[first_lane(active)])) & active)
+        return false;
+    if (data.write)
+        move_lane(from_lane(data, last_lane(active)), memory);
+    else
+        load_shared(data, memory, active);
+    return true;
+}
+
+/** Moves lanes that lie anywhere in the area. */
+ALWAYS_INLINE void move_irregular(struct registers data, struct area area, unsigned active)
+{
+    const uint32_t near_bytes = 2 * sizeof(part), near = leading_place(area, active) & ~3u;
+    part further = load_part(area.offsets) + (area.shift - near);
+    part misaligned = further % alignment_of(data) * near_bytes;
+    if (!data.write && near + near_bytes <= area.size &&
+        !(exceeding(further | misaligned, same_in_all(near_bytes - data.bytes)) & active))
+        load_near(data, area.start + near, further, active);
+    else
+        move_each_lane(data, area, active);
 }
 
 /** Zero if the 64 values of @p row rise by @p step from each to the next, perhaps wrapping. */
@@ -227,12 +248,52 @@ ALWAYS_INLINE part strays_from_run(const uint32_t *row, uint32_t step)
 /** The same test for only some @p lanes, of which there must be one. */
 ALWAYS_INLINE bool rises_by(const uint32_t *row, uint32_t step, uint64_t lanes)
 {
-    uint32_t lead = first_lane(lanes);
-    part expected = row[lead] - lead * step + lane_numbers() * step;
-    uint64_t stray = 0;
+    part stray = {0},
+         expected = row[first_lane(lanes)] - first_lane(lanes) * step + lane_numbers() * step;
     UNROLLED EACH_PART(first) stray |=
-        (uint64_t)differing(load_part(row + first), expected + (uint32_t)first * step) << first;
-    return !(stray & lanes);
+        choose(bits_of_part(lanes, first),
+               load_part(row + first) ^ (expected + (uint32_t)first * step), (part){0});
+    return is_zero(stray);
+}
+
+/** The patterns that need no look at each part. A run has no inactive lane between its ends. */
+enum pattern { IRREGULAR, SHARED, RUN };
+
+/** Anything but IRREGULAR also means that the @p lanes' parts can be moved within the area. */
+ALWAYS_INLINE enum pattern pattern_of(struct registers data, struct area area, uint64_t lanes)
+{
+    uint32_t lead = first_lane(lanes), last = last_lane(lanes);
+    uint64_t leading = area.offsets[lead] + area.shift;
+    if (area.offsets[last] == area.offsets[lead])
+        return leading + data.bytes <= area.size &&
+                       (last == lead || rises_by(area.offsets, 0, lanes))
+                   ? SHARED
+                   : IRREGULAR;
+    bool may_be_run =
+        area.offsets[lead] + (uint64_t)(last - lead) * data.bytes == area.offsets[last] &&
+        last - lead < count_lanes(lanes) && (!data.write || data.bytes >= 4);
+    bool fits = leading >= lead % PART_LANES * data.bytes &&
+                leading + ((last | (PART_LANES - 1)) + 1 - lead) * data.bytes <= area.size;
+    return may_be_run && fits && rises_by(area.offsets, data.bytes, lanes) ? RUN : IRREGULAR;
+}
+
+ALWAYS_INLINE void move_regular(struct registers data, struct area area, uint64_t lanes,
+                                enum pattern pattern)
+{
+    ptrdiff_t lead = first_lane(lanes);
+    unsigned char *leading = area.start + (area.offsets[lead] + area.shift);
+    if (pattern == RUN) {
+        EACH_PART_WITH(first, lanes)
+            move_run(from_lane(data, first), leading + ((ptrdiff_t)first - lead) * data.bytes,
+                     bits_of_part(lanes, first));
+    } else if (data.write || count_lanes(lanes) == 1) {
+        move_lane(from_lane(data, last_lane(lanes)), leading);
+    } else {
+        unsigned char value[4 * ISA_MAX_LANE_WORDS];
+        memcpy(value, leading, data.bytes);
+        UNROLLED EACH_PART(first)
+            load_shared(from_lane(data, first), value, bits_of_part(lanes, first));
+    }
 }
 
 /** The lanes in which the word of @p row plus @p shift, ANDed with @p mask, exceeds @p limit. */

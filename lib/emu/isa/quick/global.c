@@ -15,13 +15,13 @@ struct addresses {
 /** The high words, once they are known to be the same in all lanes and are part of the base. */
 static const uint32_t no_words[ISA_LANES];
 
-ALWAYS_INLINE uint64_t address_in(const struct addresses *at, size_t lane)
+ALWAYS_INLINE uint64_t address_in(struct addresses at, size_t lane)
 {
-    return at->base + (at->low[lane] | (uint64_t)at->high[lane] << 32);
+    return at.base + (at.low[lane] | (uint64_t)at.high[lane] << 32);
 }
 
-static void observe(struct isa_wave *wave, const struct isa_move *move, const struct addresses *at,
-                    bool is_run, bool write)
+__attribute__((noinline)) static void observe(struct isa_wave *wave, const struct isa_move *move,
+                                              struct addresses at, bool is_run, bool write)
 {
     uint64_t address[ISA_LANES];
     for (size_t lane = 0; lane < (is_run ? 1 : ISA_LANES); lane++)
@@ -49,98 +49,135 @@ ALWAYS_INLINE const struct isa_move *end(struct isa_wave *wave, const struct isa
     return go_on(wave, move);
 }
 
-/** Counts the visits of @p lanes, and finds where the data of each lane are. They are moved later,
- *  so that the host can wait for all of them together.
+/** An instruction's way through its pages. The latest visit is not yet counted. */
+struct tour {
+    struct tally tally;
+    const struct isa_page *page; /**< NULL before the first visit, and after a fault. */
+    uint64_t start, sectors;
+    unsigned bytes;
+};
+
+ALWAYS_INLINE void end_visit(struct tour *tour, bool write)
+{
+    if (tour->page)
+        count_visit(&tour->tally, tour->page, tour->sectors, tour->bytes, write);
+}
+
+/** @return false for a fault. */
+ALWAYS_INLINE bool begin_visit(struct tour *tour, uint64_t address, bool write)
+{
+    struct isa_core *core = tour->tally.wave->core;
+    end_visit(tour, write);
+    tour->page = isa_tlb_find(&core->tlb, address, write);
+    tour->start = address - address % ISA_PAGE_BYTES;
+    tour->sectors = tour->bytes = 0;
+    if (!tour->page)
+        isa_fault(&core->result, address, write);
+    return tour->page;
+}
+
+ALWAYS_INLINE bool is_visiting(const struct tour *tour, uint64_t address)
+{
+    return address - tour->start < ISA_PAGE_BYTES && tour->page;
+}
+
+ALWAYS_INLINE uint64_t sector_of(uint64_t address)
+{
+    return UINT64_C(1) << address % ISA_PAGE_BYTES / ISA_SECTOR_BYTES;
+}
+
+/** Visits @p lanes, and finds where the data of each are. They are moved later, so that the host
+ *  can wait for all of them together.
  *  @return The lanes from the first that faults, if any. */
-ALWAYS_INLINE uint64_t find_lanes(struct tally *tally, struct addresses at, uint64_t lanes,
+ALWAYS_INLINE uint64_t find_lanes(struct tour *shared, struct addresses at, uint64_t lanes,
                                   unsigned char *hosts[ISA_LANES], uint32_t bytes, bool write)
 {
-    struct isa_core *core = tally->wave->core;
-    uint64_t address = address_in(&at, first_lane(lanes));
-    do {
-        const struct isa_page *page = isa_tlb_find(&core->tlb, address, write);
-        if (!page) {
-            isa_fault(&core->result, address, write);
-            break;
+    struct tour tour = *shared;
+    for (; lanes; lanes &= lanes - 1) {
+        uint64_t address = address_in(at, first_lane(lanes));
+        if (!is_visiting(&tour, address)) {
+            if (!begin_visit(&tour, address, write))
+                break;
+            __builtin_prefetch(tour.page->host + address % ISA_PAGE_BYTES);
         }
-        uint64_t start = address - address % ISA_PAGE_BYTES, sectors = 0;
-        unsigned char *host = page->host;
-        unsigned moved = 0;
-        __builtin_prefetch(host + (address - start));
-        do {
-            hosts[first_lane(lanes)] = host + (address - start);
-            sectors |= UINT64_C(1) << (address - start) / ISA_SECTOR_BYTES;
-            moved += bytes;
-            lanes &= lanes - 1;
-        } while (lanes && (address = address_in(&at, first_lane(lanes))) - start < ISA_PAGE_BYTES);
-        count_visit(tally, page, sectors, moved, write);
-    } while (lanes);
+        hosts[first_lane(lanes)] = tour.page->host + address % ISA_PAGE_BYTES;
+        tour.sectors |= sector_of(address);
+        tour.bytes += bytes;
+    }
+    *shared = tour;
     return lanes;
 }
 
 /* One copy for each direction serves all sizes. */
-__attribute__((noinline)) static uint64_t find_each_lane(struct tally *tally,
+__attribute__((noinline)) static uint64_t find_each_lane(struct tour *tour,
                                                          const struct addresses *at, uint64_t lanes,
                                                          unsigned char *hosts[ISA_LANES],
                                                          uint32_t bytes, bool write)
 {
-    struct tally own = *tally;
-    return write ? find_lanes(&own, *at, lanes, hosts, bytes, true)
-                 : find_lanes(&own, *at, lanes, hosts, bytes, false);
+    return write ? find_lanes(tour, *at, lanes, hosts, bytes, true)
+                 : find_lanes(tour, *at, lanes, hosts, bytes, false);
 }
 
-/** These two return false for a fault. */
-ALWAYS_INLINE bool visit_by_lane(struct tally *tally, const struct addresses *at, uint64_t lanes,
+ALWAYS_INLINE void visit_by_lane(struct tour *tour, struct addresses at, uint64_t lanes,
                                  struct registers data)
 {
     unsigned char *hosts[ISA_LANES];
-    uint64_t refused = find_each_lane(tally, at, lanes, hosts, data.bytes, data.write);
-    for (uint64_t left = lanes ^ refused; left; left &= left - 1)
-        move_lane(from_lane(data, first_lane(left)), hosts[first_lane(left)]);
-    return !refused;
+    struct tour copy = *tour; /* So that the original can stay in the host's registers. */
+    lanes ^= find_each_lane(&copy, &at, lanes, hosts, data.bytes, data.write);
+    *tour = copy;
+    for (; lanes; lanes &= lanes - 1)
+        move_lane(from_lane(data, first_lane(lanes)), hosts[first_lane(lanes)]);
 }
 
-ALWAYS_INLINE uint64_t sectors_in(struct area page, uint64_t lanes)
+ALWAYS_INLINE uint64_t sectors_at(part places, unsigned active)
 {
-    part low = {0}, high = {0};
-    UNROLLED EACH_PART(first)
-    {
-        part sector = choose(bits_of_part(lanes, first),
-                             (load_part(page.offsets + first) + page.shift) / ISA_SECTOR_BYTES,
-                             same_in_all(2 * ISA_LANES));
-        low |= one_shifted(sector);
-        high |= one_shifted(sector - 32);
-    }
+    part sector = choose(active, places / ISA_SECTOR_BYTES, same_in_all(2 * ISA_LANES));
+    part low = one_shifted(sector), high = one_shifted(sector - 32);
     return or_of_pairs(widen(low, high, 0) | widen(low, high, 1));
 }
 
-/** Takes whole visits while they have many lanes. All lanes have the same high word. */
-ALWAYS_INLINE bool visit_by_page(struct tally *tally, const struct addresses *at, uint64_t *left,
-                                 bool is_run, struct registers data)
+/** Moves a part whose first active lane is in the tour's @p page, unless another lane is not.
+ *  Within a page of 2^32, the low word alone could take a far lane for a near one. */
+ALWAYS_INLINE bool visit_part(struct tour *tour, struct area page, unsigned active,
+                              struct registers data)
 {
-    struct isa_core *core = tally->wave->core;
-    while (*left) {
-        uint64_t address = at->base + at->low[first_lane(*left)], offset = address % ISA_PAGE_BYTES;
-        struct area area = {NULL, ISA_PAGE_BYTES, at->low, (uint32_t)(at->base - address + offset)};
-        uint64_t others = lanes_beyond(at->low, area.shift, UINT32_MAX, ISA_PAGE_BYTES - 1) & *left;
-        uint64_t lanes = *left & ((others & -others) - 1);
-        if (!is_run && others && count_lanes(lanes) <= FEW_LANES)
-            break;
-        const struct isa_page *page = isa_tlb_find(&core->tlb, address, data.write);
-        if (!page) {
-            isa_fault(&core->result, address, data.write);
-            return false;
-        }
-        unsigned moved = count_lanes(lanes) * data.bytes;
-        if (is_run)
-            read_ahead(page, offset, moved);
-        count_visit(tally, page, is_run ? sectors_of(offset, moved) : sectors_in(area, lanes),
-                    moved, data.write);
-        area.start = page->host;
-        move_parts(data, area, lanes);
-        *left ^= lanes;
+    const uint32_t last_low = UINT32_MAX - ISA_PAGE_BYTES;
+    uint32_t leading = leading_place(page, active), count = count_lanes(active);
+    bool has_gaps = last_lane(active) - first_lane(active) >= count;
+    part lows = load_part(page.offsets), places = lows + page.shift;
+    if (!has_gaps && page.offsets[first_lane(active)] <= last_low &&
+        move_if_run(data, page, active)) {
+        tour->sectors |= sectors_of(leading, (count - 1) * data.bytes + 1);
+    } else if (move_if_shared(data, page, active)) {
+        tour->sectors |= sector_of(leading);
+    } else if ((exceeding(places, same_in_all(ISA_PAGE_BYTES - 1)) |
+                exceeding(lows, same_in_all(last_low))) &
+               active) {
+        return false;
+    } else {
+        tour->sectors |= sectors_at(places, active);
+        move_irregular(data, page, active);
     }
+    tour->bytes += count * data.bytes;
     return true;
+}
+
+/** Goes part by part, while each lies in one page. All lanes must have the same high word.
+ *  @return The lanes that are left, which is none after a fault. */
+ALWAYS_INLINE uint64_t visit_by_part(struct tour *tour, struct addresses at, uint64_t lanes,
+                                     struct registers data)
+{
+    EACH_PART_WITH(first, lanes) {
+        unsigned active = bits_of_part(lanes, first);
+        uint64_t address = at.base + at.low[first + first_lane(active)];
+        if (!is_visiting(tour, address) && !begin_visit(tour, address, data.write))
+            return 0;
+        struct area page = {tour->page->host, ISA_PAGE_BYTES, at.low + first,
+                            (uint32_t)(at.base - tour->start)};
+        if (!visit_part(tour, page, active, from_lane(data, first)))
+            return lanes >> first << first;
+    }
+    return 0;
 }
 
 enum space { GLOBAL_MEMORY, ONLY_LDS, ONLY_PRIVATE, UNUSUAL };
@@ -150,7 +187,7 @@ ALWAYS_INLINE enum space locate(struct isa_wave *wave, const struct isa_move *mo
                                 struct addresses *at)
 {
     const uint32_t last_global = (uint32_t)(ISA_LDS_APERTURE >> 32) - 2;
-    uint64_t exec = isa_exec(wave), immediate = scalar_pair(wave, move->scalars[1]);
+    uint64_t exec = isa_exec(wave), immediate = (uint64_t)(int32_t)move->scalars[1][0].constant;
     *at = (struct addresses){immediate, word_at(wave, move->rows[0]), no_words};
     const uint32_t *high = word_at(wave, move->rows[1]);
     if (move->rows[1] && !rises_by(high, 0, exec)) {
@@ -169,36 +206,64 @@ ALWAYS_INLINE enum space locate(struct isa_wave *wave, const struct isa_move *mo
                                           : UNUSUAL;
 }
 
-ALWAYS_INLINE isa_mover *mover_for(enum space space, struct registers data)
+ALWAYS_INLINE isa_mover *mover_for(enum space space, uint32_t bytes, bool write)
 {
     const struct isa_access_movers *movers =
         space == ONLY_LDS ? &FOR_THIS_WIDTH(isa_lds_movers) : &FOR_THIS_WIDTH(isa_private_movers);
-    return space == UNUSUAL ? isa_move_plainly
-                            : movers->by_size[data.write][isa_access_size(data.bytes)];
+    return space == UNUSUAL ? isa_move_plainly : movers->by_size[write][isa_access_size(bytes)];
 }
 
-ALWAYS_INLINE bool walks_array(const uint32_t *low, uint32_t bytes)
+ALWAYS_INLINE bool walks_array(struct addresses at, uint64_t exec, uint32_t bytes)
 {
-    return is_zero(strays_from_run(low, bytes)) && low[ISA_LANES - 1] > low[0];
+    return exec == ISA_ALL_LANES && at.high == no_words &&
+           (uint64_t)at.low[0] + (ISA_LANES - 1) * bytes == at.low[ISA_LANES - 1] &&
+           is_zero(strays_from_run(at.low, bytes));
 }
 
-/** @return false for a fault. */
+/** A lane counts for the sector in which it begins, but a run for all that it covers.
+ *  @return false for a fault. */
 ALWAYS_INLINE bool visit_pages(struct isa_wave *wave, const struct isa_move *move,
                                struct addresses at, struct registers data)
 {
-    uint64_t left = isa_exec(wave);
-    bool is_run = left == ISA_ALL_LANES && at.high == no_words && walks_array(at.low, data.bytes);
+    uint64_t left = isa_exec(wave), last = at.base + at.low[ISA_LANES - 1] + data.bytes - 1;
+    bool is_run = walks_array(at, left, data.bytes);
     if (wave->core->tlb.memory->observe)
-        observe(wave, move, &at, is_run, data.write);
+        observe(wave, move, at, is_run, data.write);
     isa_tlb_refresh(&wave->core->tlb);
-    struct tally tally = {wave, time_of(wave, move), 0};
-    /* Within a page of 2^32, the low word alone could take a far lane for a near one. */
-    bool by_page =
-        is_run || (at.high == no_words && count_lanes(left) > FEW_LANES &&
-                   !(lanes_beyond(at.low, 0, UINT32_MAX, UINT32_MAX - ISA_PAGE_BYTES) & left));
-    if (by_page && !visit_by_page(&tally, &at, &left, is_run, data))
+    struct tour tour = {.tally = {.wave = wave, .time = time_of(wave, move)}};
+    if (at.high == no_words)
+        left = visit_by_part(&tour, at, left, data);
+    if (left)
+        visit_by_lane(&tour, at, left, data);
+    if (is_run && tour.page) {
+        tour.sectors |= sector_of(last);
+        read_ahead(tour.page, (last + 1 - tour.bytes) % ISA_PAGE_BYTES, tour.bytes);
+    }
+    end_visit(&tour, data.write);
+    settle(&tour.tally, data.write);
+    return tour.page;
+}
+
+/** @p page holds the first active lane's @p address, but is not yet translated. */
+ALWAYS_INLINE bool visit_one_page(struct isa_wave *wave, const struct isa_move *move,
+                                  struct area page, uint64_t address, enum pattern pattern,
+                                  struct registers data)
+{
+    uint64_t exec = isa_exec(wave);
+    isa_tlb_refresh(&wave->core->tlb);
+    const struct isa_page *found = isa_tlb_find(&wave->core->tlb, address, data.write);
+    if (!found) {
+        isa_fault(&wave->core->result, address, data.write);
         return false;
-    return !left || visit_by_lane(&tally, &at, left, data);
+    }
+    unsigned bytes = count_lanes(exec) * data.bytes;
+    page.start = found->host;
+    move_regular(data, page, exec, pattern);
+    count_only_visit(
+        wave, time_of(wave, move), found,
+        sectors_of(address % ISA_PAGE_BYTES, pattern == RUN ? bytes - data.bytes + 1 : 1), bytes,
+        data.write);
+    return true;
 }
 
 ALWAYS_INLINE const struct isa_move *
@@ -208,14 +273,20 @@ move_scattered(struct isa_wave *wave, const struct isa_move *move, struct regist
     uint64_t exec = isa_exec(wave);
     enum space space = exec ? locate(wave, move, &at) : UNUSUAL;
     if (space != GLOBAL_MEMORY)
-        return mover_for(space, data)(wave, move);
-    if (lanes_beyond(at.low, (uint32_t)at.base, ISA_PAGE_BYTES - 1, ISA_PAGE_BYTES - data.bytes) &
-        exec)
+        return mover_for(space, data.bytes, data.write)(wave, move);
+    uint64_t first = address_in(at, first_lane(exec));
+    struct area page = {NULL, ISA_PAGE_BYTES, at.low,
+                        (uint32_t)first % ISA_PAGE_BYTES - at.low[first_lane(exec)]};
+    enum pattern pattern = at.high == no_words && !wave->core->tlb.memory->observe
+                               ? pattern_of(data, page, exec)
+                               : IRREGULAR;
+    if (pattern == IRREGULAR &&
+        lanes_beyond(at.low, (uint32_t)at.base, ISA_PAGE_BYTES - 1, ISA_PAGE_BYTES - data.bytes) &
+            exec)
         return isa_move_plainly(wave, move);
-    uint64_t first = address_in(&at, first_lane(exec));
-    if (!visit_pages(wave, move, at, data))
-        return leave(wave, move, ISA_STOPPED);
-    return end(wave, move, first, data.write);
+    bool is_done = pattern == IRREGULAR ? visit_pages(wave, move, at, data)
+                                        : visit_one_page(wave, move, page, first, pattern, data);
+    return is_done ? end(wave, move, first, data.write) : leave(wave, move, ISA_STOPPED);
 }
 
 /* All lanes walk an array, within one page. */
@@ -247,8 +318,7 @@ ALWAYS_INLINE const struct isa_move *move_data(struct isa_wave *wave, const stru
         return leave(wave, move, isa_fault(&core->result, address, data.write));
     read_ahead(page, offset, bytes);
     move_whole_run(data, page->host + offset);
-    count_visit(&(struct tally){wave, time_of(wave, move), 0}, page, sectors_of(offset, bytes),
-                bytes, data.write);
+    count_only_visit(wave, time_of(wave, move), page, sectors_of(offset, bytes), bytes, data.write);
     return end(wave, move, address, data.write);
 }
 

@@ -8,18 +8,35 @@ ALWAYS_INLINE struct area lds_of(struct isa_wave *wave, const struct isa_move *m
                          move->scalars[1][0].constant};
 }
 
+ALWAYS_INLINE void move_parts(struct registers data, struct area lds, uint64_t lanes)
+{
+    EACH_PART_WITH(first, lanes) {
+        struct registers own = from_lane(data, first);
+        struct area area = {lds.start, lds.size, lds.offsets + first, lds.shift};
+        unsigned active = bits_of_part(lanes, first);
+        if (!move_if_run(own, area, active) && !move_if_shared(own, area, active))
+            move_irregular(own, area, active);
+    }
+}
+
 ALWAYS_INLINE const struct isa_move *
 move_scattered(struct isa_wave *wave, const struct isa_move *move, struct registers data)
 {
     struct area lds = lds_of(wave, move);
     uint64_t exec = isa_exec(wave);
-    if (!exec || lds.size < data.bytes || lds.size < 4 ||
+    if (!exec || lds.size < data.bytes)
+        return isa_move_plainly(wave, move);
+    enum pattern pattern = pattern_of(data, lds, exec);
+    if (pattern == IRREGULAR &&
         lanes_beyond(lds.offsets, lds.shift, UINT32_MAX, lds.size - data.bytes) & exec)
         return isa_move_plainly(wave, move);
     wave->clock_pc = 0;
     count_lds(wave, exec, lds.offsets[second_lane(exec)] - lds.offsets[first_lane(exec)],
               data.bytes);
-    move_parts(data, lds, exec);
+    if (pattern == IRREGULAR)
+        move_parts(data, lds, exec);
+    else
+        move_regular(data, lds, exec, pattern);
     return go_on(wave, move);
 }
 

@@ -4,8 +4,8 @@
 #define UMX_EMU_ISA_QUICK_OPERATE_H
 
 #include "emu/isa/core/operation.h"
+#include "emu/isa/core/part.h"
 #include "emu/isa/quick/move.h"
-#include "emu/isa/quick/part.h"
 
 struct operands {
     const uint32_t *rows[3]; /**< The high words of a source are in the next row. */
@@ -18,11 +18,6 @@ struct operands {
 union narrow_values {
     part whole;
     uint32_t lanes[PART_LANES];
-};
-
-union wide_values {
-    part halves[2];
-    uint64_t lanes[PART_LANES];
 };
 
 /** One part of an operation's result. */
@@ -43,11 +38,6 @@ ALWAYS_INLINE union narrow_values read_narrow(const struct operands *operands, u
 {
     return (union narrow_values){type == ISA_NONE ? (part){0}
                                                   : read_word(operands, index, 0, first)};
-}
-
-ALWAYS_INLINE union wide_values widened(part low, part high)
-{
-    return (union wide_values){{widen(low, high, 0), widen(low, high, 1)}};
 }
 
 ALWAYS_INLINE union wide_values read_wide(const struct operands *operands, unsigned index,

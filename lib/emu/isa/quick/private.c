@@ -22,50 +22,26 @@ ALWAYS_INLINE bool find_shift(struct isa_wave *wave, const struct isa_move *move
     return buffer.swizzled;
 }
 
-ALWAYS_INLINE uint32_t alignment_of(struct registers data)
-{
-    return data.bytes < 4 ? data.bytes : 4;
-}
-
-/** Moves one word of each lane, or less. @p places are the lanes' offsets from @p row. */
-ALWAYS_INLINE void move_word(struct registers data, unsigned char *row, const uint32_t *places,
-                             uint64_t lanes)
-{
-    if (data.write) {
-        move_each_lane(data, (struct area){.start = row, .offsets = places}, lanes);
-        return;
-    }
-    EACH_PART_WITH(first, lanes) {
-        part at = load_part(places + first);
-        unsigned active = bits_of_part(lanes, first);
-        part words = gather_words(row, at & ~3u, active);
-        if (data.bytes < 4)
-            set_short_lanes(from_lane(data, first), words >> 8 * (at % 4), active);
-        else
-            store_lanes(data.rows + first, words, active);
-    }
-}
-
 ALWAYS_INLINE const struct isa_move *
 move_scattered(struct isa_wave *wave, const struct isa_move *move, struct registers data)
 {
     const uint32_t *offsets = word_at(wave, move->rows[0]);
     uint64_t exec = isa_exec(wave);
-    uint32_t shift, places[ISA_LANES];
+    uint32_t shift, places[PART_LANES];
     if (!find_shift(wave, move, &shift) || wave->private_bytes < data.bytes ||
         lanes_beyond(offsets, shift, UINT32_MAX, wave->private_bytes - data.bytes) & exec ||
         lanes_beyond(offsets, shift, alignment_of(data) - 1, 0) & exec)
         return isa_move_plainly(wave, move);
-    UNROLLED EACH_PART(first)
-    {
+    EACH_PART_WITH(first, exec) {
         part at = load_part(offsets + first) + shift;
-        store_part(places + first,
-                   at / 4 * ROW_BYTES + (lane_numbers() + (uint32_t)first) * 4 + at % 4);
+        store_part(places, at / 4 * ROW_BYTES + (lane_numbers() + (uint32_t)first) * 4 + at % 4);
+        struct registers word = data;
+        word.bytes = alignment_of(data);
+        for (size_t i = 0; i < data.bytes / word.bytes; i++)
+            move_each_lane(from_lane(word, i * ISA_LANES + first),
+                           (struct area){.start = wave->scratch + i * ROW_BYTES, .offsets = places},
+                           bits_of_part(exec, first));
     }
-    struct registers word = data;
-    word.bytes = alignment_of(data);
-    for (size_t i = 0; i < data.bytes / word.bytes; i++)
-        move_word(from_lane(word, i * ISA_LANES), wave->scratch + i * ROW_BYTES, places, exec);
     wave->clock_pc = 0;
     return go_on(wave, move);
 }

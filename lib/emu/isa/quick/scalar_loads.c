@@ -47,14 +47,17 @@ __attribute__((noinline)) static const struct isa_move *load_anew(struct isa_wav
     return go_on(wave, move);
 }
 
-/* Every wave loads the same arguments, so the way to them is remembered. */
+/* Every wave loads the same arguments, so the way to them is remembered. They stay in place for the
+ * whole dispatch, so the driver's epoch can wait for the wave's next turn. The base's two words are
+ * read apart, since the host stalls on a load that spans two recent stores. */
 ALWAYS_INLINE const struct isa_move *load(struct isa_wave *wave, const struct isa_move *move,
                                           unsigned bytes)
 {
     struct isa_core *core = wave->core;
-    uint64_t address = address_of(wave, move);
+    const uint32_t *base = word_at(wave, move->scalars[0][0].at);
+    uint64_t address = (base[0] | (uint64_t)((const volatile uint32_t *)base)[1] << 32) +
+                       (uint64_t)(int32_t)move->scalars[1][0].constant;
     const struct isa_argument *known = argument_of(core, address);
-    isa_tlb_refresh(&core->tlb);
     if (known->address != address || known->stamp != core->tlb.stamp || known->bytes < bytes)
         return load_anew(wave, move);
     wave->clock_pc = 0;
@@ -82,5 +85,5 @@ isa_mover *isa_scalar_load_mover(const struct isa_instruction *instruction)
     if (number >= sizeof by_number / sizeof *by_number || instruction->addressing.coherent ||
         overlaps_exec(instruction->destination, instruction->opcode->bytes / 4u))
         return NULL;
-    return by_number[number];
+    return instruction->source[2].kind == ISA_ABSENT ? by_number[number] : load_anew;
 }

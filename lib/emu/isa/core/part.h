@@ -1,7 +1,7 @@
 /* A part of a row: as many lanes as one of the host's vector registers holds. This is the only
  * file in which AVX2 and AVX-512 differ. */
-#ifndef UMX_EMU_ISA_QUICK_PART_H
-#define UMX_EMU_ISA_QUICK_PART_H
+#ifndef UMX_EMU_ISA_PART_H
+#define UMX_EMU_ISA_PART_H
 
 #include "emu/isa/core/lanes.h"
 
@@ -59,14 +59,12 @@ ALWAYS_INLINE part same_in_all(uint32_t value)
  *  one_shifted    1 << count, or 0 for a count of 32 or more
  *  or_of_pairs    all pairs of lanes ORed together, as 64-bit values
  *  permute        for each lane, the word of @p value that it names, modulo the lanes of a part
+ *  pick_words     likewise, of @p a and then @p b
  *  evens, odds    every other word of @p a, and then of @p b
  *  zip            the opposite: words of @p a and @p b in turn, from their low or high @p half
- *  pick_lanes     for each lane, the word of a whole @p row that it names, modulo 64
  *  load_short     an array of values of 1 or 2 @p bytes, each extended with zeros
  *  store_short    the opposite, from the low bits of each lane
  *  store_where    stores the lanes whose top bit is set in @p mask, and touches no others
- *  gather_words   the word at each @p active lane's offset, which is below 2^31
- *  gather_pairs   likewise two words each, for the low or high @p half of the lanes
  *
  * Moving data between the 128-bit pieces of a register costs more than most arithmetic. So the
  * last three work within those pieces, and put the lanes in an order that only they agree on.
@@ -146,13 +144,6 @@ ALWAYS_INLINE part zip(part a, part b, unsigned half)
     return pick_words(a, b, lane_numbers() / 2 + lane_numbers() % 2 * 16 + half * 8);
 }
 
-ALWAYS_INLINE part pick_lanes(const uint32_t *row, part lanes)
-{
-    return choose(bits_of_signs(lanes << 26),
-                  pick_words(load_part(row + 32), load_part(row + 48), lanes),
-                  pick_words(load_part(row), load_part(row + 16), lanes));
-}
-
 ALWAYS_INLINE part load_short(const void *from, size_t bytes)
 {
     return (part)(bytes == 1 ? _mm512_cvtepu8_epi32(_mm_loadu_si128(from))
@@ -171,26 +162,6 @@ ALWAYS_INLINE void store_where(void *to, part value, part mask)
 {
     _mm512_mask_storeu_epi32(to, (__mmask16)bits_of_signs(mask), (__m512i)value);
 }
-
-/* Without optimisation, gcc's gathers are macros that change the sign of their mask. */
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wsign-conversion"
-
-ALWAYS_INLINE part gather_words(const void *area, part offsets, unsigned active)
-{
-    return (part)_mm512_mask_i32gather_epi32(_mm512_setzero_si512(), (__mmask16)active,
-                                             (__m512i)offsets, area, 1);
-}
-
-ALWAYS_INLINE part gather_pairs(const void *area, part offsets, unsigned active, unsigned half)
-{
-    __m256i own = half ? _mm512_extracti64x4_epi64((__m512i)offsets, 1)
-                       : _mm512_castsi512_si256((__m512i)offsets);
-    return (part)_mm512_mask_i32gather_epi64(_mm512_setzero_si512(), (__mmask8)(active >> 8 * half),
-                                             own, area, 1);
-}
-
-#pragma GCC diagnostic pop
 
 ALWAYS_INLINE part widen(part low, part high, unsigned half)
 {
@@ -266,9 +237,10 @@ ALWAYS_INLINE part permute(part value, part indexes)
     return (part)_mm256_permutevar8x32_epi32((__m256i)value, (__m256i)indexes);
 }
 
-ALWAYS_INLINE part pick_lanes(const uint32_t *row, part lanes)
+ALWAYS_INLINE part pick_words(part a, part b, part indexes)
 {
-    return (part)_mm256_i32gather_epi32((const int *)row, (__m256i)(lanes % ISA_LANES), 4);
+    return (part)_mm256_blendv_ps((__m256)permute(a, indexes), (__m256)permute(b, indexes),
+                                  (__m256)(indexes << 28));
 }
 
 ALWAYS_INLINE part load_short(const void *from, size_t bytes)
@@ -291,20 +263,6 @@ ALWAYS_INLINE void store_short(void *to, part value, size_t bytes)
 ALWAYS_INLINE void store_where(void *to, part value, part mask)
 {
     _mm256_maskstore_epi32(to, (__m256i)mask, (__m256i)value);
-}
-
-ALWAYS_INLINE part gather_words(const void *area, part offsets, unsigned active)
-{
-    return (part)_mm256_mask_i32gather_epi32(_mm256_setzero_si256(), area, (__m256i)offsets,
-                                             (__m256i)part_of_bits(active), 1);
-}
-
-ALWAYS_INLINE part gather_pairs(const void *area, part offsets, unsigned active, unsigned half)
-{
-    __m128i own = half ? _mm256_extracti128_si256((__m256i)offsets, 1)
-                       : _mm256_castsi256_si128((__m256i)offsets);
-    part mask = same_in_all(active >> 4 * half) << (31 - lane_numbers() / 2);
-    return (part)_mm256_mask_i32gather_epi64(_mm256_setzero_si256(), area, own, (__m256i)mask, 1);
 }
 
 ALWAYS_INLINE part widen(part low, part high, unsigned half)
@@ -347,6 +305,29 @@ ALWAYS_INLINE part multiply(part a, part b, bool is_signed)
 }
 
 #endif
+
+/** 64-bit values, in the order that widen() gives. It matters to no operation. */
+union wide_values {
+    part halves[2];
+    uint64_t lanes[PART_LANES];
+};
+
+ALWAYS_INLINE union wide_values widened(part low, part high)
+{
+    return (union wide_values){{widen(low, high, 0), widen(low, high, 1)}};
+}
+
+/** For each lane, the word of a whole @p row that it names, modulo 64. */
+ALWAYS_INLINE part pick_lanes(const uint32_t *row, part lanes)
+{
+    part picked = pick_words(load_part(row), load_part(row + PART_LANES), lanes);
+    UNROLLED for (uint32_t first = 2 * PART_LANES; first < ISA_LANES; first += 2 * PART_LANES)
+        picked =
+            choose(exceeding(lanes % ISA_LANES, same_in_all(first - 1)),
+                   pick_words(load_part(row + first), load_part(row + first + PART_LANES), lanes),
+                   picked);
+    return picked;
+}
 
 ALWAYS_INLINE part pick_of_three(const part from[3], part indexes)
 {
