@@ -64,19 +64,36 @@ static uint32_t random_access(void)
     return (below(16) ? 0x10 + below(0x16) : 0x40 + below(13)) << 18;
 }
 
+/* The data repeat all through 12 GiB around this address, so that lanes can have different high
+ * words, and low words can wrap. */
+#define MIRROR (UINT64_C(1) << 40)
+
+static bool translate_with_mirror(void *context, uint64_t address, bool write,
+                                  struct isa_page *page)
+{
+    const struct isa_memory *memory = context;
+    if ((address >> 32) - (MIRROR >> 32) + 1 > 2)
+        return memory->translate(NULL, address, write, page);
+    bool found = memory->translate(NULL, (uintptr_t)data + address % DATA_BYTES, write, page);
+    page->place = address >= MIRROR ? ISA_HOST : ISA_DEVICE;
+    page->source = address / ISA_PAGE_BYTES % 3;
+    return found;
+}
+
 static uint32_t *append_global(uint32_t *at)
 {
-    enum { COHERENT = 1 << 16 | 1 << 25 };
-    uint32_t form = below(3), far_lanes = below(4) ? 4000 : 3;
-    uint64_t base = (uintptr_t)data + 4 * below(9);
-    at[0] =
-        (form == 2 ? FLAT : GLOBAL) | random_access() | (below(4) ? 0 : COHERENT) | 4 * below(16);
+    enum { COHERENT = 1 << 16 | 1 << 25, IMMEDIATE = 0x1fff };
+    uint32_t form = below(3), size = below(2) ? DATA_BYTES - 128 : 256u << below(5);
+    bool is_mirrored = below(2), has_far_lanes = is_mirrored && !below(3);
+    uint64_t base = (is_mirrored ? MIRROR : (uintptr_t)data + 32) + 4 * below(9);
+    uint32_t lowest = (form ? (uint32_t)base : 0) - (is_mirrored ? below(2) * size / 2 : 0);
+    at[0] = (form == 2 ? FLAT : GLOBAL) | random_access() | (below(4) ? 0 : COHERENT) |
+            (4 * below(16) - (form == 2 ? 0 : 32)) % (IMMEDIATE + 1);
     at[1] = memory_registers() | (form ? NO_BASE : 0);
     memcpy(start.s, &base, sizeof base);
-    fill_offsets(start.v[2], form ? (uint32_t)base : 0, below(2) ? DATA_BYTES - 128 : 4096,
-                 bytes_for_each_lane(at));
+    fill_offsets(start.v[2], lowest, size, bytes_for_each_lane(at));
     for (unsigned lane = 0; lane < ISA_LANES; lane++)
-        start.v[3][lane] = (uint32_t)(base >> 32) + !below(far_lanes);
+        start.v[3][lane] = (uint32_t)(base >> 32) - !below(has_far_lanes ? 3 : 4000);
     return at + 2;
 }
 
@@ -145,19 +162,6 @@ static void observe(struct checker_visit *visit, const struct checker_access *ac
         *observed = *observed * 1000003 + facts[i];
 }
 
-/* The data appear a second time, 4 GiB higher and as the host's memory. */
-static bool translate_twice(void *context, uint64_t address, bool write, struct isa_page *page)
-{
-    const struct isa_memory *memory = context;
-    uint64_t lower = address - (UINT64_C(1) << 32);
-    if (lower - (uintptr_t)data >= DATA_BYTES)
-        return memory->translate(NULL, address, write, page);
-    bool found = memory->translate(NULL, lower, write, page);
-    page->place = ISA_HOST;
-    page->source = 1;
-    return found;
-}
-
 static uint32_t *append_access(uint32_t *at, unsigned sort)
 {
     static uint32_t *(*const appenders[])(uint32_t *) = {
@@ -174,7 +178,7 @@ START_TEST(memory_accesses_agree)
     static struct isa_memory own;
     unsigned finished = 0, turns = 0;
     own = machine_memory;
-    machine_memory.translate = translate_twice;
+    machine_memory.translate = translate_with_mirror;
     machine_memory.context = &own;
     for (unsigned i = 0; i < PROGRAMS; i++) {
         start_anew();

@@ -140,9 +140,10 @@ static uint64_t random_lanes(void)
                         UINT64_MAX,
                         UINT64_MAX >> below(64),
                         UINT64_MAX << below(64),
+                        UINT64_MAX >> below(64) << below(32),
                         machine_random(&seed),
                         below(2)};
-    return masks[below(6)];
+    return masks[below(7)];
 }
 
 void start_anew(void)

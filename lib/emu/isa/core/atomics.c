@@ -89,9 +89,8 @@ ALWAYS_INLINE uint64_t combine(const struct atomic *atomic, unsigned lane, uint6
     case ISA_DECREMENT:
         return old == 0 || old > data ? data : old - 1;
     case ISA_ADD_FLOAT:
-        return float_bits(as_float(old, wide) + as_float(data, wide), wide);
-    case ISA_ADD_FLUSHED:
-        return f32_bits(flush(flush(f32_value((uint32_t)old)) + flush(f32_value((uint32_t)data))));
+    case ISA_ADD_FLUSHED: /* With 32 bits, these go to fold_floats(). */
+        return f64_bits(f64_value(old) + f64_value(data));
     case ISA_ADD_HALVES:
         return add_halves((uint32_t)old, (uint32_t)data);
     case ISA_ADD_BF16_HALVES:
@@ -133,9 +132,28 @@ ALWAYS_INLINE unsigned char *staged(const struct atomic *atomic, unsigned lane)
     return &atomic->access->data.bytes[lane * (atomic->wide ? 8 : 4)];
 }
 
+/* A sum stays in a floating-point register, and takes a branch in the rare case that it has to be
+ * flushed. Either saves most of the time from one lane's addition to the next. */
+ALWAYS_INLINE uint32_t fold_floats(const struct atomic *atomic, uint64_t lanes, uint32_t bits)
+{
+    bool flushes = atomic->op == ISA_ADD_FLUSHED;
+    float sum = flushes ? flush(f32_value(bits)) : f32_value(bits);
+    for (; lanes; lanes &= lanes - 1) {
+        float addend = f32_value(atomic->data[first_lane(lanes)]);
+        write_value(atomic, staged(atomic, first_lane(lanes)), bits);
+        sum += flushes ? flush(addend) : addend;
+        if (flushes && __builtin_expect(fpclassify(sum) == FP_SUBNORMAL, 0))
+            sum = flush(sum);
+        bits = f32_bits(sum);
+    }
+    return bits;
+}
+
 /* Applies @p lanes in turn to @p value, staging what each one found. */
 ALWAYS_INLINE uint64_t fold(const struct atomic *atomic, uint64_t lanes, uint64_t value)
 {
+    if ((atomic->op == ISA_ADD_FLOAT || atomic->op == ISA_ADD_FLUSHED) && !atomic->wide)
+        return fold_floats(atomic, lanes, (uint32_t)value);
     for (; lanes; lanes &= lanes - 1) {
         write_value(atomic, staged(atomic, first_lane(lanes)), value);
         value =
