@@ -22,8 +22,7 @@ target_link_libraries(umx-emu-driver PUBLIC umx-emu-isa Threads::Threads ${CMAKE
 add_library(umx-emu SHARED
   hooks/callers.c hooks/directories.c hooks/drm.c hooks/files.c hooks/host_clock.c hooks/memory.c
   hooks/objects.c hooks/process.c hooks/release.c hooks/signals.c hooks/sleeps.c hooks/timers.c
-  hooks/event_records.c hooks/forks.c hooks/hip_events.c hooks/limits.c hooks/pools.c
-  hooks/versioned.c
+  hooks/forks.c hooks/hip_events.c hooks/limits.c hooks/pools.c hooks/versioned.c
 )
 target_link_libraries(umx-emu PRIVATE umx-emu-driver)
 # Fortified headers define open() inline, which would clash with the hooks.
