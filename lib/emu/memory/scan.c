@@ -124,57 +124,55 @@ void scan_before_change(struct interval at)
         scan_up_to(need_of(at));
 }
 
-/** How far a scan must go before @p job uses @p address; 0 if none is needed. */
+/** What a fault at @p address would make into a span. */
+static struct interval fault_window(uint64_t address)
+{
+    struct interval window = interval_block(address, SPANS_FAULT_WINDOW_BYTES);
+    struct vma vma;
+    return vma_find(address, false, &vma) ? interval_common(window, vma.at) : window;
+}
+
+/** Whether @p job can use @p span as the emulator knows it, if that takes no fault. */
+static bool is_up_to_date(const struct job *job, const struct span *span)
+{
+    if (span->users & job->queue_bit)
+        return true;
+    return !span->holder && (span->at.end <= job->scanned_to || is_unchanged_on_host(span));
+}
+
+/** How far a scan must go before @p job uses @p address: 0 if none is needed, and UINT64_MAX
+ *  for all spans. */
 static uint64_t need_of_use(const struct job *job, uint64_t address)
 {
     const struct span *span = spans_find(address);
-    if (span && span->mapped & job->gpu->bit)
-        return span->mark && !(span->users & job->queue_bit) ? span->at.end : 0;
-    if (span)
-        return need_of(span->at);
-    struct interval window = interval_block(address, SPANS_FAULT_WINDOW_BYTES);
-    struct vma vma;
-    return need_of(vma_find(address, false, &vma) ? interval_common(window, vma.at) : window);
-}
-
-static void scan_all_for(struct job *job)
-{
-    latest_need = spans_marked_end(EVERYWHERE, false);
-    scan_up_to(latest_need);
-    job->scanned_to = UINT64_MAX;
-}
-
-/** Whether @p job will use @p address where it is, in host memory that has not changed. */
-static bool stays_on_host(const struct job *job, uint64_t address)
-{
-    const struct span *span = spans_find(address);
-    if (!span || span->holder || !may_skip_other_spans())
-        return false;
-    bool faults = device_xnack() && !(span->mapped & job->gpu->bit);
-    bool is_known = span->users & job->queue_bit || span->at.end <= job->scanned_to;
-    return !faults && (is_known || is_unchanged_on_host(span));
+    bool faults = !span || (device_xnack() && !(span->mapped & job->gpu->bit));
+    if (!faults && may_skip_other_spans() && is_up_to_date(job, span))
+        return 0;
+    if (scan_is_prompt())
+        return UINT64_MAX;
+    if (faults)
+        return need_of(span ? span->at : fault_window(address));
+    return spans_marked_end(span->at, false);
 }
 
 void scan_before_use(struct job *job, uint64_t address)
 {
-    if (job->scanned_to == UINT64_MAX || stays_on_host(job, address))
+    if (job->scanned_to == UINT64_MAX)
         return;
-    if (scan_is_prompt()) {
-        scan_all_for(job);
-        return;
-    }
     uint64_t need = need_of_use(job, address);
-    if (need && !job->scanned_to) {
+    if (need && need != UINT64_MAX && !job->scanned_to) {
         job->scanned_to = MAX(need, latest_need);
         scan_up_to(job->scanned_to);
         latest_need = need;
         need = need_of_use(job, address); /* The scan may have dropped or moved the span. */
     }
     /* Each scan starts at address 0, so a job's second scan covers all that a third could need. */
-    if (need > job->scanned_to)
-        scan_all_for(job);
-    else
-        latest_need = MAX(latest_need, need);
+    if (need > job->scanned_to) {
+        scan_all();
+        job->scanned_to = UINT64_MAX;
+        need = spans_marked_end(EVERYWHERE, false);
+    }
+    latest_need = MAX(latest_need, need);
 }
 
 static size_t count_idle_on_gpu(struct interval at)
