@@ -9,6 +9,7 @@ add_library(umx-emu-driver STATIC
   memory/buffers.c memory/checks.c memory/fault.c memory/lock.c memory/memory.c memory/paging.c
   memory/shadow.c memory/smi.c memory/spans.c memory/stats.c memory/symbols.c memory/touch.c
   memory/huge.c memory/moves.c memory/refusal.c memory/scan.c memory/watch.c memory/witness.c
+  memory/lighten.c memory/lull.c memory/sweep.c
   device/device.c device/events.c device/machine.c device/platforms.c device/settings.c
   device/shares.c host/limits.c
   host/descriptors.c host/intervals.c host/libc.c host/report.c host/threads.c host/vma.c

@@ -7,10 +7,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { ROUNDS = 3, LAUNCH_ROUNDS = 20, LAUNCHES = 500, SLOW_LAUNCHES = 3 };
+enum { ROUNDS = 3, LAUNCH_ROUNDS = 20 };
 
 #define SMALL_BYTES MIB
 #define LARGE_BYTES (1600 * MIB)
@@ -47,18 +48,29 @@ static void *map_block(size_t bytes)
     return block;
 }
 
-static double time_launch(void *block, int launches)
+/* The launches. One managed page is on the GPU while they are timed. */
+static void *device_page;
+static unsigned *managed_page;
+
+static void launch_on_device_memory(void)
 {
-    double best = INFINITY;
-    for (int round = 0; round < LAUNCH_ROUNDS; round++) {
-        double start = cpu_seconds();
-        for (int i = 0; i < launches; i++)
-            increment_and_wait(block, PAGE);
-        best = fmin(best, (cpu_seconds() - start) / launches);
-    }
-    return best;
+    increment_and_wait(device_page, PAGE);
 }
 
+static void launch_between_events(void)
+{
+    start_timer();
+    launch_increment(device_page, PAGE, NULL);
+    stop_timer_us();
+}
+
+static void launch_after_touch(void)
+{
+    ++*managed_page;
+    increment_and_wait(managed_page, PAGE);
+}
+
+/* The memory beside them. */
 static void add_host_memory(size_t bytes)
 {
     memset(map_block(bytes), 1, bytes);
@@ -69,40 +81,109 @@ static void add_migrated_memory(size_t bytes)
     prefetch_and_wait(allocate(MANAGED, bytes), bytes, 0);
 }
 
-/** Times launches on device memory, while one managed page and ever more other memory are in use.
+struct launches {
+    const char *what;
+    void (*launch)(void);
+    int count; /**< In a round. */
+    bool has_timer;
+};
+
+static const struct launches on_demand = {"a launch", launch_on_device_memory, 500, false};
+static const struct launches prompt = {"a launch with prompt scans", launch_on_device_memory, 500,
+                                       true};
+static const struct launches timed = {"a launch between events", launch_between_events, 10, true};
+static const struct launches faulting = {"a launch that faults", launch_after_touch, 10, true};
+
+/** @param extra  Receives how much longer all the rounds took than they would have at their best.
  */
-static void compare_launches(const char *what, void (*add_memory)(size_t bytes), int launches,
+static double time_launch(const struct launches *launches, double *extra)
+{
+    double best = INFINITY, first = cpu_seconds();
+    for (int round = 0; round < LAUNCH_ROUNDS; round++) {
+        double start = cpu_seconds();
+        for (int i = 0; i < launches->count; i++)
+            launches->launch();
+        best = fmin(best, cpu_seconds() - start);
+    }
+    *extra = cpu_seconds() - first - LAUNCH_ROUNDS * best;
+    return best / launches->count;
+}
+
+static void compare_launches(const struct launches *launches, void (*add_memory)(size_t bytes),
                              double target)
 {
-    void *device = allocate(DEVICE, PAGE);
-    increment_and_wait(allocate(MANAGED, PAGE), PAGE);
+    char what[160];
+    double extra;
+    start_gpu_without_timer(true);
+    if (launches->has_timer)
+        create_timer();
+    device_page = allocate(DEVICE, PAGE);
+    managed_page = allocate(MANAGED, PAGE);
+    increment_and_wait(managed_page, PAGE);
     add_memory(SMALL_BYTES);
-    double beside_small = time_launch(device, launches);
+    double beside_small = time_launch(launches, &extra);
     add_memory(LARGE_BYTES - SMALL_BYTES);
-    compare(what, time_launch(device, launches), beside_small, target);
+    double beside_large = time_launch(launches, &extra);
+    snprintf(what, sizeof what, "%s beside 1600 MiB %s (slower rounds add %.2f s), to 1 MiB",
+             launches->what, add_memory == add_host_memory ? "on the host" : "on the GPU", extra);
+    compare(what, beside_large, beside_small, target);
 }
 
 START_TEST(launch_beside_host_memory)
 {
-    start_gpu_without_timer(true);
-    compare_launches("a launch beside 1600 MiB on the host, to 1 MiB", add_host_memory, LAUNCHES,
-                     2);
+    compare_launches(&on_demand, add_host_memory, 2);
 }
 END_TEST
 
 START_TEST(launch_beside_migrated_memory)
 {
-    start_gpu_without_timer(true);
-    compare_launches("a launch beside 1600 MiB that has migrated, to 1 MiB", add_migrated_memory,
-                     LAUNCHES, 2);
+    compare_launches(&on_demand, add_migrated_memory, 2);
 }
 END_TEST
 
-START_TEST(launch_with_prompt_scans)
+START_TEST(prompt_launch_beside_host_memory)
 {
-    start_gpu(true);
-    compare_launches("the same in a program with HIP events", add_migrated_memory, SLOW_LAUNCHES,
-                     0);
+    compare_launches(&prompt, add_host_memory, 2);
+}
+END_TEST
+
+START_TEST(prompt_launch_beside_migrated_memory)
+{
+    compare_launches(&prompt, add_migrated_memory, 2);
+}
+END_TEST
+
+START_TEST(timed_launch_beside_host_memory)
+{
+    compare_launches(&timed, add_host_memory, 2);
+}
+END_TEST
+
+START_TEST(timed_launch_beside_migrated_memory)
+{
+    compare_launches(&timed, add_migrated_memory, 2);
+}
+END_TEST
+
+START_TEST(faulting_launch_beside_host_memory)
+{
+    compare_launches(&faulting, add_host_memory, 2);
+}
+END_TEST
+
+START_TEST(faulting_launch_beside_migrated_memory)
+{
+    compare_launches(&faulting, add_migrated_memory, 2);
+}
+END_TEST
+
+/* As before Linux 6.1. */
+START_TEST(timed_launch_without_huge_pages)
+{
+    struct launches launches = {"without huge pages, a launch between events",
+                                launch_between_events, 2, true};
+    ck_assert_int_eq(prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0), 0);
+    compare_launches(&launches, add_migrated_memory, 0);
 }
 END_TEST
 
@@ -222,7 +303,13 @@ Suite *test_suite(void)
     const TTest *tests[] = {
         launch_beside_host_memory,
         launch_beside_migrated_memory,
-        launch_with_prompt_scans,
+        prompt_launch_beside_host_memory,
+        prompt_launch_beside_migrated_memory,
+        timed_launch_beside_host_memory,
+        timed_launch_beside_migrated_memory,
+        faulting_launch_beside_host_memory,
+        faulting_launch_beside_migrated_memory,
+        timed_launch_without_huge_pages,
         live_managed_blocks,
         live_system_blocks,
         allocation_cost,

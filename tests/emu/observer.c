@@ -8,6 +8,7 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <numaif.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -81,6 +82,35 @@ size_t count_occurrences(const char *text, const char *part)
     for (; (text = strstr(text, part)); text++)
         count++;
     return count;
+}
+
+uint64_t bytes_read(void)
+{
+    char line[64] = "";
+    FILE *file = fopen("/proc/self/io", "r");
+    ck_assert_ptr_nonnull(file);
+    ck_assert_ptr_nonnull(fgets(line, sizeof line, file));
+    fclose(file);
+    return strtoull(line + strlen("rchar:"), NULL, 10);
+}
+
+size_t huge_bytes_around(const void *address)
+{
+    char line[256];
+    size_t bytes = 0;
+    bool is_around = false;
+    FILE *file = fopen("/proc/self/smaps", "r");
+    ck_assert_ptr_nonnull(file);
+    while (fgets(line, sizeof line, file)) {
+        char *rest;
+        uintptr_t start = strtoull(line, &rest, 16);
+        if (*rest == '-')
+            is_around = (uintptr_t)address - start < strtoull(rest + 1, NULL, 16) - start;
+        else if (is_around && strstr(line, "AnonHugePages:"))
+            bytes = strtoull(strchr(line, ':') + 1, NULL, 10) * KIB;
+    }
+    fclose(file);
+    return bytes;
 }
 
 void forbid(unsigned call, unsigned error)

@@ -42,6 +42,12 @@ const char *read_event_stream(int stream);
 
 size_t count_occurrences(const char *text, const char *part);
 
+/** The bytes that this process has read so far, which include those of smaps. */
+uint64_t bytes_read(void);
+
+/** The bytes in huge pages of the mapping that holds @p address. */
+size_t huge_bytes_around(const void *address);
+
 /** From now on, a system call of this thread or of its new threads does nothing and gives @p error,
  *  as in a container or on an older kernel. */
 void forbid(unsigned call, unsigned error);

@@ -11,6 +11,7 @@
 #include "emu/kfd/storage.h"
 #include "emu/memory/buffers.h"
 #include "emu/memory/lock.h"
+#include "emu/memory/lull.h"
 #include "emu/memory/memory.h"
 #include "emu/memory/scan.h"
 #include "emu/memory/shadow.h"
@@ -105,6 +106,8 @@ __attribute__((constructor)) static void start(void)
     host_clock_start();
     if (!are_returns_timed())
         scan_allow_on_demand();
+    if (hip_events_are_seen() || getenv(JOURNAL_FOR_EMULATOR))
+        lull_allow();
     pthread_atfork(forks_prepare, spans_note_fork, start_child);
 }
 

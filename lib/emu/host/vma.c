@@ -8,9 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 enum { LINE_BYTES = 256 }; /* Only a path can be longer, and only its start matters. */
+enum { ENTRY_BYTES = 768 };
 
 void vma_open(struct vma_reader *reader, bool detailed)
 {
@@ -28,9 +30,12 @@ void vma_close(struct vma_reader *reader)
     close(reader->descriptor);
 }
 
+/* Linux walks the pages of every entry that it needs to fill a read of smaps. A read that is about
+ * as long as one entry keeps it from walking far beyond the last one that is wanted. */
 static bool refill(struct vma_reader *reader)
 {
-    ssize_t got = TEMP_FAILURE_RETRY(read(reader->descriptor, reader->text, sizeof reader->text));
+    size_t bytes = reader->detailed ? ENTRY_BYTES : sizeof reader->text;
+    ssize_t got = TEMP_FAILURE_RETRY(read(reader->descriptor, reader->text, bytes));
     reader->used = 0;
     reader->filled = got > 0 ? (size_t)got : 0;
     return got > 0;
@@ -40,13 +45,18 @@ static bool read_line(struct vma_reader *reader, char line[LINE_BYTES])
 {
     size_t length = 0;
     while (reader->used < reader->filled || refill(reader)) {
-        char next = reader->text[reader->used++];
-        if (next == '\n') {
+        const char *text = reader->text + reader->used;
+        const char *end = memchr(text, '\n', reader->filled - reader->used);
+        size_t bytes = end ? (size_t)(end - text) : reader->filled - reader->used;
+        size_t kept = MIN(bytes, LINE_BYTES - 1 - length);
+        memcpy(line + length, text, kept);
+        length += kept;
+        reader->used += bytes;
+        if (end) {
+            reader->used++;
             line[length] = '\0';
             return true;
         }
-        if (length < LINE_BYTES - 1)
-            line[length++] = next;
     }
     return false;
 }
@@ -103,9 +113,10 @@ static bool parse_heading(const char *line, struct vma *vma)
     return true;
 }
 
-static bool is_nonzero(const char *line)
+/** The figure of a line such as "Rss:  12 kB". */
+static uint64_t bytes_in(const char *line)
 {
-    return strpbrk(line, "123456789") != NULL;
+    return strtoull(strchr(line, ':') + 1, NULL, 10) << 10;
 }
 
 /** Reads up to VmFlags, which ends an entry of smaps. */
@@ -113,12 +124,16 @@ static bool read_details(struct vma_reader *reader, struct vma *vma)
 {
     char line[LINE_BYTES];
     while (read_line(reader, line)) {
-        if (starts_with(line, "Rss:"))
-            vma->only_cached = is_nonzero(line);
+        if (starts_with(line, "Rss:")) {
+            vma->present = bytes_in(line);
+            vma->only_cached = vma->present > 0;
+        }
         if (starts_with(line, "Anonymous:") || starts_with(line, "Swap:"))
-            vma->only_cached &= !is_nonzero(line);
+            vma->only_cached &= !bytes_in(line);
+        if (starts_with(line, "AnonHugePages:"))
+            vma->huge = bytes_in(line);
         if (starts_with(line, "Referenced:"))
-            vma->referenced = strtoull(line + strlen("Referenced:"), NULL, 10) << 10;
+            vma->referenced = bytes_in(line);
         if (starts_with(line, "VmFlags:")) {
             vma->advised = strstr(line, " rr") || strstr(line, " sr");
             return true;

@@ -16,6 +16,8 @@ enum vma_kind { VMA_ANONYMOUS, VMA_HEAP, VMA_STACK, VMA_FILE, VMA_DEVICE };
 struct vma {
     struct interval at;
     uint64_t referenced; /**< Only from smaps: the bytes of pages whose accessed bit is set. */
+    uint64_t present;    /**< Only from smaps: the bytes of pages in the page table. */
+    uint64_t huge;       /**< Only from smaps: those of them in anonymous huge pages. */
     enum vma_kind kind;  /**< Shared anonymous memory counts as a file. */
     bool readable;
     bool writable;

@@ -9,6 +9,7 @@
 #include "emu/memory/fault.h"
 #include "emu/memory/huge.h"
 #include "emu/memory/lock.h"
+#include "emu/memory/lull.h"
 #include "emu/memory/paging.h"
 #include "emu/memory/scan.h"
 #include "emu/memory/shadow.h"
@@ -31,6 +32,7 @@ struct recent {
 
 static _Atomic uint64_t serials;
 static pthread_key_t recent_key;
+static uint64_t scanned_claims;
 
 static void forget_recent(void *recent)
 {
@@ -214,16 +216,34 @@ uint64_t memory_returned(const struct gpu *gpu)
     return returned;
 }
 
-uint64_t memory_claim_returned(struct gpu *gpu)
+struct claim memory_claim_returned(struct gpu *gpu, bool is_event)
 {
+    struct claim claim = {0};
     if (!scan_is_prompt())
-        return 0;
+        return claim;
     memory_lock();
-    uint64_t returned = memory_returned(gpu);
-    bool is_new = returned > gpu->use.returns_claimed;
-    gpu->use.returns_claimed = returned;
+    if (!is_event && lull_is_on()) {
+        claim.put_off_at = 1 + scanned_claims;
+    } else {
+        scanned_claims++;
+        uint64_t returned = memory_returned(gpu);
+        claim.returned = returned > gpu->use.returns_claimed ? returned : 0;
+        gpu->use.returns_claimed = returned;
+    }
     memory_unlock();
-    return is_new ? returned : 0;
+    return claim;
+}
+
+/* A barrier without a scan pays for what the jobs before it have found. But once a later barrier
+ * has had a scan, that one pays: the touches may have come after an event that is still to run. */
+uint64_t memory_settle_claim(const struct gpu *gpu, struct claim claim)
+{
+    memory_lock();
+    lull_note_barrier();
+    if (claim.put_off_at == 1 + scanned_claims)
+        claim.returned = gpu->use.returns.to_host;
+    memory_unlock();
+    return claim.returned;
 }
 
 struct cost memory_charge_returns(struct gpu *gpu, uint64_t returned)

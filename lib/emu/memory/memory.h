@@ -27,9 +27,18 @@ bool memory_is_on_gpu(uint64_t address, bool is_fresh);
  *  @return all the bytes that have so far returned from @p gpu to the host outside a job. */
 uint64_t memory_returned(const struct gpu *gpu);
 
-/** The same, for a barrier that is to pay for those bytes. Only one queue should pay, so the result
- *  is 0 if an earlier call has returned as much. It is also 0 while scans are on demand. */
-uint64_t memory_claim_returned(struct gpu *gpu);
+/** What a barrier is to pay for, as of the moment when it is submitted. */
+struct claim {
+    uint64_t returned;
+    uint64_t put_off_at; /**< If its scan was put off: 1 + the claims that had one. Otherwise 0. */
+};
+
+/** memory_returned() for a barrier that is being submitted. Only one queue should pay, so the claim
+ *  is for 0 bytes if an earlier one was for as many. It is also for 0 while scans are on demand. */
+struct claim memory_claim_returned(struct gpu *gpu, bool is_event);
+
+/** For a barrier that its queue has come to. @return the bytes for memory_charge_returns(). */
+uint64_t memory_settle_claim(const struct gpu *gpu, struct claim claim);
 
 /** The cost of those of the @p returned bytes that nobody has paid for. The caller must spend it.
  *  They count as one move, so the cost does not depend on how many scans have found them. */

@@ -7,7 +7,7 @@ static void place_on_gpu(struct span *span, struct gpu *gpu, struct paging *acco
 {
     account->to_device += interval_bytes(span->at);
     gpu->use.totals.to_device += interval_bytes(span->at);
-    touch_prepare(span->at);
+    span->is_huge = touch_prepare(span->at);
     if (span->users)
         memory_invalidate();
     spans_place(span, gpu);

@@ -1,10 +1,10 @@
 #include "emu/memory/scan.h"
 
 #include "emu/device/device.h"
-#include "emu/memory/checks.h"
+#include "emu/memory/lull.h"
 #include "emu/memory/moves.h"
+#include "emu/memory/sweep.h"
 #include "emu/memory/touch.h"
-#include "emu/memory/witness.h"
 
 #include <sys/param.h>
 
@@ -31,49 +31,15 @@ bool scan_is_prompt(void)
     return prompt_wanted || !on_demand_allowed;
 }
 
-static bool is_idle_on_gpu(const struct span *span)
-{
-    return span->holder && !span->users;
-}
-
-static void bring_back_touched(struct interval at)
-{
-    for (struct span *span = spans_first(at); span; span = spans_next(span, at)) {
-        if (!is_idle_on_gpu(span))
-            continue;
-        witness_cpu_touch(span->at);
-        moves_bring_back(span, SMI_CPU_FAULT, &span->holder->use.returns);
-    }
-}
-
-static void scan_up_to(uint64_t limit)
-{
-    if (!limit)
-        return;
-    struct vma_reader reader;
-    struct vma vma;
-    checks_hold();
-    vma_open(&reader, true);
-    for (uint64_t seen = 0; seen < limit && vma_next(&reader, &vma); seen = vma.at.end) {
-        spans_reconcile_hole((struct interval){seen, vma.at.start});
-        spans_reconcile(&vma);
-        if (vma.referenced && touch_support().touches)
-            bring_back_touched(vma.at);
-        touch_lighten(&vma);
-    }
-    vma_close(&reader);
-    checks_release();
-}
-
 void scan_all(void)
 {
-    scan_up_to(spans_marked_end(EVERYWHERE, false));
+    sweep_up_to(spans_marked_end(EVERYWHERE, false));
 }
 
 void scan_resident(void)
 {
     if (spans_any_resident_beside(NULL))
-        scan_up_to(spans_marked_end(EVERYWHERE, true));
+        sweep_up_to(spans_marked_end(EVERYWHERE, true));
 }
 
 /** Whether @p span is on the host, and its mappings are still those that were marked. */
@@ -93,7 +59,7 @@ static bool is_unchanged_on_host(const struct span *span)
 /* A prompt scan is also for the touches of other spans, but only one on a GPU can have any. */
 static bool may_skip_other_spans(void)
 {
-    return !scan_is_prompt() || !spans_any_resident_beside(NULL);
+    return !scan_is_prompt() || !spans_any_resident_beside(NULL) || lull_is_on();
 }
 
 bool scan_is_needless(struct interval at)
@@ -121,7 +87,7 @@ void scan_before_change(struct interval at)
     if (scan_is_prompt())
         scan_all();
     else
-        scan_up_to(need_of(at));
+        sweep_up_to(need_of(at));
 }
 
 /** What a fault at @p address would make into a span. */
@@ -162,7 +128,7 @@ void scan_before_use(struct job *job, uint64_t address)
     uint64_t need = need_of_use(job, address);
     if (need && need != UINT64_MAX && !job->scanned_to) {
         job->scanned_to = MAX(need, latest_need);
-        scan_up_to(job->scanned_to);
+        sweep_up_to(job->scanned_to);
         latest_need = need;
         need = need_of_use(job, address); /* The scan may have dropped or moved the span. */
     }
@@ -179,7 +145,7 @@ static size_t count_idle_on_gpu(struct interval at)
 {
     size_t count = 0;
     for (const struct span *span = spans_first(at); span; span = spans_next(span, at))
-        count += is_idle_on_gpu(span);
+        count += spans_is_idle_on_gpu(span);
     return count;
 }
 
@@ -189,14 +155,14 @@ static bool look_one_by_one(struct interval at)
     if (count_idle_on_gpu(at) > MOST_SINGLE_LOOKS)
         return false;
     for (const struct span *span = spans_first(at); span; span = spans_next(span, at)) {
-        if (!is_idle_on_gpu(span))
+        if (!spans_is_idle_on_gpu(span))
             continue;
         struct vma vma;
         bool is_inside = at.start <= span->at.start && span->at.end <= at.end;
         if (!is_inside || !touch_look_at_unused(span->at, &vma))
             return false;
         if (vma.advised && vma.referenced)
-            bring_back_touched(span->at);
+            sweep_bring_back(span->at);
     }
     return true;
 }
@@ -206,5 +172,5 @@ void scan_before_unmap(struct interval at)
     if (scan_is_prompt())
         scan_resident();
     else if (touch_support().touches && !look_one_by_one(at))
-        scan_up_to(spans_marked_end(at, true));
+        sweep_up_to(spans_marked_end(at, true));
 }

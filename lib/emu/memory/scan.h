@@ -7,6 +7,7 @@
  *
  * - Prompt: all spans are scanned before each kernel that uses one, and at each barrier. This is
  *   needed when something records the moment at which pages return, as a trace or a HIP event does.
+ *   These scans pause while the program leaves its migrated pages alone (lull.h).
  * - On demand: a span is scanned only when its state decides something, and the scan stops at that
  *   span. The accessed bits keep a touch until then, so the same pages fault and migrate.
  *

@@ -12,7 +12,7 @@ enum { DEFAULT_GRANULARITY = 9 };
 
 static struct spans {
     struct intervals all;
-    uint64_t arrivals, origins;
+    uint64_t arrivals, origins, uses;
 } spans = {.all.record_bytes = sizeof(struct span)};
 
 static atomic_bool in_use;
@@ -51,8 +51,22 @@ struct interval spans_gap(uint64_t address)
     return intervals_gap(&spans.all, address);
 }
 
+/** The parts of a span are watched one by one, so a huge page must be split along with it. */
+static void prepare_cut(uint64_t address)
+{
+    struct span *span = spans_find(address);
+    if (!span || span->at.start == address || !span->holder || !span->is_huge || !span->writable)
+        return;
+    span->is_huge = false;
+    touch_prepare_small(span->at);
+    touch_settle(0);
+    touch_clear(span->at);
+}
+
 void spans_isolate(struct interval at)
 {
+    prepare_cut(at.start);
+    prepare_cut(at.end);
     intervals_isolate(&spans.all, at);
 }
 
@@ -96,7 +110,7 @@ void spans_drop(struct interval at)
 {
     if (!spans_first(at))
         return;
-    spans_isolate(at);
+    intervals_isolate(&spans.all, at);
     for (struct span *span = spans_first(at); span; span = spans_next(span, at))
         spans_place(span, NULL);
     intervals_erase(&spans.all, at);
@@ -125,6 +139,17 @@ void spans_place(struct span *span, struct gpu *holder)
         holder->use.resident_bytes += interval_bytes(span->at);
     span->holder = holder;
     span->arrival = ++spans.arrivals;
+    span->calm_scans = 0;
+}
+
+bool spans_is_idle_on_gpu(const struct span *span)
+{
+    return span->holder && !span->users;
+}
+
+uint64_t spans_activity(void)
+{
+    return spans.arrivals + spans.uses;
 }
 
 bool spans_any_resident_beside(const struct gpu *gpu)
@@ -141,9 +166,20 @@ static bool needs_mark(const struct span *span)
     return span->kind != VMA_STACK && !(span->attributes.flags & KFD_SVM_ALWAYS_MAPPED);
 }
 
+static bool are_neighbours(const struct span *lower, const struct span *upper)
+{
+    return lower && upper && lower->at.end == upper->at.start;
+}
+
+static bool are_joined(const struct span *lower, const struct span *upper)
+{
+    return are_neighbours(lower, upper) && lower->is_joined && upper->is_joined;
+}
+
 static bool must_differ(const struct span *lower, const struct span *upper)
 {
-    return lower && upper && lower->at.end == upper->at.start && (lower->holder || upper->holder);
+    return are_neighbours(lower, upper) && (lower->holder || upper->holder) &&
+           !are_joined(lower, upper);
 }
 
 /* The lowest span of a row adapts to the one above it. Linux puts new mappings below old ones, so
@@ -151,6 +187,8 @@ static bool must_differ(const struct span *lower, const struct span *upper)
 static int choose_mark(const struct span *below, const struct span *span)
 {
     const struct span *above = spans_next(span, EVERYWHERE);
+    if (are_joined(below, span))
+        return below->mark;
     if (must_differ(below, span))
         return touch_other_mark(below->mark);
     if (must_differ(span, above) && above->mark)
@@ -224,7 +262,7 @@ void spans_reconcile(const struct vma *vma)
         if (span->readable == vma->readable && span->writable == vma->writable)
             continue;
         struct interval changed = interval_common(span->at, vma->at);
-        spans_isolate(changed);
+        intervals_isolate(&spans.all, changed);
         span = spans_find(changed.start);
         span->readable = vma->readable;
         span->writable = vma->writable;
@@ -244,8 +282,10 @@ static uint64_t clear_touches(uint64_t queue_bit)
     for (struct span *span = spans_first(EVERYWHERE); span; span = spans_next(span, EVERYWHERE)) {
         if (!is_left_idle(span, queue_bit))
             continue;
-        if (forked && span->writable)
-            touch_prepare(span->at);
+        /* The program may have unmapped or protected a part of a huge page. */
+        bool was_cut = span->is_huge && interval_bytes(span->at) < TOUCH_HUGE_BYTES;
+        if ((forked || was_cut) && span->writable)
+            span->is_huge = touch_prepare(span->at);
         touch_clear(span->at);
         end = span->at.end;
     }
@@ -274,6 +314,10 @@ void spans_release(uint64_t queue_bit)
         clear_touches(queue_bit);
     }
     for (struct span *span = spans_first(EVERYWHERE); span; span = spans_next(span, EVERYWHERE)) {
+        if (span->holder && span->users & queue_bit) {
+            span->calm_scans = 0;
+            spans.uses++;
+        }
         span->users &= ~queue_bit;
         span->former_users &= ~queue_bit;
     }

@@ -6,7 +6,9 @@
  * The emulator cannot see free() and brk() unmap memory. So it marks the mapping under each span
  * with MADV_RANDOM or MADV_SEQUENTIAL. If a mapping has no mark later, it has replaced the old one.
  * A resident span gets a different mark from its neighbours. Linux then keeps it as a separate
- * mapping, with its own entry in smaps. Callers hold the memory lock. */
+ * mapping, with its own entry in smaps, unless it has been joined to them (sweep.h).
+ *
+ * Callers hold the memory lock. */
 #ifndef UMX_EMU_MEMORY_SPANS_H
 #define UMX_EMU_MEMORY_SPANS_H
 
@@ -38,6 +40,9 @@ struct span {
     uint64_t users;          /**< The queues whose running job has used it. */
     uint64_t former_users;   /**< Those of them that lost it to an eviction. */
     int mark;                /**< The advice on its mapping, or 0. */
+    uint8_t calm_scans;      /**< How often it was found untouched since its last use. */
+    bool is_joined;          /**< It shares its mark with the neighbours that are joined too. */
+    bool is_huge;            /**< On a GPU: its pages may be a huge page, or a part of one. */
 };
 
 /** The attributes of memory that the driver has not met. */
@@ -47,6 +52,8 @@ struct span *spans_find(uint64_t address);
 struct span *spans_first(struct interval at);
 struct span *spans_next(const struct span *span, struct interval at);
 struct interval spans_gap(uint64_t address);
+
+/** Cuts the spans that cross an end of @p at. It may clear their accessed bits, so scan first. */
 void spans_isolate(struct interval at);
 
 /** Covers what @p at and @p vma share with default spans, where there are none yet. */
@@ -66,6 +73,12 @@ gpu_set spans_accessed_in_place(const struct span *span);
 
 /** Puts @p span on a GPU, or for NULL on the host, and keeps the GPUs' resident bytes. */
 void spans_place(struct span *span, struct gpu *holder);
+
+/** Whether @p span is on a GPU and no job is using it, so that a touch must be the CPU's. */
+bool spans_is_idle_on_gpu(const struct span *span);
+
+/** A number that rises whenever a span moves, or a job has used one that is on a GPU. */
+uint64_t spans_activity(void);
 
 /** Whether any span is on a GPU other than @p gpu, which may be NULL. */
 bool spans_any_resident_beside(const struct gpu *gpu);

@@ -20,14 +20,47 @@
 #ifndef MADV_POPULATE_WRITE
 #define MADV_POPULATE_WRITE 23
 #endif
+#ifndef MADV_COLLAPSE
+#define MADV_COLLAPSE 25
+#endif
 
-void touch_prepare(struct interval at)
+static void populate(struct interval at)
 {
     if (madvise((void *)at.start, interval_bytes(at), MADV_POPULATE_WRITE) == 0 || errno != EINVAL)
         return;
     /* Before Linux 5.14. The exchange stores what is there already. */
     for (uint64_t page = at.start; page < at.end; page += KFD_PAGE_BYTES)
         __sync_val_compare_and_swap((volatile unsigned char *)page, 0, 0);
+}
+
+bool touch_make_huge(struct interval at)
+{
+    return madvise((void *)at.start, interval_bytes(at), MADV_COLLAPSE) == 0;
+}
+
+/* MADV_COLD splits a huge page of which it is given only a part. */
+void touch_make_small(struct interval at)
+{
+    for (uint64_t page = at.start; page < at.end; page = interval_block(page, TOUCH_HUGE_BYTES).end)
+        touch_clear(interval_block(page, KFD_PAGE_BYTES));
+}
+
+void touch_prepare_small(struct interval at)
+{
+    touch_make_small(at);
+    populate(at);
+}
+
+bool touch_prepare(struct interval at)
+{
+    if (at.start % TOUCH_HUGE_BYTES || interval_bytes(at) != TOUCH_HUGE_BYTES) {
+        touch_prepare_small(at);
+        return false;
+    }
+    populate(interval_block(at.start, KFD_PAGE_BYTES)); /* Linux collapses no empty range. */
+    touch_make_huge(at);
+    populate(at);
+    return true;
 }
 
 /** MADV_COLD empties the batch of the CPU that it runs on. */
@@ -63,12 +96,6 @@ void touch_clear(struct interval at)
     madvise((void *)at.start, interval_bytes(at), MADV_COLD);
 }
 
-void touch_lighten(const struct vma *vma)
-{
-    if (vma->compiler && vma->only_cached && !vma->writable)
-        madvise((void *)vma->at.start, interval_bytes(vma->at), MADV_DONTNEED);
-}
-
 static bool move_pages_to(uint64_t to, struct interval from, long flags)
 {
     uint64_t bytes = interval_bytes(from);
@@ -80,8 +107,7 @@ bool touch_look_at_unused(struct interval at, struct vma *vma)
 {
     /* Linux loads no program below 4 MiB. The same offset in a huge page keeps such a page whole.
      */
-    enum { HUGE_PAGE_BYTES = 2 << 20 };
-    uint64_t hint = HUGE_PAGE_BYTES + at.start % HUGE_PAGE_BYTES, bytes = interval_bytes(at);
+    uint64_t hint = TOUCH_HUGE_BYTES + at.start % TOUCH_HUGE_BYTES, bytes = interval_bytes(at);
     struct vma before;
     if (!vma_find(at.start, false, &before) || before.at.end < at.end ||
         before.kind != VMA_ANONYMOUS)

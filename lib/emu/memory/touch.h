@@ -10,8 +10,24 @@
 
 #include <stdbool.h>
 
-/** Gives @p at real, private pages. touch_clear() ignores missing pages and shared ones. */
-void touch_prepare(struct interval at);
+/** A huge page of the host has one accessed bit, so it is read and cleared 512 times faster. */
+enum { TOUCH_HUGE_BYTES = 2 << 20 };
+
+/** Gives @p at real, private pages. touch_clear() ignores missing pages and shared ones.
+ *  @return whether they may be one huge page. Before a part of that is watched on its own, it needs
+ *  touch_prepare_small(). */
+bool touch_prepare(struct interval at);
+
+/** The same with small pages. */
+void touch_prepare_small(struct interval at);
+
+/** Turns @p at, which is aligned, into a huge page, and sets its accessed bit. The data stays as it
+ *  is, and other threads may be using it. @return false if Linux cannot, as before 6.1. */
+bool touch_make_huge(struct interval at);
+
+/** Splits the huge pages that overlap @p at, and may clear accessed bits in @p at. Linux may put
+ * its shared page in the place of each page of zeroes, and a read of that leaves no trace. */
+void touch_make_small(struct interval at);
 
 /** Clears the accessed bits of @p at. Linux skips pages that are not on its LRU lists: new pages
  *  that still wait in a per-CPU batch, and pages that it is compacting or reclaiming. So check the
@@ -35,11 +51,6 @@ enum { TOUCH_ATTEMPTS = 3 };
 
 /** Makes Linux put such pages on its lists. It waits longer for each @p attempt, counted from 0. */
 void touch_settle(int attempt);
-
-/** Makes later scans cheaper if @p vma, an entry of smaps, belongs to the runtime's compiler. The
- *  compiler runs only once, but a scan would walk all of its pages. So they are removed from the
- *  page table. They stay in the page cache, and come back if they are used. */
-void touch_lighten(const struct vma *vma);
 
 struct touch_support {
     bool marks;   /**< smaps shows the advice on a mapping. Some sandboxes ignore it. */

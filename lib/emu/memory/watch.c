@@ -159,11 +159,22 @@ void watch_restart(const struct job *job, void (*tell)(struct interval at, uint6
         if (!settled)
             touch_settle(0);
         settled = true;
+        touch_make_small(watch->host); /* One touch of a huge page would count as 2 MiB. */
         touch_clear(watch->host);
         watch->state = WATCHING;
         watch->turns++;
     }
     memory_unlock();
+}
+
+bool watch_overlaps(struct interval host)
+{
+    WATCHES_FOREACH(watch, EVERYWHERE)
+    {
+        if (watch->host.start < host.end && host.start < watch->host.end)
+            return true;
+    }
+    return false;
 }
 
 void watch_after_fork(void)

@@ -22,6 +22,9 @@ void watch_mark_used(struct interval at);
  *  @param tell  NULL after a kernel whose memory is not worth watching. */
 void watch_restart(const struct job *job, void (*tell)(struct interval at, uint64_t touched_bytes));
 
+/** Whether any of the CPU's addresses @p host may be watched. The caller holds the memory lock. */
+bool watch_overlaps(struct interval host);
+
 void watch_after_fork(void);
 
 #endif

@@ -52,7 +52,9 @@ static void write_note(struct gpu *gpu, struct submission_note *note, uint64_t i
     clockid_t clock;
     pthread_getcpuclockid(pthread_self(), &clock);
     note->index_plus_one = note->left_plus_one = 0;
-    note->returned = memory_claim_returned(gpu);
+    struct claim claim = memory_claim_returned(gpu, is_event_unpaid);
+    note->returned = claim.returned;
+    note->put_off_at = claim.put_off_at;
     note->thread = gettid();
     note->clock = clock;
     note->cpu_ns = thread_cpu_ns(clock);
@@ -87,7 +89,7 @@ uint64_t submission_await(const struct submissions *submissions, uint64_t index)
 {
     const struct submission_note *note = &submissions->notes[index % SUBMISSION_NOTES];
     bool noted = note->index_plus_one == index + 1;
-    uint64_t returned = note->returned;
+    struct claim claim = {note->returned, note->put_off_at};
     uint64_t until = note->cpu_ns + HEAD_START_NS;
     clockid_t clock = note->clock;
     pid_t thread = note->thread;
@@ -95,5 +97,5 @@ uint64_t submission_await(const struct submissions *submissions, uint64_t index)
         return memory_returned(submissions->gpu);
     while (note->left_plus_one <= index && thread_cpu_ns(clock) < until && thread_is_busy(thread))
         usleep(NAP_US);
-    return returned;
+    return memory_settle_claim(submissions->gpu, claim);
 }

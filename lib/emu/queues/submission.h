@@ -29,8 +29,8 @@ struct submissions {
     _Atomic uint64_t announced; /**< One past the highest packet index, or 0 if none came. */
     struct submission_note {
         _Atomic uint64_t index_plus_one;
-        _Atomic uint64_t left_plus_one; /**< The same, once the submitter has moved on. */
-        _Atomic uint64_t returned;
+        _Atomic uint64_t left_plus_one;        /**< The same, once the submitter has moved on. */
+        _Atomic uint64_t returned, put_off_at; /**< Its claim. */
         _Atomic uint64_t cpu_ns;
         _Atomic clockid_t clock;
         _Atomic pid_t thread;
@@ -54,8 +54,8 @@ bool submission_take_event(struct submissions *submissions, uint64_t index);
 void submission_move_on(void);
 
 /** Waits until the submitter of the barrier at @p index has moved on, slept or run for a while.
- *  @return memory_claim_returned() as of the submission, or memory_returned() if there is no
- *  note of it. */
+ *  @return the returned bytes that it is to pay for: those of its claim, or memory_returned() if
+ *  there is no note of it. */
 uint64_t submission_await(const struct submissions *submissions, uint64_t index);
 
 #endif

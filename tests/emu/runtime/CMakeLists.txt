@@ -5,7 +5,7 @@ target_compile_definitions(emu-gpu PUBLIC __HIP_PLATFORM_AMD__)
 target_link_libraries(emu-gpu PUBLIC emu-observer ${CMAKE_DL_LIBS})
 umx_link_hip(emu-gpu)
 
-set(suites overlap placement process streams timing)
+set(suites overlap placement process prompt streams timing)
 if(UMX_HIP_VERSION VERSION_GREATER_EQUAL 6) # Earlier runtimes have no virtual memory API.
   list(APPEND suites virtual)
 endif()

@@ -3,23 +3,11 @@
 #include "gpu.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-/** The bytes that this process has read so far, which include those of smaps. */
-static uint64_t bytes_read(void)
-{
-    char line[64] = "";
-    FILE *file = fopen("/proc/self/io", "r");
-    ck_assert_ptr_nonnull(file);
-    ck_assert_ptr_nonnull(fgets(line, sizeof line, file));
-    fclose(file);
-    return strtoull(line + strlen("rchar:"), NULL, 10);
-}
 
 static uint64_t bytes_read_by_launches(void *block, int launches)
 {
