@@ -61,7 +61,10 @@ class Trace(WithFiles):
                          ["instance.cpp:20 from core.cpp:205", "instance.cpp:22 from core.cpp:205",
                           "app.hip:11"])
 
-    def of_one_kernel(self, launches, seconds, *accesses, unpriced=0, xnack="on"):
+    def of_one_kernel(self, *arguments, **more):
+        return self.all_of_one_kernel(*arguments, **more)["summary"]
+
+    def all_of_one_kernel(self, launches, seconds, *accesses, unpriced=0, xnack="on"):
         """Advice for managed blocks of 400 kB, which each launch reads or writes."""
         def use(gpu):
             moved = {"read": "bytes_read", "write": "bytes_written"}[gpu]
@@ -72,7 +75,7 @@ class Trace(WithFiles):
         kernels = [{"launches": launches, "modelled_seconds": seconds, "unpriced": unpriced}]
         whole = {**trace(*blocks), "kernels": kernels}
         whole["machine"]["xnack"] = xnack
-        return advice("--trace", self.save(whole))["summary"]
+        return advice("--trace", self.save(whole))
 
     def test_a_small_gain_is_not_sure_in_kernels_that_latency_bounds(self):
         for unpriced, words in (0, "Change 1"), (4, "cannot tell"):
@@ -83,6 +86,16 @@ class Trace(WithFiles):
         summary = self.of_one_kernel(6000, 0.02, "read", "read")
         self.assertEqual([change["strategy"] for change in summary["changes"]], ["copy-pinned"] * 2)
         self.assertAlmostEqual(summary["seconds"], 0.02, delta=0.002)
+
+    def test_a_total_that_is_not_the_sum_of_the_sites_is_explained(self):
+        document = self.all_of_one_kernel(6000, 0.02, "read", "read")
+        note, = (note for note in document["notes"] if "add up to" in note)
+        added, total, taken = (float(ms) / 1000 for ms in re.findall(r"([\d.]+) ms", note))
+        self.assertAlmostEqual(added, sum(site["seconds"] for site in document["sites"]), places=3)
+        self.assertAlmostEqual(total, document["summary"]["seconds"], places=3)
+        self.assertAlmostEqual(added - taken, total, places=3)
+        alone = self.all_of_one_kernel(6000, 0.02, "read")
+        self.assertNotIn("add up to", " ".join(alone["notes"]))
 
     def test_no_command_leaves_a_shared_fault_in_place(self):
         accesses = ["read"] * 4 + ["write"] * 2
@@ -301,7 +314,9 @@ class Trace(WithFiles):
         self.assertEqual(pool["allocations"], 11)
         self.assertAlmostEqual(pool["seconds"], 10 * (0.07 - writing), places=3)
         self.assertEqual({entry["basis"] for entry in pool["terms"]}, {"measured"})
-        pool = advice("--target mi300a --trace", file)["sites"][0]["pool"]
+        document = advice("--target mi300a --trace", file)
+        self.assertIn("adds 370 ms for allocating in a loop", " ".join(document["notes"]))
+        pool = document["sites"][0]["pool"]
         self.assertEqual((pool["seconds"], pool["no_figure_for"]), (0.37, ["first-touch", "free"]))
         self.assertNotIn("pool", self.sites(*loop("hipMallocAsync"))[0])
 

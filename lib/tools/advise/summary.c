@@ -9,6 +9,7 @@
 #include "tools/advise/words.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { MOST_LISTED = 5 };
 
@@ -20,6 +21,7 @@ struct totals {
     size_t verdicts[UMX_RULINGS], pools, shared;
     bool drops_copies; /**< In one memory. */
     double now, saved, pooled, largest;
+    double repeated; /**< The launches that are in several sites' times, and in @c now only once. */
     double resident; /**< Bytes in the GPU's memory, if the advice is followed. */
 };
 
@@ -44,6 +46,7 @@ static void add_up(struct totals *totals, const struct umx_call_site *site,
     totals->gpus |= site->seen.users.gpus;
     totals->pools += site->pool != NULL;
     totals->now += decision->now_seconds - decision->shared_seconds;
+    totals->repeated += decision->shared_seconds;
     totals->pooled += umx_json_get_number(site->pool, "seconds");
     if (decision->verdict == UMX_RULING_CHANGE) {
         totals->saved += umx_decision_saves(decision);
@@ -223,6 +226,28 @@ static void note_overfill(json_t *document, double resident, const struct umx_no
                             .text);
 }
 
+/** Says why the headline's total is not the sum of the sites' times, if it is not. */
+static void note_total(json_t *document, const struct totals *totals)
+{
+    struct umx_text total = umx_text_seconds(totals->now + totals->pooled);
+    struct umx_text sum = umx_text_seconds(totals->now + totals->repeated);
+    if (!(totals->saved + totals->pooled > 0) || strcmp(total.text, sum.text) == 0)
+        return;
+    struct umx_text text =
+        umx_text("The times of all the sites add up to %s, but the total is %s [modelled].",
+                 sum.text, total.text);
+    if (totals->repeated > 0)
+        umx_text_add(&text,
+                     " A kernel that uses several sites starts only once. Its start is in the time "
+                     "of each of them, so the total takes off %s.",
+                     umx_text_seconds(totals->repeated).text);
+    if (totals->pooled > 0)
+        umx_text_add(&text,
+                     " The total adds %s for allocating in a loop, which is in no site's time.",
+                     umx_text_seconds(totals->pooled).text);
+    umx_adviser_say(document, "notes", text.text);
+}
+
 static void note_overstatement(json_t *document, double saved, const json_t *trace)
 {
     double whole = umx_trace_seconds(trace, "kernels") + umx_trace_seconds(trace, "transfers");
@@ -255,6 +280,7 @@ void umx_summary_add(json_t *document, const struct umx_call_site *const *sites,
     umx_command_add_needs(summary, node, trace);
     umx_port_add(summary, sites, count, node, trace);
     json_object_set_new(document, "summary", summary);
+    note_total(document, &totals);
     if (umx_command_cannot_pin(sites, count, node))
         umx_adviser_say(
             document, "notes",
