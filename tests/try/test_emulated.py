@@ -131,6 +131,16 @@ class Validity(unittest.TestCase):
                 self.assertEqual(document["by"]["zero-copy"]["valid"], agrees)
                 self.assertEqual("--ignore" in " ".join(document["notes"]), not agrees)
 
+    def test_a_pattern_that_leaves_no_result_is_no_all_clear(self):
+        for options, is_compared in ((("--match", "^sum"), True), (("--match", "^total"), False),
+                                     (("--ignore", "."), False)):
+            with self.subTest(options):
+                document = emulated("noisy", "--as", "zero-copy", *options,
+                                    RESULT=support.scratch(self) / "result")
+                self.assertEqual(document["results_compared"], is_compared)
+                warning = f"The results were NOT checked: {options[0]} leaves no line"
+                self.assertEqual(document["summary"].startswith(warning), not is_compared)
+
     def test_an_earlier_file_is_no_result(self):
         result = support.scratch(self) / "result"
         result.write_text("65536\n")

@@ -166,7 +166,18 @@ static struct umx_text advice_of(const struct trial *trial, const struct ranking
     return text;
 }
 
-static struct umx_text summary_of(const struct trial *trial, const struct ranking *ranking)
+/** The options that have left no line of the result to compare, or NULL. */
+static const char *emptying_options(const struct trial *trial)
+{
+    const struct result_rules *rules = &trial->settings->result;
+    if (!trial->reference || trial->has_result)
+        return NULL;
+    if (rules->match.given)
+        return rules->ignore.given ? "--match and --ignore leave" : "--match leaves";
+    return rules->ignore.given ? "--ignore leaves" : NULL;
+}
+
+static struct umx_text choice_of(const struct trial *trial, const struct ranking *ranking)
 {
     const struct standing *first = ranking->items, *best = best_of(trial, ranking);
     struct umx_text advice = advice_of(trial, ranking);
@@ -176,6 +187,18 @@ static struct umx_text summary_of(const struct trial *trial, const struct rankin
                     "at %s [%s]. If not: %s",
                     first->strategy, umx_text_seconds(first->seconds).text, first->basis,
                     advice.text);
+}
+
+static struct umx_text summary_of(const struct trial *trial, const struct ranking *ranking)
+{
+    const char *options = emptying_options(trial);
+    struct umx_text choice = choice_of(trial, ranking);
+    if (!options)
+        return choice;
+    return umx_text("The results were NOT checked: %s no line of the program's result to compare. "
+                    "So any strategy may give a wrong answer. Correct the pattern, and run this "
+                    "again. Without that check: %s",
+                    options, choice.text);
 }
 
 static void add_note(json_t *notes, bool applies, const char *sentence)
@@ -229,8 +252,7 @@ static json_t *notes_of(const struct trial *trial, const struct ranking *ranking
     add_note(notes, unpriced,
              "A time with * is rough: no rate is published for what bounds a part of that run.");
     add_note(notes, trial->reference && !trial->has_result,
-             "The program gave no result to compare, so a run can be valid and yet wrong. "
-             "If it did print one, then --match or --ignore has left out every line.");
+             "There was no result to compare, so a run can be valid and yet wrong.");
     if (trial->reference && trial->reference->strategy)
         add_note(notes, trial->has_result,
                  umx_text("Results were compared with that of %s, the first valid run.",
@@ -267,6 +289,7 @@ json_t *verdict_json(const struct trial *trial)
     umx_json_set_text(document, "summary", summary_of(trial, &ranking).text);
     if (best)
         umx_json_set_text(document, "best", best->strategy);
+    json_object_set_new(document, "results_compared", json_boolean(trial->has_result));
     json_object_set_new(document, "sites", sites);
     json_object_set_new(document, "runs", runs);
     json_object_set_new(document, "notes", notes_of(trial, &ranking));
@@ -282,7 +305,9 @@ static void add_valid(struct umx_page *page, const struct trial *trial,
         {.title = "spread", .right = true},
         {.title = "speed-up", .right = true},
     };
-    struct umx_table table = UMX_TABLE_OF("Valid, fastest first", basis_of(trial), columns);
+    const char *title =
+        emptying_options(trial) ? "Ran, but not checked; fastest first" : "Valid, fastest first";
+    struct umx_table table = UMX_TABLE_OF(title, basis_of(trial), columns);
     for (const struct standing *run = ranking->items; run < ranking->items + ranking->valid;
          run++) {
         umx_table_cell(&table, umx_text("%s%s", run->strategy, run->unpriced > 0 ? " *" : "").text);
