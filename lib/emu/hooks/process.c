@@ -10,6 +10,7 @@
 #include "emu/kfd/objects.h"
 #include "emu/kfd/storage.h"
 #include "emu/memory/buffers.h"
+#include "emu/memory/lighten.h"
 #include "emu/memory/lock.h"
 #include "emu/memory/lull.h"
 #include "emu/memory/memory.h"
@@ -24,6 +25,7 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static const char *platform_name(void)
@@ -63,6 +65,7 @@ static void start_child(void)
     storage_after_fork();
     objects_after_fork();
     spans_after_fork();
+    lighten_after_fork();
     shadow_after_fork();
     smi_after_fork();
     events_after_fork();
@@ -95,6 +98,15 @@ static bool are_returns_timed(void)
            &umx_checker || !hip_events_are_seen();
 }
 
+/** The tracer also sees the calls that go through dlsym(). Without direct dispatch, a thread of
+ *  HIP's submits the barrier after hipEventRecord has returned. */
+static bool are_barriers_of_events_known(void)
+{
+    const char *is_direct = getenv("AMD_DIRECT_DISPATCH");
+    return (hip_events_are_seen() || getenv(JOURNAL_FOR_EMULATOR)) &&
+           (!is_direct || strcmp(is_direct, "1") == 0);
+}
+
 __attribute__((constructor)) static void start(void)
 {
     static const struct checker_emulator for_checker = {settle, pace_drain, copy_ns,
@@ -106,7 +118,7 @@ __attribute__((constructor)) static void start(void)
     host_clock_start();
     if (!are_returns_timed())
         scan_allow_on_demand();
-    if (hip_events_are_seen() || getenv(JOURNAL_FOR_EMULATOR))
+    if (are_barriers_of_events_known())
         lull_allow();
     pthread_atfork(forks_prepare, spans_note_fork, start_child);
 }

@@ -73,3 +73,8 @@ void lighten(const struct vma *vma)
     if (is_array && vma->present >= vma->huge + LEAST_HEAVY_BYTES && count_walk(vma->at))
         use_huge_pages(vma);
 }
+
+void lighten_after_fork(void)
+{
+    heavy_ones = (struct intervals){.record_bytes = sizeof(struct heavy)};
+}

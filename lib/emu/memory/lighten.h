@@ -15,4 +15,6 @@
 /** A scan has just walked @p vma, an entry of smaps. */
 void lighten(const struct vma *vma);
 
+void lighten_after_fork(void);
+
 #endif

@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 
 /* A touch in a lull is lost if free() follows it. So while scans are cheap, a lull starts late. */
-enum { CHEAP_SCAN_BYTES = 128 << 20, BARRIERS_IF_CHEAP = 64, BARRIERS_IF_SLOW = 2 };
+enum { CHEAP_SCAN_BYTES = 512 << 20, BARRIERS_IF_CHEAP = 64, BARRIERS_IF_SLOW = 2 };
 
 static atomic_bool is_allowed;
 

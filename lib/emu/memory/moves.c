@@ -7,7 +7,8 @@ static void place_on_gpu(struct span *span, struct gpu *gpu, struct paging *acco
 {
     account->to_device += interval_bytes(span->at);
     gpu->use.totals.to_device += interval_bytes(span->at);
-    span->is_huge = touch_prepare(span->at);
+    touch_prepare(span->at);
+    span->may_be_huge = true;
     if (span->users)
         memory_invalidate();
     spans_place(span, gpu);

@@ -2,8 +2,8 @@
  * CPU has touched, and which mappings it has removed or protected. A touched span goes back to the
  * host, and a span without its mapping is dropped.
  *
- * A scan reads smaps, which always starts at address 0 and walks every page on its way. So its cost
- * grows with the memory below the last span that it needs. There are two ways to work:
+ * A scan reads smaps (sweep.h), which always starts at address 0 and walks every page on its way.
+ * So its cost grows with the memory below the last span that it needs. There are two ways to work:
  *
  * - Prompt: all spans are scanned before each kernel that uses one, and at each barrier. This is
  *   needed when something records the moment at which pages return, as a trace or a HIP event does.

@@ -55,9 +55,10 @@ struct interval spans_gap(uint64_t address)
 static void prepare_cut(uint64_t address)
 {
     struct span *span = spans_find(address);
-    if (!span || span->at.start == address || !span->holder || !span->is_huge || !span->writable)
+    if (!span || span->at.start == address || !span->holder || !span->may_be_huge ||
+        !span->writable)
         return;
-    span->is_huge = false;
+    span->may_be_huge = false;
     touch_prepare_small(span->at);
     touch_settle(0);
     touch_clear(span->at);
@@ -282,10 +283,12 @@ static uint64_t clear_touches(uint64_t queue_bit)
     for (struct span *span = spans_first(EVERYWHERE); span; span = spans_next(span, EVERYWHERE)) {
         if (!is_left_idle(span, queue_bit))
             continue;
-        /* The program may have unmapped or protected a part of a huge page. */
-        bool was_cut = span->is_huge && interval_bytes(span->at) < TOUCH_HUGE_BYTES;
-        if ((forked || was_cut) && span->writable)
-            span->is_huge = touch_prepare(span->at);
+        /* A short span can be part of a huge page: one that Linux has made of its own accord, or
+         * one of which the program has unmapped or protected the rest. */
+        bool is_short = interval_bytes(span->at) < TOUCH_HUGE_BYTES;
+        if ((forked || (is_short && span->may_be_huge)) && span->writable)
+            touch_prepare(span->at);
+        span->may_be_huge = !is_short;
         touch_clear(span->at);
         end = span->at.end;
     }

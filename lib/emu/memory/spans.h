@@ -42,7 +42,7 @@ struct span {
     int mark;                /**< The advice on its mapping, or 0. */
     uint8_t calm_scans;      /**< How often it was found untouched since its last use. */
     bool is_joined;          /**< It shares its mark with the neighbours that are joined too. */
-    bool is_huge;            /**< On a GPU: its pages may be a huge page, or a part of one. */
+    bool may_be_huge;        /**< On a GPU: its pages may be a huge page, or a part of one. */
 };
 
 /** The attributes of memory that the driver has not met. */

@@ -51,16 +51,15 @@ void touch_prepare_small(struct interval at)
     populate(at);
 }
 
-bool touch_prepare(struct interval at)
+void touch_prepare(struct interval at)
 {
-    if (at.start % TOUCH_HUGE_BYTES || interval_bytes(at) != TOUCH_HUGE_BYTES) {
-        touch_prepare_small(at);
-        return false;
+    if (at.start % TOUCH_HUGE_BYTES == 0 && interval_bytes(at) == TOUCH_HUGE_BYTES) {
+        populate(interval_block(at.start, KFD_PAGE_BYTES)); /* Linux collapses no empty range. */
+        touch_make_huge(at);
+    } else {
+        touch_make_small(at);
     }
-    populate(interval_block(at.start, KFD_PAGE_BYTES)); /* Linux collapses no empty range. */
-    touch_make_huge(at);
     populate(at);
-    return true;
 }
 
 /** MADV_COLD empties the batch of the CPU that it runs on. */

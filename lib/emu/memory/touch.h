@@ -13,12 +13,11 @@
 /** A huge page of the host has one accessed bit, so it is read and cleared 512 times faster. */
 enum { TOUCH_HUGE_BYTES = 2 << 20 };
 
-/** Gives @p at real, private pages. touch_clear() ignores missing pages and shared ones.
- *  @return whether they may be one huge page. Before a part of that is watched on its own, it needs
- *  touch_prepare_small(). */
-bool touch_prepare(struct interval at);
+/** Gives @p at real, private pages: one huge page if it is exactly that large. touch_clear()
+ * ignores missing pages and shared ones. */
+void touch_prepare(struct interval at);
 
-/** The same with small pages. */
+/** The same with small pages, whose parts can be watched on their own. */
 void touch_prepare_small(struct interval at);
 
 /** Turns @p at, which is aligned, into a huge page, and sets its accessed bit. The data stays as it

@@ -80,7 +80,7 @@ END_TEST
 START_TEST(a_lull_starts_at_once_beside_much_memory)
 {
     start();
-    migrated(MANAGED, 160 * MIB);
+    prefetch_and_wait(map_granules(520 * MIB), 520 * MIB, 0);
     uint64_t one_scan = scan(1);
     work_on_device_memory(3);
     ck_assert_uint_lt(work_on_device_memory(20), one_scan / 2);
@@ -112,7 +112,7 @@ START_TEST(a_touch_in_a_lull_takes_its_time_between_the_right_events)
 }
 END_TEST
 
-/** In each round the CPU takes the page back, either before or after the work on device memory. */
+/** Each round has two returns. The first is before or after the work on device memory. */
 static double time_rounds(char *block, bool touches_last)
 {
     start_timer();
@@ -120,8 +120,10 @@ static double time_rounds(char *block, bool touches_last)
         if (!touches_last)
             touch(block);
         work_on_device_memory(WAITS_TO_A_LULL);
-        touch(block);
-        increment_and_wait(block, PAGE);
+        for (int use = 0; use < 2; use++) {
+            touch(block);
+            increment_and_wait(block, PAGE);
+        }
     }
     return stop_timer_us();
 }
@@ -132,7 +134,7 @@ START_TEST(each_return_that_ends_a_lull_is_a_move_of_its_own)
     char *block = migrated(MANAGED, GRANULE);
     struct counters last = read_counters();
     ck_assert_double_eq_tol(time_rounds(block, true), time_rounds(block, false), 0.1);
-    assert_paging(&last, 6, 6 * GRANULE, 6 * GRANULE);
+    assert_paging(&last, 12, 12 * GRANULE, 12 * GRANULE);
 }
 END_TEST
 
@@ -183,6 +185,19 @@ START_TEST(reads_of_zeroes_are_seen_after_half_a_granule_is_unmapped)
     char *block = migrated(SYSTEM, GRANULE);
     ck_assert_int_eq(syscall(SYS_munmap, block + MIB, MIB), 0);
     increment_and_wait(block, PAGE);
+    struct counters last = read_counters();
+    touch(block + 8 * PAGE);
+    assert_paging(&last, 0, 0, MIB);
+}
+END_TEST
+
+START_TEST(reads_of_zeroes_are_seen_in_half_of_a_former_huge_page)
+{
+    start();
+    char *block = map_granules(GRANULE);
+    increment_and_wait(block + MIB, PAGE);
+    prefetch_and_wait(block, GRANULE, hipCpuDeviceId);
+    prefetch_and_wait(block, MIB, 0);
     struct counters last = read_counters();
     touch(block + 8 * PAGE);
     assert_paging(&last, 0, 0, MIB);
@@ -311,6 +326,7 @@ Suite *test_suite(void)
         a_kernel_on_a_joined_granule_is_no_touch_of_the_others,
         reads_of_zeroes_are_seen_after_advice_has_cut_a_granule,
         reads_of_zeroes_are_seen_after_half_a_granule_is_unmapped,
+        reads_of_zeroes_are_seen_in_half_of_a_former_huge_page,
         an_array_in_the_way_of_scans_keeps_its_data_and_its_size,
         any_sequence_of_steps_moves_the_right_pages,
         the_same_holds_with_scans_on_demand,
