@@ -55,6 +55,18 @@ SCENARIO(each_part_once)
     });
 }
 
+SCENARIO(in_place_after_a_visit)
+{
+    enum { PARTS = 32 };
+    repeat(STEPS, PARTS * BYTES, [](int *v, int i) {
+        if (i == 0) {
+            OK(hipMemPrefetchAsync(v, PARTS * BYTES, 0, 0));
+            OK(hipMemPrefetchAsync(v, PARTS * BYTES, hipCpuDeviceId, 0));
+        }
+        on_gpu(v + PARTS / 2 * INTS), on_cpu(v + PARTS / 2 * INTS);
+    });
+}
+
 SCENARIO(each_part_in_place)
 {
     repeat(STEPS, STEPS * BYTES, [](int *v, int i) { on_gpu(v + i * INTS); });
