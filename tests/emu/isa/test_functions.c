@@ -26,14 +26,21 @@ static void check_close(const char *name, float argument, double found, double e
         ck_abort_msg("%s(%a) is %a, not %a", name, argument, found, expected);
 }
 
-START_TEST(functions_are_more_exact_than_an_f32)
+static void check_within_a_unit(const char *name, float argument, float found, double expected)
+{
+    double unit = isfinite(expected) ? fmax(exp2(logb(expected)) * FLT_EPSILON, FLT_TRUE_MIN) : 0;
+    if (!(fabs(found - expected) < unit))
+        check_close(name, argument, found, expected);
+}
+
+START_TEST(functions_are_as_exact_as_the_gpus)
 {
     uint64_t seed = 1;
     for (unsigned i = 0; i < SAMPLES; i++) {
         float x = sample(i, &seed);
         double angle = 2 * M_PI * remainder(x, 1);
-        check_close("exp2", x, exp2_narrow(x), exp2((double)x));
-        check_close("log2", x, log2_narrow(x), log2((double)x));
+        check_within_a_unit("exp2", x, exp2_f32(x), exp2((double)x));
+        check_within_a_unit("log2", x, log2_f32(flush(x)), log2((double)flush(x)));
         check_close("sine", x, sine_of_turns(x), sin(angle));
         check_close("cosine", x, cosine_of_turns(x), cos(angle));
     }
@@ -58,6 +65,6 @@ END_TEST
 Suite *test_suite(void)
 {
     return suite_of("functions",
-                    (const TTest *[]){functions_are_more_exact_than_an_f32,
+                    (const TTest *[]){functions_are_as_exact_as_the_gpus,
                                       conversions_saturate_and_bits_are_counted, NULL});
 }
