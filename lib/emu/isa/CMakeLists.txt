@@ -36,7 +36,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   # translate/ turns the blocks that run most into AVX-512 code.
   if(UMX_HAVE_TRANSLATOR)
     target_sources(umx-emu-isa-avx2 PRIVATE
-                   translate/block.c translate/calls.c translate/code.c translate/float_recipes.c
+                   translate/ahead.c translate/block.c translate/code.c translate/control.c
+                   translate/float_recipes.c
                    translate/graph.c translate/integer_recipes.c translate/loop.c
                    translate/registers.c translate/run.c translate/scalar.c translate/store.c
                    translate/vector.c)

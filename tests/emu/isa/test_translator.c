@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 enum { FIRST_VGPR = 256, FIRST_FLAG = SGPRS, FLAGS = 9, NAN_FLAG = 30, NAN_ROW = ROWS_KEPT - 1 };
-enum { BASE = 32, SDWA = 249, ONE = 129 };
+enum { OFFSETS_ROW = NAN_ROW - 1, BASE = 32, SDWA = 249, ONE = 129 };
 
 /** What the instructions of one program choose from. */
 static struct {
@@ -132,12 +132,28 @@ static uint32_t *append_scalar(uint32_t *at)
     return at + made.bytes / 4;
 }
 
+/* Loads or stores 1 to 4 words for each lane, which decides whether their registers are needed. */
+static uint32_t *append_access(uint32_t *at)
+{
+    uint32_t first = below(program.vgprs > 4 ? program.vgprs - 3 : 1);
+    at[0] = 0xdc008000 | ((below(2) ? 0x14 : 0x1c) + below(4)) << 18;
+    at[1] = first << 24 | BASE << 16 | first << 8 | OFFSETS_ROW;
+    return at + 2;
+}
+
 static uint32_t *append_scalar_load(uint32_t *at)
 {
     at[0] = 0xc0020000 | below(3) << 18 | 4 * below(2) << 6 | BASE / 2;
     at[1] = 4 * below(40);
     at[2] = S_WAITCNT;
     return at + 2 + below(2);
+}
+
+static uint32_t *append_any(uint32_t *at, unsigned scalars_in_8)
+{
+    if (below(8) < scalars_in_8)
+        return below(8) ? append_scalar(at) : append_scalar_load(at);
+    return program.has_floats || below(8) ? append_vector(at) : append_access(at);
 }
 
 static void forget_lanes_with_nans(struct state *state)
@@ -156,7 +172,7 @@ static void start_program(bool has_floats)
 {
     unsigned sort = has_floats && below(4) ? 1 : below(5);
     start_anew();
-    program.vgprs = below(2) ? 2 + below(6) : 2 + below(NAN_ROW - 3);
+    program.vgprs = below(2) ? 2 + below(6) : 2 + below(OFFSETS_ROW - 3);
     program.has_floats = has_floats;
     may_use_any_register = true;
     forget_differences = forget_lanes_with_nans;
@@ -164,6 +180,8 @@ static void start_program(bool has_floats)
         start.v[i / ISA_LANES][i % ISA_LANES] = random_word(sort);
     for (unsigned i = 0; i < FIRST_FLAG + 2 * FLAGS; i++)
         start.s[i] = random_word(i < FIRST_FLAG ? sort : 0);
+    for (unsigned lane = 0; lane < ISA_LANES; lane++)
+        start.v[OFFSETS_ROW][lane] = 16 * lane;
     memcpy(&start.s[BASE], &data, sizeof(uint64_t));
 }
 
@@ -182,9 +200,7 @@ static void check_programs(bool has_floats, unsigned programs)
         start_program(has_floats);
         uint32_t *end = code, scalars_in_8 = below(5);
         for (unsigned count = 1 + below(below(4) ? 12 : 150); count; count--)
-            end = below(8) >= scalars_in_8 ? append_vector(end)
-                  : below(8)               ? append_scalar(end)
-                                           : append_scalar_load(end);
+            end = append_any(end, scalars_in_8);
         end = below(4) ? end : append_loop(end);
         finished += check_code(end);
         if (!quick.was_translated) /* A later block may have made all be forgotten. */
@@ -205,6 +221,57 @@ END_TEST
 START_TEST(runs_with_floats_agree)
 {
     check_programs(true, 5000);
+}
+END_TEST
+
+static bool divides_wide;
+
+/** Divides v[0:1] by v[2:3] as compilers do. The Newton steps are cut short, which leaves the
+ *  special instructions with the same sort of operands. */
+static uint32_t *append_division(uint32_t *at)
+{
+    enum { N = FIRST_VGPR, D = N + 2, D2 = N + 4, N2 = N + 6, R = N + 8, Q = N + 10 };
+    const uint32_t steps[][6] = {
+        /* f32, f64, flag and destination, sources */
+        {VOP3 + 0x1e0, VOP3 + 0x1e1, FIRST_FLAG << 8 | 4, D, D, N},
+        {VOP1 + 0x22, VOP1 + 0x25, 8, D2},
+        {VOP3 + 0x1e0, VOP3 + 0x1e1, ISA_VCC << 8 | 6, N, D, N},
+        {VOP2 + 0x05, VOP3 + 0x281, 10, N2, R},
+        {VOP3 + 0x1e2, VOP3 + 0x1e3, 10, 128, R, Q},
+        {VOP3 + 0x1de, VOP3 + 0x1df, 12, Q, D, N},
+    };
+    for (size_t i = 0; i < sizeof steps / sizeof *steps; i++)
+        at = append_long(at, steps[i][divides_wide], steps[i][2], steps[i][3], steps[i][4],
+                         steps[i][5]);
+    return at;
+}
+
+static void keep_only_quotients(struct state *state)
+{
+    uint32_t infinity = divides_wide ? 0x7ff00000 : 0x7f800000;
+    memset(state->v[4], 0, 8 * sizeof *state->v);
+    for (unsigned lane = 0; lane < ISA_LANES; lane++)
+        if ((state->v[12 + divides_wide][lane] & INT32_MAX) > infinity)
+            state->v[12][lane] = state->v[13][lane] = UINT32_MAX;
+}
+
+/* Half the waves have moderate numbers only, some of them 0. The others have one extreme one. */
+START_TEST(divisions_agree_with_and_without_a_detour)
+{
+    for (unsigned i = 0; i < 2000; i++) {
+        start_program(true);
+        divides_wide = i % 2;
+        forget_differences = keep_only_quotients;
+        for (unsigned lane = 0; lane < ISA_LANES; lane++) {
+            for (unsigned row = 0; row < 4; row++)
+                start.v[row][lane] = random_word(1);
+            if (!below(8))
+                start.v[0][lane] = start.v[1][lane] = 0;
+        }
+        if (below(2))
+            start.v[below(4)][below(ISA_LANES)] = random_word(2 * below(2));
+        ck_assert(check_code(append_division(code)));
+    }
 }
 END_TEST
 
@@ -272,6 +339,7 @@ Suite *test_suite(void)
         suite_skip("needs Zydis and a host with AVX-512");
     return suite_of("translator",
                     (const TTest *[]){runs_of_integer_operations_agree, runs_with_floats_agree,
+                                      divisions_agree_with_and_without_a_detour,
                                       values_that_do_not_fit_the_registers_survive,
                                       new_code_at_an_old_address_is_not_taken_for_the_old,
                                       kernels_run_where_no_code_may_be_made, NULL});

@@ -6,6 +6,8 @@
 
 #include <check.h>
 
+#define S_BRANCH_TO_NEXT 0xbf820000
+
 enum { CODE_BYTES = 1 << 20, BUDGET = 50 };
 
 uint32_t *code, *data;
@@ -116,7 +118,8 @@ bool can_translate(void)
 bool check_code(uint32_t *end)
 {
     static const char *const ways[] = {"avx2", "avx512", "the translator"};
-    *end = S_ENDPGM;
+    end[0] = S_BRANCH_TO_NEXT; /* A translation stores nothing that only the end would follow. */
+    end[1] = S_ENDPGM;
     run(isa_execute, 0, &plain);
     for (unsigned i = 0; i < 2u + can_translate(); i++) {
         run(isa_best_executor(ways[i]), i == 2, &quick);

@@ -75,7 +75,7 @@ bool isa_plan_instruction(struct isa_plan *plan, const struct isa_instruction *i
     if (number >= VMEM || (number >= SMEM && number < DS))
         plan->has_waited = false;
     if (plan_quickly(plan, instruction))
-        return number != S_ENDPGM && number != S_BRANCH && number != S_BARRIER;
+        return !isa_ends_block(instruction);
     add(plan, move_for(instruction, isa_move_plainly));
     /* The scalar instructions without moves include all that change MODE or forget the code. */
     return number < SOP2 || number >= SMEM;

@@ -20,6 +20,13 @@ const struct isa_instruction *isa_plan_fetch(struct isa_plan *plan, uint64_t pc,
 const struct isa_instruction *isa_plan_fetch_after(struct isa_plan *plan,
                                                    const struct isa_instruction *last);
 
+/** Whether no block goes on past @p instruction. Some others end a block as well. */
+static inline bool isa_ends_block(const struct isa_instruction *instruction)
+{
+    unsigned number = instruction->number;
+    return number == S_ENDPGM || number == S_BRANCH || number == S_BARRIER;
+}
+
 /** Counts the block's next @p instruction. isa_plan_instruction() does that itself. */
 static inline void isa_plan_count(struct isa_plan *plan, const struct isa_instruction *instruction)
 {

@@ -8,8 +8,6 @@ static void before_moves(struct isa_translator *translator,
 {
     unsigned number = instruction->number;
     bool is_scalar_load = number >= SMEM && number < DS;
-    if (number == S_NOP || number == S_WAITCNT)
-        return;
     bool reads_status = isa_reads_status(instruction);
     if (!reads_status && isa_scalar_mover(instruction)) {
         isa_before_scalar(translator, instruction);
@@ -26,12 +24,12 @@ static void before_moves(struct isa_translator *translator,
     }
 }
 
-/** @return Whether the block may go on after @p instruction. */
+/** @return false if the rest of the block cannot be translated with @p instruction. */
 static bool translate_instruction(struct isa_translator *translator,
                                   const struct isa_instruction *instruction)
 {
-    if (isa_translate_branch(translator, instruction))
-        return instruction->number != S_BRANCH;
+    if (isa_translate_control(translator, instruction))
+        return true;
     if (instruction->number < SOP2 ? isa_translate_vector(translator, instruction)
                                    : isa_translate_scalar(translator, instruction)) {
         isa_plan_count(&translator->plan, instruction);
@@ -41,21 +39,30 @@ static bool translate_instruction(struct isa_translator *translator,
     return isa_plan_instruction(&translator->plan, instruction);
 }
 
-/** @return The bytes of GPU code that it has translated. */
-static size_t translate_from(struct isa_translator *translator, const struct isa_instruction *first)
+/** Decodes the block at @p pc. It is empty if the first instruction cannot be run. */
+static struct isa_ahead decode_block(struct isa_plan *plan, uint64_t pc)
 {
-    const struct isa_instruction *last, *next = first;
+    struct isa_result ignored;
+    struct isa_ahead block = {plan->copies, plan->copies};
+    const struct isa_instruction *next = isa_plan_fetch(plan, pc, &ignored);
+    for (; next; next = isa_plan_fetch_after(plan, next))
+        if (++block.end - block.next == ISA_LONGEST_TRANSLATION || isa_ends_block(next))
+            break;
+    return block;
+}
+
+static void translate_all(struct isa_translator *translator)
+{
+    struct isa_ahead *ahead = &translator->ahead;
+    const struct isa_instruction *last;
     bool goes_on;
     do {
-        last = next;
+        last = ahead->next;
         goes_on = translate_instruction(translator, last);
-        next = goes_on && translator->plan.instructions < ISA_LONGEST_TRANSLATION
-                   ? isa_plan_fetch_after(&translator->plan, last)
-                   : NULL;
-    } while (next);
-    /* An instruction that ends a block may have changed the mode, which a chain takes as given. */
-    isa_write_exit(translator, last, last->pc + last->bytes, goes_on);
-    return last->pc + last->bytes - first->pc;
+    } while (++ahead->next < ahead->end && goes_on);
+    /* An instruction that cuts a block short may have changed the mode, so no chain follows it. */
+    if (!isa_ends_block(last))
+        isa_write_exit(translator, last, last->pc + last->bytes, goes_on);
 }
 
 /** Writes the start and the end of a function. The third word on the stack keeps it aligned.
@@ -90,15 +97,15 @@ const struct isa_move *isa_translate(struct isa_wave *wave, const struct isa_row
                                         .plan = {core, movers, entry + 1, entry + 1,
                                                  &store->instructions[store->instructions_used],
                                                  .mode = wave->mode}};
-    struct isa_result ignored;
-    const struct isa_instruction *first = isa_plan_fetch(&translator.plan, wave->pc, &ignored);
-    if (!first)
+    translator.ahead = decode_block(&translator.plan, wave->pc);
+    if (translator.ahead.next == translator.ahead.end)
         return NULL;
+    size_t bytes = translator.ahead.end[-1].pc + translator.ahead.end[-1].bytes - wave->pc;
     store->code.failed = false;
     isa_graph_clear(&store->graph);
     *entry = (struct isa_move){.run = write_frame(&translator)};
     const unsigned char *chain = store->code.at;
-    size_t bytes = translate_from(&translator, first);
+    translate_all(&translator);
     if (store->code.failed)
         return NULL;
     store->moves_used = (unsigned)(translator.plan.next - store->moves);

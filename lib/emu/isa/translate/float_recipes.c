@@ -1,12 +1,12 @@
 /* The recipes for core/vector_float.def. */
-#include "emu/isa/core/floats.h"
+#include "emu/isa/core/functions.h"
 #include "emu/isa/translate/recipes.h"
 
 /** Immediates of vrangeps, vrndscaleps, vgetmantps, vfpclassps and vcmpps. */
 enum { LEAST = 4, MOST = 5 };
 enum { TO_NEAREST = 8, DOWN, UP, TOWARD_ZERO };
 enum { FROM_A_HALF = 2, ZERO_OR_NOT_FINITE = 0x9f };
-enum { UNORDERED = 0x03, NOT_BELOW = 0x1d };
+enum { SAME = 0x00, UNORDERED = 0x03, BELOW = 0x11, NOT_BELOW = 0x1d, ABOVE = 0x1e };
 
 static bool is_wide(const struct isa_work *work)
 {
@@ -50,6 +50,13 @@ static isa_id reversed(struct isa_work *work)
     return apply(work, work->recipe->first, work->b, work->a);
 }
 
+static isa_id multiply_and_add(struct isa_work *work, isa_id a, isa_id b, isa_id c)
+{
+    return isa_operate(work->graph, TYPED(work, VFMADD213), REPLACES_FIRST, 0,
+                       (isa_id[4]){a, b, c});
+}
+
+/* Most often the result takes the place of c, whose register can then be used again. */
 static isa_id fused(struct isa_work *work)
 {
     return isa_operate(work->graph, TYPED(work, VFMADD231), REPLACES_FIRST, 0,
@@ -122,6 +129,90 @@ static isa_id root(struct isa_work *work)
 static isa_id reciprocal_root(struct isa_work *work)
 {
     return apply(work, X86(VDIVPD), number(work, 1), root(work));
+}
+
+static isa_id sum_of_terms(struct isa_work *work, const float *terms, size_t count, isa_id x)
+{
+    isa_id sum = number(work, terms[0]);
+    for (size_t i = 1; i < count; i++)
+        sum = multiply_and_add(work, sum, x, number(work, terms[i]));
+    return sum;
+}
+
+static isa_id power_of_2(struct isa_work *work)
+{
+    isa_id power = apply(work, X86(VMINPS), number(work, BEYOND_F32), work->a);
+    power = apply(work, X86(VMAXPS), number(work, -BEYOND_F32), power);
+    isa_id nearest = with_immediate(work, X86(VRNDSCALEPS), TO_NEAREST, power, 0);
+    isa_id rest = apply(work, X86(VSUBPS), power, nearest);
+    isa_id sum = sum_of_terms(work, TERMS(exp2_terms), rest);
+    sum = multiply_and_add(work, sum, rest, number(work, 1));
+    return isa_flush(work->graph, apply(work, X86(VSCALEFPS), sum, nearest));
+}
+
+static isa_id usual_logarithm(struct isa_work *work, isa_id value)
+{
+    isa_id above = apply(work, X86(VPSUBD), value, number(work, M_SQRT1_2));
+    isa_id power = apply(work, X86(VPSRAVD), above, word(work, 23));
+    isa_id x = apply(work, X86(VPSUBD), value, apply(work, X86(VPSLLVD), power, word(work, 23)));
+    x = apply(work, X86(VSUBPS), x, number(work, 1));
+    isa_id rest = apply(work, X86(VMULPS), x, sum_of_terms(work, TERMS(log2_terms), x));
+    rest = multiply_and_add(work, x, number(work, LOG2_E), rest);
+    return apply(work, X86(VADDPS), apply(work, X86(VCVTDQ2PS), power, 0), rest);
+}
+
+static isa_id logarithm(struct isa_work *work)
+{
+    isa_id value = isa_flush(work->graph, work->a), zero = number(work, 0);
+    isa_id infinity = number(work, INFINITY), result = usual_logarithm(work, value);
+    result = choose(work, compare(work, X86(VCMPPS), BELOW, value, infinity), result, infinity);
+    result =
+        choose(work, compare(work, X86(VCMPPS), ABOVE, value, zero), result, number(work, NAN));
+    return choose(work, compare(work, X86(VCMPPS), SAME, value, zero), number(work, -INFINITY),
+                  result);
+}
+
+/* Division, as core/division.h explains it. b is the denominator and c the numerator. Unless one of
+ * them is very large or very small, nothing is scaled. A numerator may also be 0. */
+
+static isa_id numerator_is_zero(struct isa_work *work)
+{
+    return compare(work, TYPED(work, VCMP), SAME, work->c, number(work, 0));
+}
+
+/* The bits of the magnitudes from 2^-32 to 2^32, or from 2^-256 to 2^256, exceed those of the
+ * least by so little that the two bits below the sign are clear in the difference. */
+static isa_id has_extreme_operand(struct isa_work *work)
+{
+    ZydisMnemonic subtract = is_wide(work) ? X86(VPSUBQ) : X86(VPSUBD);
+    isa_id least = number(work, is_wide(work) ? 0x1p-256 : 0x1p-32);
+    isa_id numerator = choose(work, numerator_is_zero(work), least, work->c);
+    isa_id below = apply(work, subtract, work->b, least);
+    isa_id both = apply(work, X86(VPORD), below, apply(work, subtract, numerator, least));
+    isa_id bits = is_wide(work) ? pair(work, UINT64_C(3) << 61) : word(work, 3u << 29);
+    return isa_operate(work->graph, is_wide(work) ? X86(VPTESTMQ) : X86(VPTESTMD), IS_MASK, 0,
+                       (isa_id[4]){both, bits});
+}
+
+static isa_id scale_nothing(struct isa_work *work)
+{
+    work->flag = number(work, 0);
+    return choose(work, numerator_is_zero(work), number(work, NAN), work->a);
+}
+
+static isa_id was_scaled(struct isa_work *work)
+{
+    return work->flag;
+}
+
+static isa_id sign_quotient(struct isa_work *work)
+{
+    isa_id is_nan = compare(work, TYPED(work, VCMP), UNORDERED, work->a, work->a);
+    isa_id sign = number(work, -0.0), size = choose(work, is_nan, number(work, INFINITY), work->a);
+    size = choose(work, numerator_is_zero(work), number(work, 0), size);
+    isa_id signs = apply(work, X86(VPXORD), work->b, work->c);
+    signs = apply(work, TYPED(work, VAND), apply(work, X86(VPXORD), signs, size), sign);
+    return apply(work, X86(VPXORD), size, signs);
 }
 
 static isa_id test(struct isa_work *work)
@@ -217,13 +308,17 @@ static isa_id integer_from_f64(struct isa_work *work)
     return apply(work, X86(VCVTTPD2QQ), value, 0);
 }
 
-#define ONE(name, function, mnemonic)           \
-    {                                           \
-#name, function, .first = X86(mnemonic) \
+#define ONE(row, function, mnemonic)                   \
+    {                                                  \
+        .name = #row, function, .first = X86(mnemonic) \
     }
-#define OWN(name, function, value)         \
-    {                                      \
-#name, function, .number = (value) \
+#define OWN(row, function, value)                 \
+    {                                             \
+        .name = #row, function, .number = (value) \
+    }
+#define UNLESS(row, function, lanes)               \
+    {                                              \
+        .name = #row, function, .unusual = (lanes) \
     }
 
 const struct isa_recipe isa_float_recipes[] = {
@@ -252,6 +347,11 @@ const struct isa_recipe isa_float_recipes[] = {
     ONE(v_frexp_exp_i32_f32, exponent, VCVTTPS2DQ),
     OWN(v_rcp_f32, reciprocal, 0),
     OWN(v_sqrt_f32, root, 0),
+    OWN(v_exp_f32, power_of_2, 0),
+    OWN(v_log_f32, logarithm, 0),
+    UNLESS(v_div_scale_f32, scale_nothing, has_extreme_operand),
+    UNLESS(v_div_fmas_f32, fused, was_scaled),
+    UNLESS(v_div_fixup_f32, sign_quotient, has_extreme_operand),
 
     ONE(v_add_f64, in_order, VADDPD),
     ONE(v_mul_f64, in_order, VMULPD),
@@ -269,6 +369,9 @@ const struct isa_recipe isa_float_recipes[] = {
     OWN(v_rcp_f64, reciprocal, 0),
     OWN(v_sqrt_f64, root, 0),
     OWN(v_rsq_f64, reciprocal_root, 0),
+    UNLESS(v_div_scale_f64, scale_nothing, has_extreme_operand),
+    UNLESS(v_div_fmas_f64, fused, was_scaled),
+    UNLESS(v_div_fixup_f64, sign_quotient, has_extreme_operand),
 
     OWN(v_cvt_f32_f64, narrow, 0),
     OWN(v_cvt_f64_f32, widen, 0),

@@ -185,9 +185,9 @@ static isa_id lowest_one(struct isa_work *work)
     return apply(work, X86(VPSUBD), word(work, 31), zeros);
 }
 
-#define ROW(name, make, first, second, number)       \
-    {                                                \
-#name, make, X86(first), X86(second), number \
+#define ROW(row, function, one, other, value)               \
+    {                                                       \
+        .name = #row, function, X86(one), X86(other), value \
     }
 #define ONE(name, make, first) ROW(name, make, first, INVALID, 0)
 #define OWN(name, make, number) ROW(name, make, INVALID, INVALID, (number)&0xff)

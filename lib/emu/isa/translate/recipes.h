@@ -27,6 +27,8 @@ struct isa_recipe {
     isa_id (*make)(struct isa_work *work);
     ZydisMnemonic first, second; /**< These three mean what @c make wants. */
     unsigned number;
+    /** Optional. Gives the lanes for which @c make would be wrong, in the form of a flag. */
+    isa_id (*unusual)(struct isa_work *work);
 };
 
 /** Each ends at a NULL name. */

@@ -5,11 +5,28 @@
  * The other limit is far more than the nodes that any instruction makes. */
 enum { LONGEST_RUN = 64, NODES_PER_INSTRUCTION = 256 };
 
+static void drop(struct isa_graph *graph, isa_id store)
+{
+    graph->nodes[store] = (struct isa_node){.kind = NODE_DROPPED};
+}
+
+static void drop_needless_stores(struct isa_translator *translator)
+{
+    const struct isa_run *run = &translator->run;
+    for (unsigned vgpr = 0; vgpr < sizeof run->rows / sizeof *run->rows; vgpr++)
+        if (run->rows[vgpr].store && !isa_is_row_needed(translator->ahead, vgpr))
+            drop(&translator->store->graph, run->rows[vgpr].store);
+    for (unsigned i = 0; i < run->flag_count; i++)
+        if (!isa_is_flag_needed(translator->ahead, run->flags[i].sgpr))
+            drop(&translator->store->graph, run->flags[i].store);
+}
+
 void isa_end_run(struct isa_translator *translator)
 {
     if (!translator->run.instructions)
         return;
     isa_call_moves(translator);
+    drop_needless_stores(translator);
     isa_write_loop(translator->store);
     isa_graph_clear(&translator->store->graph);
     memset(&translator->run, 0, sizeof translator->run);
@@ -101,11 +118,10 @@ void isa_make_way_in_run(struct isa_translator *translator,
     }
     if (traits & FLAG_IN)
         before_using_flag(translator, instruction->flag.value);
-    if (traits & FLAG_OUT) {
+    if (traits & FLAG_OUT)
         before_using_flag(translator, instruction->flag_destination);
-        if (run->flag_count == ISA_MOST_FLAGS && !flag_at(run, instruction->flag_destination))
-            isa_end_run(translator);
-    }
+    if (run->flag_count == ISA_MOST_FLAGS)
+        isa_end_run(translator);
     run->instructions++;
 }
 
@@ -154,7 +170,7 @@ struct isa_value isa_run_source(struct isa_translator *translator, struct isa_op
 /** Adds a store in place of the @p earlier one to the same register, which nothing will see. */
 static isa_id store_instead(struct isa_graph *graph, isa_id earlier, struct isa_node store)
 {
-    graph->nodes[earlier] = (struct isa_node){.kind = NODE_DROPPED};
+    drop(graph, earlier);
     return isa_node(graph, store);
 }
 

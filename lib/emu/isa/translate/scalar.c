@@ -4,7 +4,16 @@
 #include "emu/isa/translate/translator.h"
 
 /** What comes before a recipe's operation. */
-enum preparation { NOTHING, INVERT_A, INVERT_B, SCC_AS_CARRY, TEST_SCC, COMPARE };
+enum preparation {
+    NOTHING,
+    INVERT_A,
+    INVERT_B,
+    COUNT_IN_B,
+    TEST_SCC,
+    COMPARE,
+    NEGATE_INTO_B,
+    HIGH_PRODUCT,
+};
 
 static const struct recipe {
     const char *name;
@@ -12,9 +21,9 @@ static const struct recipe {
     ZydisMnemonic operation; /**< On rax and rcx. Without one, the only source is the result. */
     ZydisMnemonic set_scc;   /**< Besides the trait NONZERO. */
 } recipes[] = {
-#define ROW(name, preparation, operation, set_scc)       \
-    {                                                    \
-#name, preparation, X86(operation), X86(set_scc) \
+#define ROW(row, before, mnemonic, scc)               \
+    {                                                 \
+        .name = #row, before, X86(mnemonic), X86(scc) \
     }
 #define BOTH(name, preparation, operation)            \
     ROW(name##_b32, preparation, operation, INVALID), \
@@ -24,11 +33,13 @@ static const struct recipe {
     BOTH(s_cselect, TEST_SCC, CMOVZ),
     ROW(s_add_u32, NOTHING, ADD, SETB),
     ROW(s_sub_u32, NOTHING, SUB, SETB),
-    ROW(s_addc_u32, SCC_AS_CARRY, ADC, SETB),
-    ROW(s_subb_u32, SCC_AS_CARRY, SBB, SETB),
+    ROW(s_addc_u32, TEST_SCC, ADC, SETB),
+    ROW(s_subb_u32, TEST_SCC, SBB, SETB),
     ROW(s_add_i32, NOTHING, ADD, SETO),
     ROW(s_sub_i32, NOTHING, SUB, SETO),
     ROW(s_mul_i32, NOTHING, IMUL, INVALID),
+    ROW(s_mul_hi_u32, HIGH_PRODUCT, MOV, INVALID),
+    ROW(s_abs_i32, NEGATE_INTO_B, CMOVNS, INVALID),
     ROW(s_min_i32, COMPARE, CMOVNL, SETL),
     ROW(s_min_u32, COMPARE, CMOVNB, SETB),
     ROW(s_max_i32, COMPARE, CMOVLE, SETNLE),
@@ -57,10 +68,10 @@ static const struct recipe {
     ROW(s_or_saveexec_b64, NOTHING, OR, INVALID),
     ROW(s_xor_saveexec_b64, NOTHING, XOR, INVALID),
     ROW(s_andn2_saveexec_b64, INVERT_B, AND, INVALID),
-    BOTH(s_lshl, NOTHING, SHL),
-    BOTH(s_lshr, NOTHING, SHR),
-    ROW(s_ashr_i32, NOTHING, SAR, INVALID),
-    ROW(s_ashr_i64, NOTHING, SAR, INVALID),
+    BOTH(s_lshl, COUNT_IN_B, SHL),
+    BOTH(s_lshr, COUNT_IN_B, SHR),
+    ROW(s_ashr_i32, COUNT_IN_B, SAR, INVALID),
+    ROW(s_ashr_i64, COUNT_IN_B, SAR, INVALID),
     {0},
 };
 
@@ -118,24 +129,45 @@ static void load(struct isa_translator *translator, ZydisRegister to, struct isa
         EMIT(translator->code, X86(MOV), sized(to, source.type), in_sgpr(source.value, 4));
 }
 
+/** Gets @p a and @p b ready for an operation. @return The operand that is to be its second. */
+static ZydisEncoderOperand prepare(struct isa_code *code, enum preparation preparation,
+                                   ZydisEncoderOperand a, ZydisEncoderOperand b)
+{
+    switch (preparation) {
+    case NOTHING:
+        break;
+    case COUNT_IN_B:
+        return REG(CL);
+    case INVERT_A:
+    case INVERT_B:
+        EMIT(code, X86(NOT), preparation == INVERT_A ? a : b);
+        break;
+    case TEST_SCC: /* This also makes it the carry. */
+        EMIT(code, X86(MOVZX), REG(EDX), FIELD(WAVE, isa_wave, scc));
+        EMIT(code, X86(NEG), REG(EDX));
+        break;
+    case COMPARE:
+        EMIT(code, X86(CMP), a, b);
+        break;
+    case NEGATE_INTO_B:
+        EMIT(code, X86(MOV), b, a);
+        EMIT(code, X86(NEG), b);
+        break;
+    case HIGH_PRODUCT:
+        EMIT(code, X86(MUL), b);
+        return REG(EDX);
+    }
+    return b;
+}
+
 static void write_operation(struct isa_code *code, const struct recipe *recipe, unsigned type)
 {
-    ZydisEncoderOperand a = sized(ZYDIS_REGISTER_RAX, type), b = sized(ZYDIS_REGISTER_RCX, type);
-    ZydisEncoderOperand scc = FIELD(WAVE, isa_wave, scc);
-    ZydisMnemonic operation = recipe->operation;
-    bool shifts = operation == X86(SHL) || operation == X86(SHR) || operation == X86(SAR);
-    if (recipe->preparation == INVERT_A || recipe->preparation == INVERT_B)
-        EMIT(code, X86(NOT), recipe->preparation == INVERT_A ? a : b);
-    if (recipe->preparation == SCC_AS_CARRY || recipe->preparation == TEST_SCC) {
-        EMIT(code, X86(MOVZX), REG(EDX), scc);
-        EMIT(code, X86(NEG), REG(EDX));
-    }
-    if (recipe->preparation == COMPARE)
-        EMIT(code, X86(CMP), a, b);
-    if (operation)
-        EMIT(code, operation, a, shifts ? REG(CL) : b);
+    ZydisEncoderOperand a = sized(ZYDIS_REGISTER_RAX, type);
+    ZydisEncoderOperand b = prepare(code, recipe->preparation, a, sized(ZYDIS_REGISTER_RCX, type));
+    if (recipe->operation)
+        EMIT(code, recipe->operation, a, b);
     if (recipe->set_scc)
-        EMIT(code, recipe->set_scc, scc);
+        EMIT(code, recipe->set_scc, FIELD(WAVE, isa_wave, scc));
 }
 
 /** Sets EXEC to rax, and corrects the count of lanes as recount_lanes() does. The old EXEC goes

@@ -8,11 +8,16 @@
 #define UMX_EMU_ISA_TRANSLATE_TRANSLATOR_H
 
 #include "emu/isa/quick/plan.h"
+#include "emu/isa/translate/ahead.h"
 #include "emu/isa/translate/loop.h"
+
+/** A pair of scalar registers that no instruction reads. */
+enum { ISA_GUARD_FLAG = ISA_SGPRS + ISA_OVERHANG - 2 };
 
 /** The vector instructions that have not been written yet. Their nodes are in the store's graph. */
 struct isa_run {
     unsigned instructions, flag_count, saved;
+    isa_id empty_mask; /**< A node that is known to have no active lane set. */
     struct isa_run_row {
         isa_id before, now, store;
     } rows[ISA_VGPRS + ISA_OVERHANG];
@@ -35,11 +40,12 @@ struct isa_translator {
     const struct isa_wave *wave;
     struct isa_plan plan;         /**< Its moves are those that have not been called yet. */
     const unsigned char *way_out; /**< Code that returns the move in rax. */
+    struct isa_ahead ahead;       /**< It starts with the instruction that is being translated. */
     struct isa_run run;
     struct isa_sgpr sgprs[ISA_SGPRS + ISA_OVERHANG];
 };
 
-/* calls.c */
+/* control.c */
 
 /** Writes the call of the moves that have been planned, if any. Do that before any other code. */
 void isa_call_moves(struct isa_translator *translator);
@@ -49,9 +55,14 @@ void isa_call_moves(struct isa_translator *translator);
 void isa_write_exit(struct isa_translator *translator, const struct isa_instruction *last,
                     uint64_t pc, bool may_chain);
 
-/** Writes a branch. @return false if @p instruction is none. */
-bool isa_translate_branch(struct isa_translator *translator,
-                          const struct isa_instruction *instruction);
+/** Ends the run. If that has set ISA_GUARD_FLAG in any lane, the code lets the plain loop's handler
+ *  do @p instruction, and leaves the block. */
+void isa_write_detour(struct isa_translator *translator, const struct isa_instruction *instruction);
+
+/** Writes and counts a branch, a wait, a barrier or the kernel's end.
+ *  @return false if @p instruction is none of these. */
+bool isa_translate_control(struct isa_translator *translator,
+                           const struct isa_instruction *instruction);
 
 /* run.c */
 
@@ -91,16 +102,6 @@ struct isa_operand isa_resolve(const struct isa_translator *translator, struct i
 
 /** Loads a pair of scalar registers into @p to, which must not be rdx. It may change rdx. */
 void isa_load_pair(struct isa_translator *translator, ZydisRegister to, uint64_t sgpr);
-
-static inline unsigned words_of(unsigned type)
-{
-    return isa_is_wide(type) ? 2 : type != ISA_NONE;
-}
-
-static inline bool overlap(uint64_t a, unsigned a_count, uint64_t b, unsigned b_count)
-{
-    return a_count && b_count && a < b + b_count && b < a + a_count;
-}
 
 /** The name of the first row in @p table that has the same functions as @p opcode. */
 static inline const char *isa_original_name(const struct isa_opcode *table,

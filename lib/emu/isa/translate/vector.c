@@ -71,62 +71,101 @@ static isa_id narrow_source(struct isa_translator *translator, const struct isa_
                                      : value;
 }
 
-/** A source of an operation that works on halves. Only its halves are set. */
-static struct isa_value wide_source(struct isa_translator *translator,
-                                    const struct isa_operand *source)
+/** Gives the @p halves of a source, for an operation that has an operand of 64 bits. */
+static void wide_source(struct isa_translator *translator, const struct isa_operand *source,
+                        isa_id halves[2])
 {
     struct isa_graph *graph = &translator->store->graph;
-    if (!isa_is_wide(source->type)) {
-        isa_id low = narrow_source(translator, source);
-        isa_id high = source->type == ISA_I32
-                          ? isa_apply(graph, X86(VPSRAVD), low, isa_word(graph, 31))
-                          : isa_word(graph, 0);
-        return isa_from_rows(graph, low, high);
+    if (isa_is_wide(source->type)) {
+        struct isa_value value = isa_run_source(translator, *source);
+        for (unsigned half = 0; half < 2; half++)
+            halves[half] = change_sign(graph, source, value.halves[half]);
+        return;
     }
-    struct isa_value value = isa_run_source(translator, *source);
+    isa_id low = narrow_source(translator, source);
+    isa_id high = source->type == ISA_I32 ? isa_apply(graph, X86(VPSRAVD), low, isa_word(graph, 31))
+                                          : isa_word(graph, 0);
+    struct isa_value extended = isa_from_rows(graph, low, high);
+    memcpy(halves, extended.halves, sizeof extended.halves);
+}
+
+/** The mask for a flag in either of the forms that a recipe may give it. */
+static isa_id as_mask(struct isa_graph *graph, isa_id flag)
+{
+    return graph->nodes[flag].form & IS_MASK ? flag : isa_signs(graph, flag);
+}
+
+static isa_id mask_from_halves(struct isa_graph *graph, isa_id flags[2])
+{
     for (unsigned half = 0; half < 2; half++)
-        value.halves[half] = change_sign(graph, source, value.halves[half]);
-    return value;
+        if (graph->nodes[flags[half]].form & IS_MASK)
+            flags[half] =
+                isa_operate(graph, X86(VPMOVM2Q), NO_MASK_OPERAND, 0, (isa_id[4]){flags[half]});
+    return isa_signs(graph, isa_from_halves(graph, flags[0], flags[1]).rows[1]);
 }
 
-static bool is_mask(const struct isa_graph *graph, isa_id id)
-{
-    return graph->nodes[id].form & IS_MASK;
-}
+/** The uses of a recipe for one operation: one on rows, or one on each half. */
+struct uses {
+    struct isa_work work[2];
+    unsigned count;
+};
 
-/** Each of these two uses the recipe, and leaves any flag in @p work. */
-static struct isa_value work_on_rows(struct isa_translator *translator, struct isa_work *work)
+static struct uses prepare_uses(struct isa_translator *translator,
+                                const struct isa_instruction *operation,
+                                const struct isa_recipe *recipe)
 {
-    isa_id *inputs[] = {&work->a, &work->b, &work->c};
-    for (unsigned index = 0; index < 3; index++)
-        if (work->instruction->opcode->sources[index] != ISA_NONE)
-            *inputs[index] = narrow_source(translator, &work->instruction->source[index]);
-    if (work->instruction->opcode->traits & FLAG_IN)
-        work->flag = isa_run_flag(translator, work->instruction->flag.value);
-    return (struct isa_value){.rows = {work->recipe->make(work)}};
-}
-
-static struct isa_value work_on_halves(struct isa_translator *translator, struct isa_work *work)
-{
-    struct isa_graph *graph = work->graph;
-    struct isa_value sources[3] = {0};
-    isa_id results[2], flags[2];
-    for (unsigned index = 0; index < 3; index++)
-        if (work->instruction->opcode->sources[index] != ISA_NONE)
-            sources[index] = wide_source(translator, &work->instruction->source[index]);
-    for (unsigned half = 0; half < 2; half++) {
-        work->a = sources[0].halves[half];
-        work->b = sources[1].halves[half];
-        work->c = sources[2].halves[half];
-        results[half] = work->recipe->make(work);
-        flags[half] =
-            is_mask(graph, work->flag)
-                ? isa_operate(graph, X86(VPMOVM2Q), NO_MASK_OPERAND, 0, (isa_id[4]){work->flag})
-                : work->flag;
+    const struct isa_opcode *opcode = operation->opcode;
+    struct uses uses = {.count = has_operand(opcode, isa_is_wide) ? 2 : 1};
+    isa_id inputs[3][2] = {0};
+    for (unsigned index = 0; index < 3 && opcode->sources[index] != ISA_NONE; index++) {
+        if (uses.count == 1)
+            inputs[index][0] = narrow_source(translator, &operation->source[index]);
+        else
+            wide_source(translator, &operation->source[index], inputs[index]);
     }
-    if (work->flag)
-        work->flag = isa_from_halves(graph, flags[0], flags[1]).rows[1];
-    return results[0] ? isa_from_halves(graph, results[0], results[1]) : (struct isa_value){0};
+    isa_id flag = opcode->traits & FLAG_IN ? isa_run_flag(translator, operation->flag.value) : 0;
+    for (unsigned i = 0; i < uses.count; i++)
+        uses.work[i] = (struct isa_work){&translator->store->graph,
+                                         recipe,
+                                         operation,
+                                         inputs[0][i],
+                                         inputs[1][i],
+                                         inputs[2][i],
+                                         flag};
+    return uses;
+}
+
+/** One mask from the @p flags of all uses. A flag that came in is already for all lanes. */
+static isa_id mask_of(const struct uses *uses, isa_id flags[2])
+{
+    struct isa_graph *graph = uses->work[0].graph;
+    bool is_whole = uses->count == 1 || uses->work[0].instruction->opcode->traits & FLAG_IN;
+    return is_whole ? as_mask(graph, flags[0]) : mask_from_halves(graph, flags);
+}
+
+static isa_id unusual_lanes(struct isa_translator *translator,
+                            const struct isa_instruction *operation,
+                            const struct isa_recipe *recipe)
+{
+    struct uses uses = prepare_uses(translator, operation, recipe);
+    isa_id flags[2] = {0};
+    for (unsigned i = 0; i < uses.count; i++)
+        flags[i] = recipe->unusual(&uses.work[i]);
+    return mask_of(&uses, flags);
+}
+
+/** Sees to it that the run only gets to @p instruction if its recipe is right for all lanes. */
+static void guard(struct isa_translator *translator, const struct isa_instruction *instruction,
+                  const struct isa_recipe *recipe)
+{
+    struct isa_graph *graph = &translator->store->graph;
+    isa_id lanes = unusual_lanes(translator, instruction, recipe);
+    if (lanes == translator->run.empty_mask || lanes == isa_signs(graph, isa_word(graph, 0)))
+        return;
+    isa_run_set_flag(translator, ISA_GUARD_FLAG, lanes);
+    isa_write_detour(translator, instruction);
+    isa_make_way_in_run(translator, instruction);
+    translator->run.empty_mask = unusual_lanes(translator, instruction, recipe);
 }
 
 /* The host's maximum gives its second input for NaN. */
@@ -168,12 +207,17 @@ static struct isa_value work_out(struct isa_translator *translator,
 {
     struct isa_graph *graph = &translator->store->graph;
     const struct isa_opcode *opcode = operation->opcode;
-    struct isa_work work = {.graph = graph, .recipe = recipe, .instruction = operation};
-    struct isa_value result = has_operand(opcode, isa_is_wide) ? work_on_halves(translator, &work)
-                                                               : work_on_rows(translator, &work);
+    struct uses uses = prepare_uses(translator, operation, recipe);
+    struct isa_value result = {0};
+    isa_id flags[2] = {0};
+    for (unsigned i = 0; i < uses.count; i++) {
+        result.rows[i] = recipe->make(&uses.work[i]);
+        flags[i] = uses.work[i].flag;
+    }
+    if (uses.count == 2 && opcode->result != ISA_NONE)
+        result = isa_from_halves(graph, result.rows[0], result.rows[1]);
     if (opcode->traits & FLAG_OUT)
-        isa_run_set_flag(translator, operation->flag_destination,
-                         is_mask(graph, work.flag) ? work.flag : isa_signs(graph, work.flag));
+        isa_run_set_flag(translator, operation->flag_destination, mask_of(&uses, flags));
     if (opcode->result == ISA_F32)
         result.rows[0] = finish_f32(translator, &operation->modifiers, result.rows[0]);
     if (isa_is_half(opcode->result))
@@ -209,6 +253,8 @@ bool isa_translate_vector(struct isa_translator *translator,
         !has_usual_operands(instruction))
         return false;
     isa_make_way_in_run(translator, instruction);
+    if (recipe->unusual)
+        guard(translator, instruction, recipe);
     struct isa_value result = {0};
     unsigned rows = words_of(opcode->result);
     if (is_packed)
