@@ -30,9 +30,6 @@ struct isa_job;
 typedef void isa_starter(struct isa_group *group, const struct isa_job *job);
 
 struct isa_job {
-    _Atomic uint64_t unclaimed;   /**< The first workgroup that no thread has. */
-    _Atomic uint64_t extra_waves; /**< Resident beyond each thread's first workgroup. */
-
     alignas(64) uint32_t user_sgprs[ISA_MAX_USER_SGPRS]; /**< Each wave's first registers. */
     const struct isa_dispatch *dispatch;
     const struct isa_memory *memory;
@@ -58,6 +55,9 @@ struct isa_job {
     struct isa_job *next;
     unsigned seats; /**< How many more threads may join. */
     _Atomic unsigned joined;
+
+    _Atomic uint64_t unclaimed;   /**< The first workgroup that no thread has. */
+    _Atomic uint64_t extra_waves; /**< Resident beyond each thread's first workgroup. */
 };
 
 /** Runs workgroups of @p job until none is left, and adds what they did to its result. The thread

@@ -36,6 +36,7 @@ enum {
 
 /** What the waves on one host thread share. */
 struct isa_core {
+    struct isa_tlb tlb;
     struct isa_result result;
     uint64_t stamp;      /**< Raised to forget all decoded instructions. */
     uint64_t decoded_in; /**< The driver's epoch. */
@@ -49,7 +50,6 @@ struct isa_core {
         unsigned registers; /**< Tells apart the parts of a load that is made word by word. */
         unsigned words;
     } used_words[ISA_LOADS_KEPT];
-    struct isa_tlb tlb;
     struct isa_blocks blocks;
     /** The plain loop places these by their addresses. For blocks they follow each other. */
     struct isa_instruction decoded[ISA_DECODED];
