@@ -175,25 +175,13 @@ static void open_barrier(struct isa_group *group)
 
 enum isa_step isa_group_run(struct isa_group *group, const struct isa_job *job)
 {
-    unsigned waves_in[ISA_STOPPED] = {0};
     struct isa_core *core = group->waves[0].core;
     core->group = (uint32_t)group->index;
     if (job->groups > 1) /* Or else no other can have had a turn. */
         isa_begin_stretch(core);
-    for (unsigned i = 0; i < group->wave_count; i++) {
-        struct isa_wave *wave = &group->waves[i];
-        if (wave->state == ISA_NEXT || wave->state == ISA_WAITING)
-            wave->state = job->execute(wave, TURN_INSTRUCTIONS);
-        if (wave->state == ISA_STOPPED)
-            return ISA_STOPPED;
-        waves_in[wave->state]++;
-    }
-    if (waves_in[ISA_NEXT])
-        return ISA_NEXT;
-    if (waves_in[ISA_WAITING])
-        return ISA_WAITING;
-    if (!waves_in[ISA_AT_BARRIER])
-        return ISA_ENDED;
+    enum isa_step step = job->execute(group->waves, group->wave_count, TURN_INSTRUCTIONS);
+    if (step != ISA_AT_BARRIER)
+        return step;
     open_barrier(group);
     return ISA_NEXT;
 }

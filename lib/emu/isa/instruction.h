@@ -11,7 +11,7 @@ struct isa_lanes;
 struct isa_matrix;
 struct isa_wave;
 
-/** What a wave does after an instruction. */
+/** What a wave does after an instruction, in the order of how soon it can go on. */
 enum isa_step {
     ISA_NEXT,
     ISA_WAITING, /**< It sleeps or polls, so others should run first. */

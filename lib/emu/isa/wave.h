@@ -84,9 +84,10 @@ struct isa_wave {
     alignas(64) uint32_t v[(ISA_VGPRS + ISA_OVERHANG) * ISA_LANES];
 };
 
-/** Runs a wave until it cannot go on. After @p budget instructions, its next jump also ends its
- *  turn, which gives ISA_NEXT. */
-typedef enum isa_step isa_executor(struct isa_wave *wave, unsigned budget);
+/** Gives a turn to each of @p count waves of one core that has neither ended nor come to a barrier.
+ *  A turn lasts until the wave cannot go on, or until its first jump after @p budget instructions.
+ *  @return The lowest of the waves' states, or ISA_STOPPED as soon as one has stopped. */
+typedef enum isa_step isa_executor(struct isa_wave *waves, unsigned count, unsigned budget);
 isa_executor isa_execute, isa_execute_avx2, isa_execute_avx512;
 
 /** These two record in @p result why the dispatch ends, and return ISA_STOPPED. */

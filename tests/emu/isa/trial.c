@@ -43,7 +43,7 @@ static void run(isa_executor *execute, uint32_t translate_after, struct state *e
     memcpy(wave.s, start.s, sizeof start.s);
     memcpy(wave.v, start.v, sizeof start.v);
     memcpy(data, start.data, sizeof start.data);
-    while (execute(&wave, BUDGET) < ISA_ENDED)
+    for (; execute(&wave, 1, BUDGET) < ISA_ENDED; wave.state = ISA_NEXT)
         end->turns++;
     isa_reuse_finish(core->tlb.reuse, &core->result.counts);
     memcpy(end->s, wave.s, sizeof end->s);

@@ -1,14 +1,10 @@
 /* The plain loop, which runs one instruction at a time on any host. */
-#include "emu/isa/core/fetch.h"
+#include "emu/isa/core/turns.h"
 
-enum isa_step isa_execute(struct isa_wave *wave, unsigned budget)
+static uint64_t turn(struct isa_core *core, struct isa_wave *wave, unsigned budget)
 {
-    struct isa_core *core = wave->core;
     enum isa_step step = ISA_NEXT;
-    uint64_t pc = 0, lanes = 0, vector = 0, began = wave->cycles;
-    unsigned count = 0;
-    wave->poll_pc = 0;
-    isa_follow_epoch(core);
+    uint64_t pc = 0, lanes = 0, vector = 0, count = 0;
     while (step == ISA_NEXT) {
         pc = wave->pc;
         struct isa_instruction *instruction = &core->decoded[pc / 4 % ISA_DECODED];
@@ -25,10 +21,14 @@ enum isa_step isa_execute(struct isa_wave *wave, unsigned budget)
         if (count >= budget && wave->pc != pc + instruction->bytes)
             break;
     }
+    wave->state = step;
     core->result.pc = pc;
-    core->result.counts.instructions += count;
     core->result.counts.lane_instructions += lanes;
     core->result.counts.vector_cycles += vector;
-    core->result.counts.cycles += wave->cycles - began;
-    return step;
+    return count;
+}
+
+enum isa_step isa_execute(struct isa_wave *waves, unsigned count, unsigned budget)
+{
+    return take_turns(waves, count, budget, turn);
 }

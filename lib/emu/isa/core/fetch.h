@@ -10,8 +10,8 @@
 enum isa_step isa_fetch(struct isa_core *core, uint64_t pc, struct isa_instruction *out,
                         struct isa_result *failure);
 
-/** Call this before each turn of a wave. Code is fetched afresh in a new epoch, so the driver can
- *  end even a loop that reads no data. */
+/** Call this before the turns of a workgroup's waves. Code is fetched afresh in a new epoch, so the
+ * driver can end even a loop that reads no data. */
 static inline void isa_follow_epoch(struct isa_core *core)
 {
     isa_tlb_refresh(&core->tlb);

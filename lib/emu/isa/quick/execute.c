@@ -1,6 +1,6 @@
 /* The loop that runs a wave block by block, makes each block when it is first reached, and has it
  * translated once it has run often. */
-#include "emu/isa/core/fetch.h"
+#include "emu/isa/core/turns.h"
 #include "emu/isa/quick/move.h"
 #include "emu/isa/quick/plan.h"
 #include "emu/isa/translate/translate.h"
@@ -79,38 +79,33 @@ translate_block(struct isa_wave *wave, struct isa_block *block, const struct isa
     }
 }
 
-ALWAYS_INLINE const struct isa_move *
-moves_at_pc(struct isa_wave *wave, const struct isa_row_movers *movers, bool translates)
+ALWAYS_INLINE struct isa_block *block_at_pc(struct isa_core *core, struct isa_wave *wave,
+                                            const struct isa_row_movers *movers, bool translates)
 {
-    struct isa_core *core = wave->core;
     struct isa_block *block = &core->blocks.slots[wave->pc / 4 % ISA_BLOCK_SLOTS];
     bool is_known =
         block->pc == wave->pc && block->stamp == core->stamp && block->mode == wave->mode;
     if (__builtin_expect(!is_known, 0) && !make_block(wave, block, movers, translates))
         return NULL;
-    if (translates && block->runs != TRANSLATED && ++block->runs >= core->blocks.translate_after)
+    if (translates && __builtin_expect(block->runs != TRANSLATED, 0) &&
+        ++block->runs >= core->blocks.translate_after)
         translate_block(wave, block, movers);
-    return block->moves;
+    return block;
 }
 
-ALWAYS_INLINE enum isa_step execute(struct isa_wave *wave, unsigned budget,
-                                    const struct isa_row_movers *movers, bool translates)
+ALWAYS_INLINE uint64_t turn(struct isa_core *core, struct isa_wave *wave, unsigned budget,
+                            const struct isa_row_movers *movers, bool translates)
 {
-    struct isa_core *core = wave->core;
     struct isa_counts *counts = &core->result.counts;
-    uint64_t began = wave->cycles;
     core->blocks.budget = budget;
-    wave->poll_pc = 0;
-    wave->state = ISA_NEXT;
-    isa_follow_epoch(core);
     for (;;) {
-        const struct isa_move *moves = moves_at_pc(wave, movers, translates);
-        if (!moves) {
+        const struct isa_block *block = block_at_pc(core, wave, movers, translates);
+        if (!block) {
             core->result.pc = wave->pc;
             wave->state = ISA_STOPPED;
             break;
         }
-        const struct isa_move *last = moves->run(wave, moves);
+        const struct isa_move *last = block->moves->run(wave, block->moves);
         core->blocks.budget -= last->instructions;
         counts->vector_cycles += last->vector_cycles;
         counts->lane_instructions += (uint64_t)count_lanes(isa_exec(wave)) * last->instructions;
@@ -121,23 +116,34 @@ ALWAYS_INLINE enum isa_step execute(struct isa_wave *wave, unsigned budget,
             break;
         }
     }
-    counts->instructions += (uint64_t)(budget - core->blocks.budget);
-    counts->cycles += wave->cycles - began;
-    return wave->state;
+    return (uint64_t)(budget - core->blocks.budget);
 }
 
-enum isa_step isa_execute_avx2(struct isa_wave *wave, unsigned budget)
+static const struct isa_row_movers avx2 = {&isa_arithmetic_movers_avx2, &isa_global_movers_avx2,
+                                           &isa_lds_movers_avx2, &isa_private_movers_avx2,
+                                           &isa_cross_lane_movers_avx2};
+static const struct isa_row_movers avx512 = {
+    &isa_arithmetic_movers_avx512, &isa_global_movers_avx512, &isa_lds_movers_avx512,
+    &isa_private_movers_avx512, &isa_cross_lane_movers_avx512};
+
+#define TURN(name, movers, translates)                                                         \
+    ALWAYS_INLINE uint64_t name(struct isa_core *core, struct isa_wave *wave, unsigned budget) \
+    {                                                                                          \
+        return turn(core, wave, budget, &(movers), translates);                                \
+    }
+
+TURN(turn_avx2, avx2, false)
+TURN(turn_avx512, avx512, false)
+TURN(turn_translating, avx512, true)
+
+enum isa_step isa_execute_avx2(struct isa_wave *waves, unsigned count, unsigned budget)
 {
-    static const struct isa_row_movers movers = {
-        &isa_arithmetic_movers_avx2, &isa_global_movers_avx2, &isa_lds_movers_avx2,
-        &isa_private_movers_avx2, &isa_cross_lane_movers_avx2};
-    return execute(wave, budget, &movers, false);
+    return take_turns(waves, count, budget, turn_avx2);
 }
 
-enum isa_step isa_execute_avx512(struct isa_wave *wave, unsigned budget)
+enum isa_step isa_execute_avx512(struct isa_wave *waves, unsigned count, unsigned budget)
 {
-    static const struct isa_row_movers movers = {
-        &isa_arithmetic_movers_avx512, &isa_global_movers_avx512, &isa_lds_movers_avx512,
-        &isa_private_movers_avx512, &isa_cross_lane_movers_avx512};
-    return execute(wave, budget, &movers, ISA_HAS_TRANSLATOR && wave->core->blocks.translate_after);
+    if (ISA_HAS_TRANSLATOR && waves->core->blocks.translate_after)
+        return take_turns(waves, count, budget, turn_translating);
+    return take_turns(waves, count, budget, turn_avx512);
 }
