@@ -19,7 +19,7 @@ target_compile_definitions(umx-emu-isa PUBLIC ${translator})
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   # quick/ runs blocks of instructions. Its work on rows is built for each width of vectors.
   set(row_sources quick/arithmetic.c quick/comparisons.c quick/cross_lane.c quick/global.c
-                  quick/lds.c quick/private.c)
+                  quick/lds.c quick/private.c quick/tour.c)
   add_library(umx-emu-isa-avx2 OBJECT ${core_sources} ${row_sources}
               quick/control.c quick/execute.c quick/plan.c quick/plan_arithmetic.c
               quick/plan_cross_lane.c quick/plan_memory.c quick/scalar.c quick/scalar_loads.c)

@@ -32,9 +32,9 @@ END_TEST
 /* Offsets in which groups of lanes walk an array, share an address or lie anywhere. */
 static void fill_offsets(uint32_t *row, uint32_t base, uint32_t size, uint32_t lane_bytes)
 {
-    static const uint32_t strides[] = {0, 0, 4, 8, 16, 24, 200, -4u};
+    static const uint32_t strides[] = {0, 0, 2, 4, 8, 16, 24, 64, 68, 200, -4u};
     unsigned group = below(2) ? ISA_LANES : 1u << below(6);
-    uint32_t stride = below(2) ? lane_bytes : strides[below(8)];
+    uint32_t stride = below(2) ? lane_bytes : strides[below(11)];
     uint32_t alignment = below(8) ? 4u << below(5) : 1, first = 0;
     for (unsigned lane = 0; lane < ISA_LANES; lane++) {
         if (lane % group == 0)

@@ -349,10 +349,15 @@ ALWAYS_INLINE part zip_three(const part from[3], uint32_t third)
     return pick_of_three(from, words % 3 * PART_LANES + words / 3);
 }
 
-/** Writes the lanes of @p value whose @p bits are set. */
+/** Writes the lanes of @p value whose @p bits are set. The empty assembly keeps compilers from
+ * making this a masked store, for which the next load would have to wait. */
 ALWAYS_INLINE void store_lanes(uint32_t *to, part value, unsigned bits)
 {
-    store_part(to, bits == WHOLE_PART ? value : choose(bits, value, load_part(to)));
+    if (bits != WHOLE_PART) {
+        value = choose(bits, value, load_part(to));
+        __asm__("" : "+v"(value));
+    }
+    store_part(to, value);
 }
 
 #endif

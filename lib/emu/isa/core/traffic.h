@@ -6,15 +6,20 @@
 
 enum { HOST_LINE_BYTES = 64, LOOK_AHEAD = 1024, LDS_BANKS = 32 };
 
-/** Waves follow each other too slowly for the host to see that they walk an array. A prefetch from
- *  another page could set its accessed bit, which the driver takes for a CPU touch. So where the
- *  next page is not known, this takes the access's own bytes instead, which needs no branch. */
+/** Waves follow each other too slowly for the host to see that they walk an array. The data are
+ *  fetched only into its L2, which can wait for more lines at once than L1.
+ *
+ *  A prefetch from another page could set its accessed bit, which the driver takes for a CPU touch.
+ *  So where the next page is not known, this takes the access's own bytes, which needs no branch.
+ */
 ALWAYS_INLINE void read_ahead(const struct isa_page *page, size_t offset, size_t bytes)
 {
-    bool is_known = offset + LOOK_AHEAD + bytes <= (size_t)ISA_PAGE_BYTES << page->has_next;
-    const unsigned char *ahead = page->host + offset + (is_known ? LOOK_AHEAD : 0);
+    enum { FOR_READING = 0, INTO_L2 = 2 };
+    size_t distance = (size_t)LOOK_AHEAD << page->has_next;
+    bool is_known = offset + distance + bytes <= (size_t)ISA_PAGE_BYTES << page->has_next;
+    const unsigned char *ahead = page->host + offset + (is_known ? distance : 0);
     for (size_t done = 0; done + HOST_LINE_BYTES <= bytes; done += HOST_LINE_BYTES)
-        __builtin_prefetch(ahead + done);
+        __builtin_prefetch(ahead + done, FOR_READING, INTO_L2);
 }
 
 /** Gathers the counts of one instruction. It starts with the first two fields, and zeros. */

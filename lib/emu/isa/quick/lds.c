@@ -1,6 +1,6 @@
 /* The moves that load from LDS and store to it. */
 #include "emu/isa/core/traffic.h"
-#include "emu/isa/quick/data.h"
+#include "emu/isa/quick/strides.h"
 
 ALWAYS_INLINE struct area lds_of(struct isa_wave *wave, const struct isa_move *move)
 {
@@ -26,17 +26,17 @@ move_scattered(struct isa_wave *wave, const struct isa_move *move, struct regist
     uint64_t exec = isa_exec(wave);
     if (!exec || lds.size < data.bytes)
         return isa_move_plainly(wave, move);
-    enum pattern pattern = pattern_of(data, lds, exec);
-    if (pattern == IRREGULAR &&
+    uint32_t stride = stride_of(lds, exec, data.bytes);
+    if (stride == IRREGULAR &&
         lanes_beyond(lds.offsets, lds.shift, UINT32_MAX, lds.size - data.bytes) & exec)
         return isa_move_plainly(wave, move);
     wave->clock_pc = 0;
     count_lds(wave, exec, lds.offsets[second_lane(exec)] - lds.offsets[first_lane(exec)],
               data.bytes);
-    if (pattern == IRREGULAR)
+    if (stride == IRREGULAR)
         move_parts(data, lds, exec);
     else
-        move_regular(data, lds, exec, pattern);
+        move_strided(data, lds, exec, stride);
     return go_on(wave, move);
 }
 

@@ -4,7 +4,7 @@
  * They take the accesses that are aligned to their size, or to a word. A move has no first row if
  * its instruction has no vector address. */
 #include "emu/isa/core/buffer.h"
-#include "emu/isa/quick/data.h"
+#include "emu/isa/quick/strides.h"
 
 enum { ROW_BYTES = 4 * ISA_LANES };
 
