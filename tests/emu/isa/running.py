@@ -31,12 +31,14 @@ class Running(unittest.TestCase):
     def check(self, program, least):
         for platform in platforms():
             with self.subTest(platform):
-                self.check_on(platform, program, least)
+                self.check_on(platform, program, least, UMX_EMU_TRANSLATE_AFTER=1)
 
     def check_both_builds(self, program, least, on=None):
-        """Two runs, which with two targets take one each."""
+        """A run in each way. With two targets, the plain loop takes the second."""
         on = on or platforms()
-        with self.subTest(on[0]):
-            self.check_on(on[0], program, least)
+        with self.subTest(f"{on[0]} in blocks"):
+            self.check_on(on[0], program, least, UMX_EMU_TRANSLATE_AFTER=0)
+        with self.subTest(f"{on[0]} translated"):
+            self.check_on(on[0], program, least, UMX_EMU_TRANSLATE_AFTER=1)
         with self.subTest(f"{on[-1]} by the plain loop"):
             self.check_on(on[-1], program, least, UMX_EMU_SIMD="baseline", UMX_EMU_THREADS=3)

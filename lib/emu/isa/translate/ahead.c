@@ -57,29 +57,40 @@ static bool may_read(const struct isa_instruction *instruction, struct registers
     return instruction->opcode->traits & FLAG_IN && is_among(&instruction->flag, 2, registers);
 }
 
-static bool overwrites(const struct isa_instruction *instruction, struct registers registers)
+static bool overwrites_flag(const struct isa_instruction *instruction, unsigned sgpr)
+{
+    return instruction->number < SOP2 && instruction->opcode->traits & FLAG_OUT &&
+           instruction->flag_destination == sgpr;
+}
+
+static bool overwrites_row(const struct isa_instruction *instruction, unsigned vgpr)
 {
     enum { FIRST_WORD_LOAD = VMEM + 0x14, LAST_WORD_LOAD = VMEM + 0x17 };
     const struct isa_opcode *opcode = instruction->opcode;
     unsigned number = instruction->number, written = 0;
-    if (registers.kind == ISA_SGPR)
-        return number < SOP2 && opcode->traits & FLAG_OUT &&
-               instruction->flag_destination == registers.first;
     if (number < SOP2 && !instruction->modifiers.dpp && !instruction->modifiers.field.width)
         written = words_of(opcode->result);
     if (number >= FIRST_WORD_LOAD && number <= LAST_WORD_LOAD && !instruction->addressing.into_lds)
         written = opcode->bytes / 4u;
-    return overlap(instruction->destination, written, registers.first, 1);
+    return overlap(instruction->destination, written, vgpr, 1);
+}
+
+/* The carry of an address is often put in the registers to which EXEC is about to be saved. */
+static bool saves_exec_over(const struct isa_instruction *instruction, struct registers registers)
+{
+    return instruction->opcode->traits & SAVES_EXEC && registers.kind == ISA_SGPR &&
+           instruction->destination == registers.first && !isa_reads_status(instruction) &&
+           !is_among(&instruction->source[0], 2, registers);
 }
 
 static bool is_needed(struct isa_ahead ahead, struct registers registers)
 {
     for (const struct isa_instruction *next = ahead.next; next < ahead.end; next++) {
-        if (next->number == S_ENDPGM)
+        if (next->number == S_ENDPGM || saves_exec_over(next, registers))
             return false;
         if (!is_understood(next) || may_read(next, registers))
             return true;
-        if (overwrites(next, registers))
+        if ((registers.kind == ISA_SGPR ? overwrites_flag : overwrites_row)(next, registers.first))
             return false;
     }
     return true;
