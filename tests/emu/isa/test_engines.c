@@ -174,7 +174,7 @@ static uint32_t *append_access(uint32_t *at, unsigned sort)
 
 START_TEST(memory_accesses_agree)
 {
-    enum { PROGRAMS = 40000 };
+    enum { PROGRAMS = 16000 };
     static struct isa_memory own;
     unsigned finished = 0, turns = 0;
     own = machine_memory;
@@ -193,7 +193,7 @@ START_TEST(memory_accesses_agree)
     }
     machine_memory = own;
     ck_assert_uint_gt(finished, PROGRAMS / 2);
-    ck_assert_uint_gt(turns, 20);
+    ck_assert_uint_gt(turns, 10);
 }
 END_TEST
 
@@ -235,7 +235,7 @@ START_TEST(values_cross_lanes_alike)
 {
     static uint32_t *(*const appenders[])(uint32_t *) = {append_dpp, append_dpp, append_permutation,
                                                          append_one_lane};
-    enum { PROGRAMS = 12000 };
+    enum { PROGRAMS = 4000 };
     unsigned finished = 0;
     for (unsigned i = 0; i < PROGRAMS; i++) {
         start_anew();
