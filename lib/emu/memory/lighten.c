@@ -10,7 +10,7 @@ enum {
     LEAST_HEAVY_BYTES = 8 << 20,
     WALKS_PER_COPY = 32,
     MOST_HEAVY = 256,
-    PAGES_IN_A_HUGE_ONE = TOUCH_HUGE_BYTES / KFD_PAGE_BYTES,
+    PAGES_IN_A_HUGE_ONE = DEVICE_HUGE_BYTES / KFD_PAGE_BYTES,
 };
 
 /** A mapping with many small pages. */
@@ -37,7 +37,7 @@ static bool count_walk(struct interval at)
 static bool is_full(struct interval at)
 {
     unsigned char present[PAGES_IN_A_HUGE_ONE];
-    if (mincore((void *)at.start, TOUCH_HUGE_BYTES, present) != 0)
+    if (mincore((void *)at.start, DEVICE_HUGE_BYTES, present) != 0)
         return false;
     for (size_t i = 0; i < PAGES_IN_A_HUGE_ONE; i++)
         if (!(present[i] & 1))
@@ -58,9 +58,9 @@ static bool is_watched(struct interval at)
  * more huge pages than its own pages would fill. */
 static void use_huge_pages(const struct vma *vma)
 {
-    uint64_t left = vma->present / TOUCH_HUGE_BYTES;
-    struct interval at = interval_block(vma->at.start + TOUCH_HUGE_BYTES - 1, TOUCH_HUGE_BYTES);
-    for (; left && at.end <= vma->at.end; at = interval_block(at.end, TOUCH_HUGE_BYTES))
+    uint64_t left = vma->present / DEVICE_HUGE_BYTES;
+    struct interval at = interval_block(vma->at.start + DEVICE_HUGE_BYTES - 1, DEVICE_HUGE_BYTES);
+    for (; left && at.end <= vma->at.end; at = interval_block(at.end, DEVICE_HUGE_BYTES))
         if (!is_watched(at) && is_full(at) && touch_make_huge(at))
             left--;
 }

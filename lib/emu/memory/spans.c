@@ -285,7 +285,7 @@ static uint64_t clear_touches(uint64_t queue_bit)
             continue;
         /* A short span can be part of a huge page: one that Linux has made of its own accord, or
          * one of which the program has unmapped or protected the rest. */
-        bool is_short = interval_bytes(span->at) < TOUCH_HUGE_BYTES;
+        bool is_short = interval_bytes(span->at) < DEVICE_HUGE_BYTES;
         if ((forked || (is_short && span->may_be_huge)) && span->writable)
             touch_prepare(span->at);
         span->may_be_huge = !is_short;

@@ -41,7 +41,8 @@ bool touch_make_huge(struct interval at)
 /* MADV_COLD splits a huge page of which it is given only a part. */
 void touch_make_small(struct interval at)
 {
-    for (uint64_t page = at.start; page < at.end; page = interval_block(page, TOUCH_HUGE_BYTES).end)
+    for (uint64_t page = at.start; page < at.end;
+         page = interval_block(page, DEVICE_HUGE_BYTES).end)
         touch_clear(interval_block(page, KFD_PAGE_BYTES));
 }
 
@@ -53,7 +54,7 @@ void touch_prepare_small(struct interval at)
 
 void touch_prepare(struct interval at)
 {
-    if (at.start % TOUCH_HUGE_BYTES == 0 && interval_bytes(at) == TOUCH_HUGE_BYTES) {
+    if (at.start % DEVICE_HUGE_BYTES == 0 && interval_bytes(at) == DEVICE_HUGE_BYTES) {
         populate(interval_block(at.start, KFD_PAGE_BYTES)); /* Linux collapses no empty range. */
         touch_make_huge(at);
     } else {
@@ -106,7 +107,7 @@ bool touch_look_at_unused(struct interval at, struct vma *vma)
 {
     /* Linux loads no program below 4 MiB. The same offset in a huge page keeps such a page whole.
      */
-    uint64_t hint = TOUCH_HUGE_BYTES + at.start % TOUCH_HUGE_BYTES, bytes = interval_bytes(at);
+    uint64_t hint = DEVICE_HUGE_BYTES + at.start % DEVICE_HUGE_BYTES, bytes = interval_bytes(at);
     struct vma before;
     if (!vma_find(at.start, false, &before) || before.at.end < at.end ||
         before.kind != VMA_ANONYMOUS)

@@ -2,16 +2,16 @@
  *
  * MADV_COLD clears the accessed bits of a mapping's pages, and smaps shows whether one has been
  * set again. Nothing is protected, so system calls and signal handlers work on watched pages.
+ * A huge page has only one accessed bit, so it is much faster to clear and to read.
+ *
  * Callers hold the memory lock. */
 #ifndef UMX_EMU_MEMORY_TOUCH_H
 #define UMX_EMU_MEMORY_TOUCH_H
 
+#include "emu/device/device.h"
 #include "emu/host/vma.h"
 
 #include <stdbool.h>
-
-/** A huge page of the host has one accessed bit, so it is read and cleared 512 times faster. */
-enum { TOUCH_HUGE_BYTES = 2 << 20 };
 
 /** Gives @p at real, private pages: one huge page if it is exactly that large. touch_clear()
  * ignores missing pages and shared ones. */

@@ -9,7 +9,7 @@
 enum {
     MOST_WATCHES = 128,
     MOST_TURNS = 256, /**< For one mapping. A turn is the time between two kernels that use it. */
-    MOST_COUNTS = 32, /**< In one turn. A turn is long if many other kernels run in it. */
+    MOST_COUNTS = 32, /**< In one turn. Kernels that use other host memory count it too. */
 };
 
 enum state { IDLE, WATCHING, TOUCHED };
@@ -36,23 +36,6 @@ static struct intervals watches = {.record_bytes = sizeof(struct watch)};
 #define WATCHES_FOREACH(watch, range)                                        \
     for (struct watch * (watch) = intervals_first(&watches, range); (watch); \
          (watch) = intervals_next(&watches, watch, range))
-
-void watch_note(const struct job *job, const struct mapping *mapping)
-{
-    uint64_t host = (uint64_t)mapping->host;
-    struct watch fresh = {.at = mapping->at, .host = {host, host + interval_bytes(mapping->at)}};
-    struct watch *old = intervals_first(&watches, fresh.at);
-    if (old && old->at.start == fresh.at.start && old->at.end == fresh.at.end &&
-        old->host.start == host) {
-        old->users |= job->queue_bit;
-        return;
-    }
-    fresh.users = job->queue_bit;
-    for (; old; old = intervals_first(&watches, fresh.at))
-        intervals_erase(&watches, old->at);
-    if (watches.count < MOST_WATCHES)
-        intervals_insert(&watches, &fresh);
-}
 
 /* The accessed bits of a page on a GPU decide when it returns, so a watch must not clear them. */
 static bool is_on_host(const struct watch *watch)
@@ -106,11 +89,15 @@ static void settle_counts(struct watch *const *list, size_t count)
     }
 }
 
-void watch_count(void)
+/** One reading of smaps serves all the watches that @p job may go on to reach. */
+static void count_touches(const struct job *job)
 {
+    static uint64_t counted_for;
     struct watch *list[MOST_WATCHES];
     size_t count = 0;
-    memory_lock();
+    if (counted_for == job->serial)
+        return;
+    counted_for = job->serial;
     WATCHES_FOREACH(watch, EVERYWHERE)
     {
         if (watch->state != WATCHING || watch->users)
@@ -122,7 +109,26 @@ void watch_count(void)
     }
     if (count > 0)
         settle_counts(list, count);
-    memory_unlock();
+}
+
+void watch_note(const struct job *job, const struct mapping *mapping)
+{
+    uint64_t host = (uint64_t)mapping->host;
+    struct watch fresh = {.at = mapping->at, .host = {host, host + interval_bytes(mapping->at)}};
+    struct watch *old = intervals_first(&watches, fresh.at);
+    /* Every kernel reads its arguments from a buffer, which is not watched. */
+    if (!mapping->is_buffer || (old && old->state != IDLE))
+        count_touches(job);
+    if (old && old->at.start == fresh.at.start && old->at.end == fresh.at.end &&
+        old->host.start == host) {
+        old->users |= job->queue_bit;
+        return;
+    }
+    fresh.users = job->queue_bit;
+    for (; old; old = intervals_first(&watches, fresh.at))
+        intervals_erase(&watches, old->at);
+    if (watches.count < MOST_WATCHES)
+        intervals_insert(&watches, &fresh);
 }
 
 void watch_mark_used(struct interval at)
@@ -145,6 +151,8 @@ void watch_restart(const struct job *job, void (*tell)(struct interval at, uint6
     memory_lock();
     WATCHES_FOREACH(watch, EVERYWHERE)
     {
+        if (watch->state == WATCHING && !is_on_host(watch))
+            watch->state = IDLE;
         if (!(watch->users & job->queue_bit))
             continue;
         bool is_wanted = watch->is_used && tell;

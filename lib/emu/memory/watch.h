@@ -1,18 +1,16 @@
 /* Whether the CPU uses host memory between the kernels that use it, for `umx trace --emulate`.
  *
  * Such pages do not move, so no event shows it. After a kernel their accessed bits are cleared
- * (touch.h), and before the next they are counted. That is slow, so each mapping is watched only
- * between its first 257 kernels. Thread-safe. */
+ * (touch.h), and when the next one reaches them they are counted. That is slow, so each mapping is
+ * watched only between its first 257 kernels. Thread-safe. */
 #ifndef UMX_EMU_MEMORY_WATCH_H
 #define UMX_EMU_MEMORY_WATCH_H
 
 #include "emu/memory/job.h"
 
-/** A kernel has reached this mapping of host memory. The caller holds the memory lock. */
+/** A kernel is about to use this mapping of host memory, so the CPU's touches of it are counted
+ * now. The caller holds the memory lock. */
 void watch_note(const struct job *job, const struct mapping *mapping);
-
-/** Counts the CPU's touches. Call it before a kernel runs. */
-void watch_count(void);
 
 /** The kernel that has just ended kept data at these addresses, and not only its arguments. */
 void watch_mark_used(struct interval at);

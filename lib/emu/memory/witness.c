@@ -69,7 +69,6 @@ void witness_begin(struct job *job)
         madvise(witness, sizeof *witness, MADV_NOHUGEPAGE);
         pthread_mutex_init(&witness->lock, NULL);
     }
-    watch_count();
     witness->began = journal_now();
     job->witness = witness;
 }
