@@ -65,22 +65,22 @@ static void translate_all(struct isa_translator *translator)
         isa_write_exit(translator, last, last->pc + last->bytes, goes_on);
 }
 
-/** Writes the start and the end of a function. The third word on the stack keeps it aligned.
- *  @return The function. */
+/** Writes the end of a function, and then its start. @return The function. */
 static isa_mover *write_frame(struct isa_translator *translator)
 {
     struct isa_code *code = translator->code;
     translator->way_out = code->at;
-    EMIT(code, X86(POP), REG(RCX));
+    EMIT(code, X86(POP), in_register(CORE));
     EMIT(code, X86(POP), in_register(STORE));
     EMIT(code, X86(POP), in_register(WAVE));
     EMIT(code, X86(RET), {0});
     isa_mover *function = (isa_mover *)(uintptr_t)code->at;
     EMIT(code, X86(PUSH), in_register(WAVE));
     EMIT(code, X86(PUSH), in_register(STORE));
-    EMIT(code, X86(PUSH), REG(RCX));
+    EMIT(code, X86(PUSH), in_register(CORE));
     EMIT(code, X86(MOV), in_register(WAVE), REG(RDI));
     EMIT(code, X86(MOV), in_register(STORE), immediate((intptr_t)translator->store));
+    EMIT(code, X86(MOV), in_register(CORE), FIELD(WAVE, isa_wave, core));
     return function;
 }
 

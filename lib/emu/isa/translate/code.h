@@ -8,8 +8,10 @@
 
 #define X86(name) ZYDIS_MNEMONIC_##name
 
-/** Two registers keep their values throughout: they point to the wave and to the isa_store. */
+/** Three registers keep their values throughout. They point to the wave, to its core and to the
+ *  isa_store. */
 #define WAVE ZYDIS_REGISTER_RBX
+#define CORE ZYDIS_REGISTER_R14
 #define STORE ZYDIS_REGISTER_RBP
 
 struct isa_code {

@@ -1,8 +1,6 @@
 /* The code that calls moves, branches, waits or leaves a block. */
 #include "emu/isa/translate/translator.h"
 
-#define CORE(member) FIELD(ZYDIS_REGISTER_RCX, isa_core, member)
-
 /** Ends a row of moves that has not left the block. */
 static const struct isa_move *come_back(struct isa_wave *wave, const struct isa_move *move)
 {
@@ -30,17 +28,17 @@ void isa_call_moves(struct isa_translator *translator)
     plan->first = plan->next;
 }
 
-/** Counts the block as the loop in quick/execute.c would. rcx points to the core. */
+/** Counts the block as the loop in quick/execute.c would. */
 static void count_block(struct isa_translator *translator)
 {
     struct isa_code *code = translator->code;
     int64_t instructions = translator->plan.instructions;
-    EMIT(code, X86(SUB), CORE(blocks.budget), immediate(instructions));
+    EMIT(code, X86(SUB), FIELD(CORE, isa_core, blocks.budget), immediate(instructions));
     EMIT(code, X86(POPCNT), REG(RAX), in_sgpr(ISA_EXEC, 8));
     EMIT(code, X86(IMUL), REG(RAX), REG(RAX), immediate(instructions));
-    EMIT(code, X86(ADD), CORE(result.counts.lane_instructions), REG(RAX));
+    EMIT(code, X86(ADD), FIELD(CORE, isa_core, result.counts.lane_instructions), REG(RAX));
     if (translator->plan.vector_cycles)
-        EMIT(code, X86(ADD), CORE(result.counts.vector_cycles),
+        EMIT(code, X86(ADD), FIELD(CORE, isa_core, result.counts.vector_cycles),
              immediate(translator->plan.vector_cycles));
     EMIT(code, X86(ADD), FIELD(WAVE, isa_wave, cycles),
          immediate(instructions * ISA_CYCLES_PER_INSTRUCTION));
@@ -52,12 +50,12 @@ static void write_chain(struct isa_translator *translator, uint64_t pc, bool jum
     struct isa_code *code = translator->code;
     const struct isa_translation *next = isa_store_slot(translator->store, translator->wave, pc);
     unsigned char *if_spent = NULL;
-    EMIT(code, X86(MOV), REG(RCX), FIELD(WAVE, isa_wave, core));
-    EMIT(code, X86(MOV), REG(RAX), CORE(stamp));
+    EMIT(code, X86(MOV), REG(RAX), FIELD(CORE, isa_core, stamp));
     EMIT(code, X86(CMP), in_store(translator, &next->stamp), REG(RAX));
     unsigned char *if_stale = isa_emit_jump(code, X86(JNZ), NULL);
     if (jumps) {
-        EMIT(code, X86(CMP), CORE(blocks.budget), immediate(translator->plan.instructions));
+        EMIT(code, X86(CMP), FIELD(CORE, isa_core, blocks.budget),
+             immediate(translator->plan.instructions));
         if_spent = isa_emit_jump(code, X86(JLE), NULL);
     }
     count_block(translator);
@@ -105,14 +103,13 @@ static void write_wait(struct isa_translator *translator, bool for_stores)
     struct isa_code *code = translator->code;
     ZydisEncoderOperand awaited =
         for_stores ? FIELD(WAVE, isa_wave, awaited[1]) : FIELD(WAVE, isa_wave, awaited[0]);
-    ZydisEncoderOperand count = CORE(result.counts.waits[0]);
+    ZydisEncoderOperand count = FIELD(CORE, isa_core, result.counts.waits[0]);
     count.mem.index = ZYDIS_REGISTER_RAX;
     count.mem.scale = sizeof(uint64_t);
     isa_call_moves(translator);
     EMIT(code, X86(LZCNT), REG(EAX), awaited);
     unsigned char *if_none = isa_emit_jump(code, X86(JB), NULL);
     EMIT(code, X86(XOR), REG(EAX), immediate(31));
-    EMIT(code, X86(MOV), REG(RCX), FIELD(WAVE, isa_wave, core));
     EMIT(code, X86(INC), count);
     EMIT(code, X86(MOV), awaited, immediate(0));
     isa_land_jump(code, if_none);

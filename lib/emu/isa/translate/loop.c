@@ -4,16 +4,15 @@
 
 #include "emu/isa/translate/registers.h"
 
-enum { PART_LANES = 16 };
+enum { PART_LANES = 16, FEW_OPERATIONS = 2 };
 
 static const ZydisRegister flag_registers[ISA_MOST_FLAGS] = {
     ZYDIS_REGISTER_RSI, ZYDIS_REGISTER_RDI, ZYDIS_REGISTER_R8,
     ZYDIS_REGISTER_R9,  ZYDIS_REGISTER_R10, ZYDIS_REGISTER_R11};
 
-/** The scalar registers in which a graph stores flags, by their offsets in the wave. */
-struct flags {
-    size_t offsets[ISA_MOST_FLAGS];
-    unsigned count;
+struct outline {
+    size_t flag_offsets[ISA_MOST_FLAGS]; /**< Where in the wave the graph stores flags. */
+    unsigned flags, rows, operations;
 };
 
 static unsigned last_input(const struct isa_node *node)
@@ -112,39 +111,62 @@ static void write_part(struct isa_registers *registers)
     }
 }
 
-static struct flags flags_of(const struct isa_graph *graph)
+static struct outline outline_of(const struct isa_registers *registers)
 {
-    struct flags flags = {0};
-    for (isa_id id = 1; id <= graph->last; id++)
-        if (graph->nodes[id].kind == NODE_STORE_FLAG)
-            flags.offsets[flags.count++] = graph->nodes[id].value;
-    return flags;
+    const struct isa_graph *graph = &registers->store->graph;
+    struct outline outline = {0};
+    for (isa_id id = 1; id <= graph->last; id++) {
+        const struct isa_node *node = &graph->nodes[id];
+        if (node->kind == NODE_STORE_FLAG)
+            outline.flag_offsets[outline.flags++] = node->value;
+        outline.rows += node->kind == NODE_STORE_ROW;
+        outline.operations += node->kind == NODE_OPERATION && registers->nodes[id].last_use;
+    }
+    return outline;
 }
 
-void isa_write_loop(struct isa_store *store)
+static void write_active_parts(struct isa_registers *registers)
 {
-    struct isa_code *code = &store->code;
-    struct isa_registers registers;
-    struct flags flags = flags_of(&store->graph);
-    isa_registers_begin(&registers, store);
-
-    for (unsigned i = 0; i < flags.count; i++)
-        EMIT(code, X86(XOR), in_register(flag_registers[i]), in_register(flag_registers[i]));
+    struct isa_code *code = &registers->store->code;
     EMIT(code, X86(XOR), REG(ECX), REG(ECX));
     EMIT(code, X86(MOV), REG(RDX), in_sgpr(ISA_EXEC, 8));
     const unsigned char *top = code->at;
     EMIT(code, X86(TEST), REG(DX), REG(DX));
     unsigned char *skip = isa_emit_jump(code, X86(JZ), NULL);
     EMIT(code, X86(KMOVW), REG(K1), REG(EDX));
-    write_part(&registers);
+    write_part(registers);
     isa_land_jump(code, skip);
     EMIT(code, X86(ADD), REG(ECX), immediate(PART_LANES));
     EMIT(code, X86(SHR), REG(RDX), immediate(PART_LANES));
     isa_emit_jump(code, X86(JNZ), top);
+}
 
-    for (unsigned i = 0; i < flags.count; i++) {
-        EMIT(code, X86(AND), in_register(flag_registers[i]), in_sgpr(ISA_EXEC, 8));
-        EMIT(code, X86(MOV), in_memory(WAVE, flags.offsets[i], 8), in_register(flag_registers[i]));
+/* A lone comparison takes less time than the loop around it would. */
+static void write_all_parts(struct isa_registers *registers)
+{
+    for (int first = 0; first < ISA_LANES; first += PART_LANES) {
+        EMIT(&registers->store->code, X86(MOV), REG(ECX), immediate(first));
+        isa_registers_begin(registers, registers->store);
+        write_part(registers);
+    }
+}
+
+void isa_write_loop(struct isa_store *store)
+{
+    struct isa_code *code = &store->code;
+    struct isa_registers registers;
+    isa_registers_begin(&registers, store);
+    struct outline outline = outline_of(&registers);
+    for (unsigned i = 0; i < outline.flags; i++)
+        EMIT(code, X86(XOR), in_register(flag_registers[i]), in_register(flag_registers[i]));
+    if (outline.rows || outline.operations > FEW_OPERATIONS)
+        write_active_parts(&registers);
+    else
+        write_all_parts(&registers);
+    for (unsigned i = 0; i < outline.flags; i++) {
+        ZydisEncoderOperand gathered = in_register(flag_registers[i]);
+        EMIT(code, X86(AND), gathered, in_sgpr(ISA_EXEC, 8));
+        EMIT(code, X86(MOV), in_memory(WAVE, outline.flag_offsets[i], 8), gathered);
     }
     if (registers.has_used_low_vectors)
         EMIT(code, X86(VZEROUPPER), {0});

@@ -183,9 +183,7 @@ static void write_exec(struct isa_translator *translator, const struct isa_instr
     EMIT(code, X86(POPCNT), REG(RAX), REG(RAX));
     EMIT(code, X86(SUB), REG(RDX), REG(RAX));
     EMIT(code, X86(IMUL), REG(RDX), REG(RDX), immediate(translator->plan.instructions + 1));
-    EMIT(code, X86(MOV), REG(RCX), FIELD(WAVE, isa_wave, core));
-    EMIT(code, X86(ADD), FIELD(ZYDIS_REGISTER_RCX, isa_core, result.counts.lane_instructions),
-         REG(RDX));
+    EMIT(code, X86(ADD), FIELD(CORE, isa_core, result.counts.lane_instructions), REG(RDX));
 }
 
 static void write_result(struct isa_translator *translator,
