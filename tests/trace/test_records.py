@@ -30,9 +30,11 @@ class Records(unittest.TestCase):
         self.assertEqual(only(document["kernels"], name="bump(int*)")["launches"], 8)
 
     def test_the_cpus_touches_count_by_small_pages_after_a_migration(self):
-        _, document = trace("traced-movement", "in_place_after_a_visit", xnack=0)
-        block = only(document["allocations"], kind="managed")
-        self.assertAlmostEqual(block["use"]["cpu_fraction"], 1 / 32, places=2)
+        for scenario in "in_place_after_a_visit", "zeros_read_after_a_visit":
+            with self.subTest(scenario):
+                _, document = trace("traced-movement", scenario, xnack=0)
+                block = only(document["allocations"], kind="managed")
+                self.assertAlmostEqual(block["use"]["cpu_fraction"], 1 / 32, places=2)
 
     def test_system_memory_is_listed_only_if_the_gpu_came_near_it(self):
         _, document = trace("traced-movement", "system_ping_pong", xnack=1)

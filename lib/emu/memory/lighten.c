@@ -10,7 +10,6 @@ enum {
     LEAST_HEAVY_BYTES = 8 << 20,
     WALKS_PER_COPY = 32,
     MOST_HEAVY = 256,
-    PAGES_IN_A_HUGE_ONE = DEVICE_HUGE_BYTES / KFD_PAGE_BYTES,
 };
 
 /** A mapping with many small pages. */
@@ -21,28 +20,16 @@ struct heavy {
 
 static struct intervals heavy_ones = {.record_bytes = sizeof(struct heavy)};
 
-/** A mapping that has grown or shrunk keeps its count. @return whether it is time to copy it. */
+/** A mapping that has grown or shrunk keeps its count. If it stays heavy, as where Linux has no
+ * huge page to give, each wait is twice as long as the last. @return whether it is time to copy it.
+ */
 static bool count_walk(struct interval at)
 {
     const struct heavy *old = intervals_first(&heavy_ones, at);
     struct heavy heavy = {at, old ? old->walks + 1 : 1};
     intervals_erase(&heavy_ones, heavy_ones.count < MOST_HEAVY ? at : EVERYWHERE);
-    if (heavy.walks == WALKS_PER_COPY)
-        return true;
     intervals_insert(&heavy_ones, &heavy);
-    return false;
-}
-
-/** If pages were missing, a huge page would take more memory than the program uses. */
-static bool is_full(struct interval at)
-{
-    unsigned char present[PAGES_IN_A_HUGE_ONE];
-    if (mincore((void *)at.start, DEVICE_HUGE_BYTES, present) != 0)
-        return false;
-    for (size_t i = 0; i < PAGES_IN_A_HUGE_ONE; i++)
-        if (!(present[i] & 1))
-            return false;
-    return true;
+    return heavy.walks >= WALKS_PER_COPY && !(heavy.walks & (heavy.walks - 1));
 }
 
 /** A new huge page looks touched, so pages whose touches count must stay as they are. */
@@ -54,14 +41,15 @@ static bool is_watched(struct interval at)
     return watch_overlaps(at);
 }
 
-/* mincore() also counts memory that was only read, which takes no room. So a mapping never gets
- * more huge pages than its own pages would fill. */
+/* If pages were missing, a huge page would take more memory than the program uses. Memory that was
+ * only read takes no room either, so a mapping never gets more huge pages than its own would fill.
+ */
 static void use_huge_pages(const struct vma *vma)
 {
     uint64_t left = vma->present / DEVICE_HUGE_BYTES;
     struct interval at = interval_block(vma->at.start + DEVICE_HUGE_BYTES - 1, DEVICE_HUGE_BYTES);
     for (; left && at.end <= vma->at.end; at = interval_block(at.end, DEVICE_HUGE_BYTES))
-        if (!is_watched(at) && is_full(at) && touch_make_huge(at))
+        if (!is_watched(at) && touch_is_full(at) && touch_make_huge(at))
             left--;
 }
 
@@ -72,6 +60,8 @@ void lighten(const struct vma *vma)
     bool is_array = vma->writable && (vma->kind == VMA_ANONYMOUS || vma->kind == VMA_HEAP);
     if (is_array && vma->present >= vma->huge + LEAST_HEAVY_BYTES && count_walk(vma->at))
         use_huge_pages(vma);
+    else if (is_array && vma->huge && vma->present < vma->huge + LEAST_HEAVY_BYTES)
+        intervals_erase(&heavy_ones, vma->at);
 }
 
 void lighten_after_fork(void)

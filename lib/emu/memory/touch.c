@@ -46,6 +46,39 @@ void touch_make_small(struct interval at)
         touch_clear(interval_block(page, KFD_PAGE_BYTES));
 }
 
+bool touch_is_full(struct interval at)
+{
+    unsigned char present[DEVICE_HUGE_BYTES / KFD_PAGE_BYTES];
+    if (mincore((void *)at.start, DEVICE_HUGE_BYTES, present) != 0)
+        return false;
+    for (size_t i = 0; i < sizeof present; i++)
+        if (!(present[i] & 1))
+            return false;
+    return true;
+}
+
+static bool may_be_huge(struct interval at)
+{
+    struct vma vma;
+    return touch_is_full(at) && vma_find(at.start, false, &vma) && vma.at.end >= at.end &&
+           (vma.kind == VMA_ANONYMOUS || vma.kind == VMA_HEAP);
+}
+
+bool touch_split_in_place(struct interval at)
+{
+    bool has_filled = false;
+    for (struct interval huge = interval_block(at.start, DEVICE_HUGE_BYTES); huge.start < at.end;
+         huge = interval_block(huge.end, DEVICE_HUGE_BYTES)) {
+        struct interval part = interval_common(huge, at);
+        bool was_full = may_be_huge(huge);
+        touch_make_small(part);
+        if (was_full)
+            madvise((void *)part.start, interval_bytes(part), MADV_POPULATE_WRITE);
+        has_filled |= was_full;
+    }
+    return has_filled;
+}
+
 void touch_prepare_small(struct interval at)
 {
     touch_make_small(at);

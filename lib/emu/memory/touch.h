@@ -24,6 +24,13 @@ void touch_prepare_small(struct interval at);
  *  is, and other threads may be using it. @return false if Linux cannot, as before 6.1. */
 bool touch_make_huge(struct interval at);
 
+/** Whether all pages of @p at, which has a huge page's size, have been read or written. */
+bool touch_is_full(struct interval at);
+
+/** Splits the huge pages that overlap @p at, so that a read of any of their parts will be seen.
+ *  Pages that were missing stay so. @return Whether there may be new pages, for touch_settle(). */
+bool touch_split_in_place(struct interval at);
+
 /** Splits the huge pages that overlap @p at, and may clear accessed bits in @p at. Linux may put
  * its shared page in the place of each page of zeroes, and a read of that leaves no trace. */
 void touch_make_small(struct interval at);

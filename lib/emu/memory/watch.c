@@ -164,10 +164,10 @@ void watch_restart(const struct job *job, void (*tell)(struct interval at, uint6
                                 .users = watch->users & ~job->queue_bit};
         if (!is_wanted || !can_watch(watch))
             continue;
-        if (!settled)
+        /* One touch of a huge page would count as 2 MiB. */
+        if (touch_split_in_place(watch->host) || !settled)
             touch_settle(0);
         settled = true;
-        touch_make_small(watch->host); /* One touch of a huge page would count as 2 MiB. */
         touch_clear(watch->host);
         watch->state = WATCHING;
         watch->turns++;

@@ -67,6 +67,20 @@ SCENARIO(in_place_after_a_visit)
     });
 }
 
+SCENARIO(zeros_read_after_a_visit)
+{
+    enum { PARTS = 32 };
+    repeat(STEPS, PARTS * BYTES, [](int *v, int i) {
+        if (i == 0) {
+            OK(hipMemPrefetchAsync(v, PARTS * BYTES, 0, 0));
+            OK(hipMemPrefetchAsync(v, PARTS * BYTES, hipCpuDeviceId, 0));
+        }
+        on_gpu(v);
+        for (size_t j = 0; j < INTS; j++)
+            (void)static_cast<volatile int *>(v)[PARTS / 2 * INTS + j];
+    });
+}
+
 SCENARIO(each_part_in_place)
 {
     repeat(STEPS, STEPS * BYTES, [](int *v, int i) { on_gpu(v + i * INTS); });
