@@ -14,7 +14,8 @@
 #define UMX_EMULATOR_GPUS "UMX_EMU_GPUS"           /* how many of them; 1 by default */
 #define UMX_EMULATOR_CPU_TOUCH "UMX_EMU_CPU_TOUCH" /* migrate (the default) or stay */
 #define UMX_EMULATOR_MEMORY \
-    "UMX_EMU_MEMORY"                       /* device memory: bytes, or with K, M, G or T; 16M up */
+    "UMX_EMU_MEMORY" /* device memory: bytes, or with K, M, G or T; 16M up */
+#define UMX_EMULATOR_TRANSLATE_AFTER "UMX_EMU_TRANSLATE_AFTER" /* runs of a block; 0 for never */
 #define UMX_EMULATOR_HMM "UMX_EMU_HMM"     /* 1 (the default), or 0 for a kernel without HMM */
 #define UMX_EMULATOR_STATS "UMX_EMU_STATS" /* 1 prints a table of kernels to stderr at exit */
 #define UMX_EMULATOR_HOST_CLOCK "UMX_EMU_HOST_CLOCK" /* real (the default) or modelled */

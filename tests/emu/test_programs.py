@@ -80,6 +80,8 @@ class WithoutTheGpu(unittest.TestCase):
         for variable, value, expected in [("UMX_EMU_PLATFORM", "mi999", platforms),
                                           ("UMX_EMU_GPUS", "9", gpus),
                                           ("UMX_EMU_GPUS", "2x", gpus),
+                                          ("UMX_EMU_TRANSLATE_AFTER", "1e3",
+                                           "a number from 0 to 1000000"),
                                           ("UMX_EMU_CPU_TOUCH", "stray", "migrate or stay"),
                                           ("UMX_EMU_MEMORY", "1M", "a size from 16M to 1T"),
                                           ("UMX_EMU_MEMORY", "lots", "a size from 16M to 1T"),

@@ -16,6 +16,9 @@
 #define LEAST_MEMORY (UINT64_C(16) << 20)
 #define MOST_MEMORY (UINT64_C(1) << 40)
 
+/* After the usual number of runs, a block has taken about as long as its translation will. */
+enum { USUAL_RUNS_BEFORE_TRANSLATION = 500, MOST_RUNS_BEFORE_TRANSLATION = 1000000 };
+
 static struct settings current;
 
 static bool parse_platform(const char *text)
@@ -32,13 +35,22 @@ static bool parse_platform(const char *text)
     return choice.chosen;
 }
 
-static bool parse_gpus(const char *text)
+static bool parse_number(const char *text, long least, long most, unsigned *number)
 {
     char *end;
-    long gpus = strtol(text, &end, 10);
-    current.gpus = (unsigned)gpus;
-    return !end[strspn(end, UMX_BLANKS)] && gpus >= 1 &&
-           gpus <= umx_specs_of(current.platform->name)->node_gpus;
+    long value = strtol(text, &end, 10);
+    *number = (unsigned)value;
+    return end != text && !end[strspn(end, UMX_BLANKS)] && value >= least && value <= most;
+}
+
+static bool parse_gpus(const char *text)
+{
+    return parse_number(text, 1, umx_specs_of(current.platform->name)->node_gpus, &current.gpus);
+}
+
+static bool parse_translate_after(const char *text)
+{
+    return parse_number(text, 0, MOST_RUNS_BEFORE_TRANSLATION, &current.translate_after);
 }
 
 static bool parse_cpu_touch(const char *text)
@@ -92,10 +104,12 @@ static void read_environment(void)
         {UMX_EMULATOR_HMM, parse_hmm, "0 or 1, or off or on"},
         {UMX_EMULATOR_HOST_CLOCK, parse_host_clock, "real or modelled"},
         {UMX_EMULATOR_TIMER_WARNING, parse_timer_warning, "0 or 1, or off or on"},
+        {UMX_EMULATOR_TRANSLATE_AFTER, parse_translate_after, "a number from 0 to 1000000"},
         {UMX_EMULATOR_STATS, parse_stats, "0 or 1, or off or on"},
     };
     current = (struct settings){.platform = platform_named(UMX_DEFAULT_EMULATED_GPU),
                                 .gpus = 1,
+                                .translate_after = USUAL_RUNS_BEFORE_TRANSLATION,
                                 .touch_migrates = true,
                                 .hmm = true};
     for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {

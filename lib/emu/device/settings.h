@@ -8,7 +8,8 @@ struct settings {
     const struct platform *platform;
     unsigned gpus;
     uint64_t memory_bytes; /**< Of each GPU. */
-    bool touch_migrates;   /**< A CPU touch brings a page back from the device. */
+    uint32_t translate_after;
+    bool touch_migrates; /**< A CPU touch brings a page back from the device. */
     bool models_host_clock;
     bool warns_of_timers;
     bool hmm;

@@ -41,6 +41,7 @@ struct isa_block {
     uint64_t stamp; /**< Valid while it equals the core's. */
     uint32_t mode;  /**< The wave's MODE register, for which the moves were chosen. */
     uint32_t runs;  /**< In all dispatches, since it was last translated. */
+    uint64_t work;  /**< The instructions of those runs. */
     const struct isa_move *moves;
 };
 
@@ -57,8 +58,8 @@ struct isa_blocks {
     uint64_t stamp; /**< The core's, when the moves in use were made. */
     int64_t budget; /**< The instructions that are left of the wave's turn. */
     unsigned moves_used, instructions_used;
-    uint32_t translate_after; /**< The runs of a block at which it is translated; 0 for never. */
-    struct isa_store *store;  /**< Of translations. NULL until the first is made. */
+    unsigned times_full; /**< How often the translations have been forgotten for lack of room. */
+    struct isa_store *store; /**< Of translations. NULL until the first is made. */
     struct isa_argument arguments[ISA_ARGUMENTS_KEPT];
     struct isa_block slots[ISA_BLOCK_SLOTS]; /**< Placed by their addresses. */
     struct isa_move moves[ISA_MOVES];

@@ -25,7 +25,6 @@ static struct {
     isa_executor *execute;
     isa_starter *start;
     unsigned threads;
-    uint32_t translate_after;
 } host;
 
 static unsigned default_threads(void)
@@ -38,21 +37,11 @@ static unsigned default_threads(void)
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
 }
 
-/* By default, a block has then run for about as long as it takes to translate it. */
-static uint32_t runs_before_translation(void)
-{
-    enum { USUAL_RUNS = 500 };
-    const char *text = getenv(ISA_TRANSLATE_VARIABLE);
-    long asked = text ? strtol(text, NULL, 10) : USUAL_RUNS;
-    return asked > 0 && asked < INT32_MAX ? (uint32_t)asked : 0;
-}
-
 static void examine_host(void)
 {
     host.execute = isa_best_executor(getenv(ISA_SIMD_VARIABLE));
     host.start = isa_starter_for(host.execute);
     host.threads = default_threads();
-    host.translate_after = runs_before_translation();
 }
 
 static uint32_t parts(uint64_t whole, uint32_t part)
@@ -134,7 +123,7 @@ void isa_run(const struct isa_dispatch *dispatch, const struct isa_memory *memor
                           .memory = memory,
                           .execute = host.execute,
                           .start = host.start,
-                          .translate_after = host.translate_after,
+
                           .stopped = UINT64_MAX,
                           .lock = PTHREAD_MUTEX_INITIALIZER,
                           .result = result};

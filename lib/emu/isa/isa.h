@@ -21,7 +21,6 @@ enum { ISA_SECTOR_BYTES = 64, ISA_STRETCH_SECTORS = (16 << 10) / ISA_SECTOR_BYTE
 /** Variables that the interpreter reads, once. */
 #define ISA_THREADS_VARIABLE "UMX_EMU_THREADS" /* by default, every core the process may use */
 #define ISA_SIMD_VARIABLE "UMX_EMU_SIMD"       /* the most to use: "avx2" or "baseline" */
-#define ISA_TRANSLATE_VARIABLE "UMX_EMU_TRANSLATE_AFTER" /* runs of a block; 0 for never */
 
 /** Where a page is, seen from the GPU. */
 enum isa_place { ISA_DEVICE, ISA_HOST, ISA_PLACES };
@@ -96,8 +95,9 @@ struct isa_dispatch {
     uint32_t grid[3]; /**< In work-items. */
     uint16_t workgroup[3];
     uint32_t lds_bytes;
-    uint32_t private_bytes; /**< Per work-item. The interpreter provides the storage. */
-    uint32_t threads;       /**< The most host threads to use; 0 for the default. */
+    uint32_t private_bytes;   /**< Per work-item. The interpreter provides the storage. */
+    uint32_t threads;         /**< The most host threads to use; 0 for the default. */
+    uint32_t translate_after; /**< The runs of a block at which it is translated; 0 for never. */
     enum isa_target target;
     uint32_t gpu;  /**< Below ISA_SOURCES. Each has grid barriers of its own. */
     uint32_t xccs; /**< The GPU's compute dies, which take workgroups in turn. 0 stands for 1. */

@@ -35,7 +35,6 @@ struct isa_job {
     const struct isa_memory *memory;
     isa_executor *execute;
     isa_starter *start;
-    uint32_t translate_after;
     struct isa_descriptor descriptor;
     uint64_t entry; /**< Where each wave starts. */
     uint32_t groups_along[3];

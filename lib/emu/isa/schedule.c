@@ -173,7 +173,6 @@ void isa_schedule(struct isa_job *job, bool leads)
         return;
     }
     schedule.worker->core.tlb.reuse = isa_reuse_take();
-    schedule.worker->core.blocks.translate_after = job->translate_after;
     /* The program may round differently, flush denormals or trap on overflow. */
     fenv_t environment;
     fegetenv(&environment);

@@ -1,5 +1,6 @@
 /* The compute engine: AQL packets, run in order, which satisfies every barrier bit. */
 #include "emu/device/events.h"
+#include "emu/device/settings.h"
 #include "emu/host/report.h"
 #include "emu/memory/checks.h"
 #include "emu/memory/fault.h"
@@ -101,6 +102,7 @@ static struct isa_dispatch describe(const struct ring *ring, const struct packet
     return (struct isa_dispatch){
         .descriptor = packet->dispatch.descriptor,
         .arguments = packet->dispatch.arguments,
+        .translate_after = settings()->translate_after,
         .packet = (uint64_t)packet,
         .queue = (uint64_t)ring->read_index - AQL_READ_INDEX_OFFSET,
         .id = *ring->read_index,

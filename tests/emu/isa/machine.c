@@ -11,6 +11,9 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+/* So that a test meets blocks, translations and the change from one to the other. */
+enum { RUNS_BEFORE_TRANSLATION = 20 };
+
 enum { MAX_BLOCKS = 256, IMAGE_BYTES = 1 << 20 };
 enum { TWO_USER_SGPRS = 2 << 1, KEEPS_DENORMALS = 0xf0 << 12, ARGUMENTS_ONLY = 8 };
 
@@ -123,6 +126,7 @@ struct isa_dispatch machine_kernel(const char *name, uint32_t items, const uint6
         .arguments = (uintptr_t)memcpy(machine_alloc(ISA_PAGE_BYTES), arguments, count * 8),
         .grid = {items, 1, 1},
         .workgroup = {256, 1, 1},
+        .translate_after = RUNS_BEFORE_TRANSLATION,
         .lds_bytes = descriptor->lds_bytes,
         .private_bytes = descriptor->private_bytes,
     };
@@ -142,7 +146,8 @@ struct isa_dispatch machine_code(const uint32_t *code, const void *arguments)
     return (struct isa_dispatch){.descriptor = (uintptr_t)descriptor,
                                  .arguments = (uintptr_t)arguments,
                                  .grid = {ISA_LANES, 1, 1},
-                                 .workgroup = {ISA_LANES, 1, 1}};
+                                 .workgroup = {ISA_LANES, 1, 1},
+                                 .translate_after = RUNS_BEFORE_TRANSLATION};
 }
 
 struct isa_result machine_run(struct isa_dispatch dispatch)

@@ -1,6 +1,7 @@
 /* What only the translator can get wrong: values that pass from one instruction to the next in the
  * host's registers, scalar instructions that overtake vector ones, and code that is kept. */
 #include "emu/isa/trial.h"
+#include "emu/isa/worker.h"
 #include "support/suite.h"
 
 #include <sys/prctl.h>
@@ -321,6 +322,39 @@ START_TEST(new_code_at_an_old_address_is_not_taken_for_the_old)
 }
 END_TEST
 
+/** How often the translations overflow in 400 waves that take each of a row of @p branches. */
+static unsigned times_full_for(unsigned branches)
+{
+    enum { V_ADD_ONE = 0x68020281, SKIPPED = 4 };
+    const uint32_t s_cbranch_execnz = 0xbf890000;
+    start_anew();
+    uint32_t *end = code;
+    for (unsigned i = 0; i < branches * (SKIPPED + 1); i++)
+        *end++ = i % (SKIPPED + 1) ? V_ADD_ONE : s_cbranch_execnz | SKIPPED;
+    *end = S_ENDPGM;
+    struct isa_dispatch many = machine_code(code, data);
+    many.grid[0] = 400 * ISA_LANES;
+    many.threads = 1;
+    ck_assert_int_eq(machine_run(many).end, ISA_DONE);
+    const struct isa_core *core = &isa_worker_take(&machine_memory)->core;
+    ck_assert_ptr_nonnull(core->blocks.store);
+    return core->blocks.times_full;
+}
+
+START_TEST(code_that_waves_skip_takes_little_room)
+{
+    ck_assert_uint_eq(times_full_for(2000), 0);
+}
+END_TEST
+
+/* With no pause, it would overflow about once in 20 waves. */
+START_TEST(code_that_does_not_fit_is_translated_less_and_less_often)
+{
+    unsigned times = times_full_for(8000);
+    ck_assert(times >= 1 && times <= 5);
+}
+END_TEST
+
 /* As under some security policies. An older Linux cannot be asked to refuse, and translates. */
 START_TEST(kernels_run_where_no_code_may_be_made)
 {
@@ -342,5 +376,7 @@ Suite *test_suite(void)
                                       divisions_agree_with_and_without_a_detour,
                                       values_that_do_not_fit_the_registers_survive,
                                       new_code_at_an_old_address_is_not_taken_for_the_old,
+                                      code_that_waves_skip_takes_little_room,
+                                      code_that_does_not_fit_is_translated_less_and_less_often,
                                       kernels_run_where_no_code_may_be_made, NULL});
 }

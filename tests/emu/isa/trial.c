@@ -28,7 +28,7 @@ static void run(isa_executor *execute, uint32_t translate_after, struct state *e
     struct isa_core *core = &worker->core;
     core->dispatch = &dispatch;
     core->tlb.reuse = isa_reuse_take();
-    core->blocks.translate_after = translate_after;
+    dispatch.translate_after = translate_after;
     isa_begin_stretch(core);
     *end = start;
     memset(&wave, 0, may_use_any_register ? sizeof wave : offsetof(struct isa_wave, v));

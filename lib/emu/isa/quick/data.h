@@ -237,7 +237,7 @@ ALWAYS_INLINE void move_irregular(struct registers data, struct area area, unsig
         move_each_lane(data, area, active);
 }
 
-/** Defines the table of an address space's movers from two inline functions: move_data() for the
+/** Defines an address space's movers from two inline functions: move_data() for the
  *  commonest pattern of addresses, and move_scattered(), to which it passes all other accesses. */
 #define ACCESS_MOVER(name, bytes, write)                                                        \
     __attribute__((noinline)) static const struct isa_move *name##_scattered(                   \
@@ -260,10 +260,12 @@ ALWAYS_INLINE void move_irregular(struct registers data, struct area area, unsig
     {                                                                          \
         verb##_b8, verb##_b16, verb##_b32, verb##_b64, verb##_b96, verb##_b128 \
     }
-#define ACCESS_MOVERS(space)                                                \
-    ACCESS_MOVERS_FOR(space##_load, false)                                  \
-    ACCESS_MOVERS_FOR(space##_store, true)                                  \
-    const struct isa_access_movers FOR_THIS_WIDTH(isa_##space##_movers) = { \
-        {BY_SIZE(space##_load), BY_SIZE(space##_store)}};
+#define ACCESS_MOVERS(space)               \
+    ACCESS_MOVERS_FOR(space##_load, false) \
+    ACCESS_MOVERS_FOR(space##_store, true)
+#define ALL_SIZES(space)                              \
+    {                                                 \
+        BY_SIZE(space##_load), BY_SIZE(space##_store) \
+    }
 
 #endif

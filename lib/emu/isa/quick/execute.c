@@ -5,6 +5,9 @@
 #include "emu/isa/quick/plan.h"
 #include "emu/isa/translate/translate.h"
 
+#include <limits.h>
+#include <sys/param.h>
+
 /* Without optimisation, each move of a block keeps a stack frame of up to 26 KB. */
 #ifdef __OPTIMIZE__
 enum { LONGEST_BLOCK = 96 };
@@ -59,19 +62,40 @@ __attribute__((noinline)) static bool make_block(struct isa_wave *wave, struct i
                                                  bool translates)
 {
     const struct isa_move *moves = translates ? isa_find_translation(wave) : NULL;
-    uint32_t runs = moves ? TRANSLATED : block->pc == wave->pc ? block->runs % TRANSLATED : 0;
-    if (!moves)
-        moves = make_moves(wave, movers);
-    if (moves)
-        *block = (struct isa_block){wave->pc, wave->core->stamp, wave->mode, runs, moves};
-    return moves;
+    struct isa_block made = {wave->pc, .mode = wave->mode, .runs = TRANSLATED, .moves = moves};
+    if (!moves) {
+        bool has_run = block->pc == wave->pc && block->runs != TRANSLATED;
+        made.runs = has_run ? block->runs : 0;
+        made.work = has_run ? block->work : 0;
+        made.moves = make_moves(wave, movers);
+    }
+    made.stamp = wave->core->stamp;
+    if (made.moves)
+        *block = made;
+    return made.moves;
+}
+
+/* A program whose translations do not all fit must not spend its time on making them again. */
+static bool has_earned_translation(const struct isa_core *core, const struct isa_block *block)
+{
+    enum { MOST_DOUBLINGS = 8 };
+    unsigned doublings = MIN(core->blocks.times_full, MOST_DOUBLINGS);
+    return block->runs >> doublings >= core->dispatch->translate_after - 1;
+}
+
+/* Waves may nearly always leave a block at an early branch. Then the rest is not worth the time. */
+static unsigned length_to_translate(const struct isa_block *block)
+{
+    enum { TIMES_THE_AVERAGE = 4, AT_LEAST = 8 };
+    return block->runs ? (unsigned)(TIMES_THE_AVERAGE * block->work / block->runs + AT_LEAST)
+                       : UINT_MAX;
 }
 
 /** A block that cannot be translated keeps its moves, and is not tried again in this dispatch. */
 __attribute__((noinline)) static void
 translate_block(struct isa_wave *wave, struct isa_block *block, const struct isa_row_movers *movers)
 {
-    const struct isa_move *translation = isa_translate(wave, movers);
+    const struct isa_move *translation = isa_translate(wave, movers, length_to_translate(block));
     block->runs = TRANSLATED;
     if (translation) {
         block->moves = translation;
@@ -87,9 +111,12 @@ ALWAYS_INLINE struct isa_block *block_at_pc(struct isa_core *core, struct isa_wa
         block->pc == wave->pc && block->stamp == core->stamp && block->mode == wave->mode;
     if (__builtin_expect(!is_known, 0) && !make_block(wave, block, movers, translates))
         return NULL;
-    if (translates && __builtin_expect(block->runs != TRANSLATED, 0) &&
-        ++block->runs >= core->blocks.translate_after)
-        translate_block(wave, block, movers);
+    if (translates && __builtin_expect(block->runs != TRANSLATED, 0)) {
+        if (has_earned_translation(core, block))
+            translate_block(wave, block, movers);
+        else
+            block->runs++;
+    }
     return block;
 }
 
@@ -99,13 +126,15 @@ ALWAYS_INLINE uint64_t turn(struct isa_core *core, struct isa_wave *wave, unsign
     struct isa_counts *counts = &core->result.counts;
     core->blocks.budget = budget;
     for (;;) {
-        const struct isa_block *block = block_at_pc(core, wave, movers, translates);
+        struct isa_block *block = block_at_pc(core, wave, movers, translates);
         if (!block) {
             core->result.pc = wave->pc;
             wave->state = ISA_STOPPED;
             break;
         }
         const struct isa_move *last = block->moves->run(wave, block->moves);
+        if (translates)
+            block->work += last->instructions;
         core->blocks.budget -= last->instructions;
         counts->vector_cycles += last->vector_cycles;
         counts->lane_instructions += (uint64_t)count_lanes(isa_exec(wave)) * last->instructions;
@@ -143,7 +172,7 @@ enum isa_step isa_execute_avx2(struct isa_wave *waves, unsigned count, unsigned 
 
 enum isa_step isa_execute_avx512(struct isa_wave *waves, unsigned count, unsigned budget)
 {
-    if (ISA_HAS_TRANSLATOR && waves->core->blocks.translate_after)
+    if (ISA_HAS_TRANSLATOR && waves->core->dispatch->translate_after)
         return take_turns(waves, count, budget, turn_translating);
     return take_turns(waves, count, budget, turn_avx512);
 }

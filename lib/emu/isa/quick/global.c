@@ -140,3 +140,5 @@ ALWAYS_INLINE const struct isa_move *move_data(struct isa_wave *wave, const stru
 }
 
 ACCESS_MOVERS(global)
+
+const struct isa_access_movers FOR_THIS_WIDTH(isa_global_movers) = {.by_size = ALL_SIZES(global)};

@@ -40,29 +40,66 @@ move_scattered(struct isa_wave *wave, const struct isa_move *move, struct regist
     return go_on(wave, move);
 }
 
-/* A reduction's later steps use only the first lanes of one wave. */
-ALWAYS_INLINE const struct isa_move *move_data(struct isa_wave *wave, const struct isa_move *move,
-                                               struct registers data, isa_mover *scattered)
+/** Whether the lanes walk an array: all of them, or the first few as in a reduction's later steps.
+ */
+ALWAYS_INLINE bool walk_array(const uint32_t *offsets, uint64_t exec, struct registers data)
+{
+    if (exec == ISA_ALL_LANES)
+        return is_zero(strays_from_run(offsets, data.bytes));
+    return exec <= WHOLE_PART && (exec & 3) == 3 && !(data.write && data.bytes < 4) &&
+           !(differing(load_part(offsets), offsets[0] + lane_numbers() * data.bytes) & exec);
+}
+
+/** For lanes that walk an array. @return false, having done nothing, if it may leave LDS. */
+ALWAYS_INLINE bool move_array(struct isa_wave *wave, const struct isa_move *move,
+                              struct registers data)
 {
     struct area lds = lds_of(wave, move);
     uint64_t exec = isa_exec(wave), start = lds.offsets[0] + lds.shift;
-    if (exec == ISA_ALL_LANES) {
-        if (!is_zero(strays_from_run(lds.offsets, data.bytes)) ||
-            start + ISA_LANES * data.bytes > lds.size)
-            return scattered(wave, move);
-        count_lds(wave, ISA_ALL_LANES, data.bytes, data.bytes);
+    if (start + (exec == ISA_ALL_LANES ? ISA_LANES : PART_LANES) * data.bytes > lds.size)
+        return false;
+    count_lds(wave, exec, data.bytes, data.bytes);
+    if (exec == ISA_ALL_LANES)
         move_whole_run(data, lds.start + start);
-    } else {
-        part run = lds.offsets[0] + lane_numbers() * data.bytes;
-        if (exec > WHOLE_PART || (exec & 3) != 3 || (data.write && data.bytes < 4) ||
-            differing(load_part(lds.offsets), run) & exec ||
-            start + PART_LANES * data.bytes > lds.size)
-            return scattered(wave, move);
-        count_lds(wave, exec, data.bytes, data.bytes);
+    else
         move_run(data, lds.start + start, (unsigned)exec);
-    }
     wave->clock_pc = 0;
+    return true;
+}
+
+ALWAYS_INLINE const struct isa_move *move_data(struct isa_wave *wave, const struct isa_move *move,
+                                               struct registers data, isa_mover *scattered)
+{
+    if (!walk_array(word_at(wave, move->rows[0]), isa_exec(wave), data) ||
+        !move_array(wave, move, data))
+        return scattered(wave, move);
     return go_on(wave, move);
 }
 
 ACCESS_MOVERS(lds)
+
+ALWAYS_INLINE const struct isa_move *load_twice(struct isa_wave *wave, const struct isa_move *move,
+                                                uint32_t bytes, isa_mover *scattered)
+{
+    struct registers first = registers_of(wave, move, bytes, false);
+    if (!walk_array(word_at(wave, move->rows[0]), isa_exec(wave), first) ||
+        !move_array(wave, move, first))
+        return scattered(wave, move);
+    move++;
+    if (!move_array(wave, move, registers_of(wave, move, bytes, false)))
+        return scattered(wave, move);
+    return go_on(wave, move);
+}
+
+static const struct isa_move *load_twice_b32(struct isa_wave *wave, const struct isa_move *move)
+{
+    return load_twice(wave, move, 4, lds_load_b32_scattered);
+}
+
+static const struct isa_move *load_twice_b64(struct isa_wave *wave, const struct isa_move *move)
+{
+    return load_twice(wave, move, 8, lds_load_b64_scattered);
+}
+
+const struct isa_access_movers FOR_THIS_WIDTH(isa_lds_movers) = {ALL_SIZES(lds),
+                                                                 {load_twice_b32, load_twice_b64}};

@@ -53,6 +53,9 @@ static inline unsigned isa_access_size(size_t bytes)
  *  scalars. If there is a second row, it has the high word. The data are at @c to. */
 struct isa_access_movers {
     isa_mover *by_size[2][ISA_ACCESS_SIZES];
+    /** Optional, for 4 and for 8 bytes. It takes the place of the first of two loads with the same
+     *  row of addresses, and may do the second too. */
+    isa_mover *load_twice[2];
 };
 
 /** The permutations take their data from the second row, and give 0 for a lane that is inactive. */

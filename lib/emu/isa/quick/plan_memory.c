@@ -77,6 +77,8 @@ static void add_lds_pair(struct isa_plan *plan, const struct isa_instruction *pa
         single->source[1] = pair->source[1 + which];
         add_lds(plan, single, form->write);
     }
+    if (!form->write)
+        plan->next[-2].run = plan->movers->lds->load_twice[words - 1];
 }
 
 bool isa_plan_lds(struct isa_plan *plan, const struct isa_instruction *instruction)

@@ -2,6 +2,8 @@
 #include "emu/isa/translate/translate.h"
 #include "emu/isa/translate/translator.h"
 
+#include <sys/param.h>
+
 /** Gets ready for an instruction that moves will do. Some of those can overtake the run. */
 static void before_moves(struct isa_translator *translator,
                          const struct isa_instruction *instruction)
@@ -40,13 +42,13 @@ static bool translate_instruction(struct isa_translator *translator,
 }
 
 /** Decodes the block at @p pc. It is empty if the first instruction cannot be run. */
-static struct isa_ahead decode_block(struct isa_plan *plan, uint64_t pc)
+static struct isa_ahead decode_block(struct isa_plan *plan, uint64_t pc, unsigned longest)
 {
     struct isa_result ignored;
     struct isa_ahead block = {plan->copies, plan->copies};
     const struct isa_instruction *next = isa_plan_fetch(plan, pc, &ignored);
     for (; next; next = isa_plan_fetch_after(plan, next))
-        if (++block.end - block.next == ISA_LONGEST_TRANSLATION || isa_ends_block(next))
+        if (++block.end - block.next == longest || isa_ends_block(next))
             break;
     return block;
 }
@@ -84,7 +86,8 @@ static isa_mover *write_frame(struct isa_translator *translator)
     return function;
 }
 
-const struct isa_move *isa_translate(struct isa_wave *wave, const struct isa_row_movers *movers)
+const struct isa_move *isa_translate(struct isa_wave *wave, const struct isa_row_movers *movers,
+                                     unsigned longest)
 {
     struct isa_core *core = wave->core;
     struct isa_store *store = isa_store_with_room(core);
@@ -97,7 +100,8 @@ const struct isa_move *isa_translate(struct isa_wave *wave, const struct isa_row
                                         .plan = {core, movers, entry + 1, entry + 1,
                                                  &store->instructions[store->instructions_used],
                                                  .mode = wave->mode}};
-    translator.ahead = decode_block(&translator.plan, wave->pc);
+    translator.ahead =
+        decode_block(&translator.plan, wave->pc, MIN(longest, ISA_LONGEST_TRANSLATION));
     if (translator.ahead.next == translator.ahead.end)
         return NULL;
     size_t bytes = translator.ahead.end[-1].pc + translator.ahead.end[-1].bytes - wave->pc;

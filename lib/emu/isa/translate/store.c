@@ -50,6 +50,7 @@ struct isa_store *isa_store_with_room(struct isa_core *core)
     if (!store || has_room(store))
         return store;
     core->stamp++;
+    core->blocks.times_full++;
     store->code.at = store->code_start;
     store->slots_used = store->moves_used = store->instructions_used = 0;
     store->constants_used = store->words_used = 0;

@@ -16,14 +16,16 @@
 /** The translation that was made earlier of the block at the wave's pc, or NULL. */
 const struct isa_move *isa_find_translation(struct isa_wave *wave);
 
-/** Translates the block at the wave's pc. To make room, this may forget all the core's blocks.
+/** Translates the block at the wave's pc, up to its @p longest instructions. To make room, this may
+ *  forget all the core's blocks.
  *  @return NULL if that cannot be done, as where Linux forbids a program to make code. */
-const struct isa_move *isa_translate(struct isa_wave *wave, const struct isa_row_movers *movers);
+const struct isa_move *isa_translate(struct isa_wave *wave, const struct isa_row_movers *movers,
+                                     unsigned longest);
 
 #else
 
 #define isa_find_translation(wave) ((void)(wave), NULL)
-#define isa_translate(wave, movers) ((void)(wave), (void)(movers), NULL)
+#define isa_translate(wave, movers, longest) ((void)(wave), (void)(movers), (void)(longest), NULL)
 
 #endif
 
