@@ -6,7 +6,7 @@ rocm_root=${UMX_ROCM7_ROOT:-${XDG_CACHE_HOME:-${HOME:-/var/tmp}/.cache}/umx/rocm
 
 rocm_packages=(
     hipcc libamdhip64-dev libhsa-runtime-dev libamd-comgr-dev rocminfo librocprim-dev librocrand-dev
-    hipify-perl
+    hipify-perl libzydis-dev
     build-essential cmake pkg-config libjansson-dev libnuma-dev libzstd-dev zlib1g-dev numactl
     check python3 gdb git file man-db bash-completion environment-modules procps
 )

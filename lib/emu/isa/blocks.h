@@ -56,7 +56,6 @@ struct isa_argument {
 
 struct isa_blocks {
     uint64_t stamp; /**< The core's, when the moves in use were made. */
-    int64_t budget; /**< The instructions that are left of the wave's turn. */
     unsigned moves_used, instructions_used;
     unsigned times_full; /**< How often the translations have been forgotten for lack of room. */
     struct isa_store *store; /**< Of translations. NULL until the first is made. */

@@ -34,10 +34,19 @@ enum {
 
 #define ISA_ALL_LANES UINT64_MAX
 
+/** The waves of a workgroup, as they take one turn each. */
+struct isa_turns {
+    struct isa_wave *wave, *end; /**< A translation may go on to the next wave by itself. */
+    uint64_t budget;
+    uint64_t pc;    /**< Where the latest turn began. */
+    uint64_t limit; /**< The count of instructions from which a jump ends it. */
+};
+
 /** What the waves on one host thread share. */
 struct isa_core {
     struct isa_tlb tlb;
     struct isa_result result;
+    struct isa_turns turns;
     uint64_t stamp;      /**< Raised to forget all decoded instructions. */
     uint64_t decoded_in; /**< The driver's epoch. */
     uint64_t stretch;    /**< The current one's number, which is never 0. */

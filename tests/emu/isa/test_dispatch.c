@@ -75,6 +75,27 @@ START_TEST(counts_do_not_depend_on_threads)
 }
 END_TEST
 
+/* Translated code passes from one wave to the next at a barrier, and counts their turns itself. */
+START_TEST(sums_and_counts_do_not_depend_on_translation)
+{
+    enum { GROUPS = 40, ITEMS = GROUPS * 256 };
+    static const uint32_t runs[] = {0, 1, 7};
+    double *values = machine_alloc(ITEMS * sizeof *values), *sums = machine_alloc(GROUPS * 8);
+    struct isa_counts counts[3];
+    for (unsigned i = 0; i < ITEMS; i++)
+        values[i] = i % 256;
+    for (unsigned way = 0; way < 3; way++) {
+        struct isa_dispatch dispatch = MACHINE_KERNEL("sum_groups", ITEMS, AT(sums), AT(values));
+        dispatch.translate_after = runs[way];
+        memset(sums, 0, GROUPS * sizeof *sums);
+        counts[way] = finish(dispatch);
+        ck_assert_mem_eq(&counts[0], &counts[way], sizeof *counts);
+        for (unsigned group = 0; group < GROUPS; group++)
+            ck_assert_double_eq(sums[group], 128 * 255);
+    }
+}
+END_TEST
+
 START_TEST(unaligned_reads_cross_pages)
 {
     enum { ITEMS = 2048, PAGES = 4 };
@@ -308,6 +329,7 @@ Suite *test_suite(void)
         suite_skip("needs hipcc to compile the kernels");
     return suite_of("dispatch", (const TTest *[]){bytes_are_counted_by_place,
                                                   counts_do_not_depend_on_threads,
+                                                  sums_and_counts_do_not_depend_on_translation,
                                                   unaligned_reads_cross_pages,
                                                   workgroups_are_clipped_to_the_grid,
                                                   barriers_order_a_reduction,

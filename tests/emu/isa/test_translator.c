@@ -322,7 +322,7 @@ START_TEST(new_code_at_an_old_address_is_not_taken_for_the_old)
 }
 END_TEST
 
-/** How often the translations overflow in 400 waves that take each of a row of @p branches. */
+/** How often the translations overflow in 160 waves that take each of a row of @p branches. */
 static unsigned times_full_for(unsigned branches)
 {
     enum { V_ADD_ONE = 0x68020281, SKIPPED = 4 };
@@ -333,7 +333,7 @@ static unsigned times_full_for(unsigned branches)
         *end++ = i % (SKIPPED + 1) ? V_ADD_ONE : s_cbranch_execnz | SKIPPED;
     *end = S_ENDPGM;
     struct isa_dispatch many = machine_code(code, data);
-    many.grid[0] = 400 * ISA_LANES;
+    many.grid[0] = 160 * ISA_LANES;
     many.threads = 1;
     ck_assert_int_eq(machine_run(many).end, ISA_DONE);
     const struct isa_core *core = &isa_worker_take(&machine_memory)->core;
@@ -350,8 +350,8 @@ END_TEST
 /* With no pause, it would overflow about once in 20 waves. */
 START_TEST(code_that_does_not_fit_is_translated_less_and_less_often)
 {
-    unsigned times = times_full_for(8000);
-    ck_assert(times >= 1 && times <= 5);
+    unsigned times = times_full_for(6000);
+    ck_assert(times >= 1 && times <= 3);
 }
 END_TEST
 

@@ -1,8 +1,9 @@
 /* The plain loop, which runs one instruction at a time on any host. */
 #include "emu/isa/core/turns.h"
 
-static uint64_t turn(struct isa_core *core, struct isa_wave *wave, unsigned budget)
+static void turn(struct isa_core *core)
 {
+    struct isa_wave *wave = core->turns.wave;
     enum isa_step step = ISA_NEXT;
     uint64_t pc = 0, lanes = 0, vector = 0, count = 0;
     while (step == ISA_NEXT) {
@@ -18,14 +19,14 @@ static uint64_t turn(struct isa_core *core, struct isa_wave *wave, unsigned budg
         wave->cycles += ISA_CYCLES_PER_INSTRUCTION;
         wave->pc = pc + instruction->bytes;
         step = instruction->run(wave, instruction);
-        if (count >= budget && wave->pc != pc + instruction->bytes)
+        if (count >= core->turns.budget && wave->pc != pc + instruction->bytes)
             break;
     }
     wave->state = step;
     core->result.pc = pc;
     core->result.counts.lane_instructions += lanes;
     core->result.counts.vector_cycles += vector;
-    return count;
+    core->result.counts.instructions += count;
 }
 
 enum isa_step isa_execute(struct isa_wave *waves, unsigned count, unsigned budget)

@@ -5,29 +5,42 @@
 #include "emu/isa/core/fetch.h"
 #include "emu/isa/core/lanes.h"
 
-/** Runs one turn, and leaves the wave's new state in it. @return The instructions that it ran. */
-typedef uint64_t isa_turn(struct isa_core *core, struct isa_wave *wave, unsigned budget);
+/** Runs the turn of the core's wave, counts its instructions, and leaves its new state in it. */
+typedef void isa_turn(struct isa_core *core);
 
 ALWAYS_INLINE enum isa_step take_turns(struct isa_wave *waves, unsigned count, unsigned budget,
                                        isa_turn *turn)
 {
     struct isa_core *core = waves->core;
+    struct isa_turns *turns = &core->turns;
+    struct isa_wave *end = waves + count;
+    uint64_t cycles = 0;
     enum isa_step lowest = ISA_ENDED;
+    bool has_stopped = false;
     isa_follow_epoch(core);
-    for (struct isa_wave *wave = waves; wave < waves + count; wave++) {
-        if (wave->state <= ISA_WAITING) {
-            core->result.counts.cycles -= wave->cycles;
-            wave->poll_pc = 0;
-            wave->state = ISA_NEXT;
-            uint64_t instructions = turn(core, wave, budget);
-            core->result.counts.instructions += instructions;
-            core->result.counts.cycles += wave->cycles;
-        }
-        if (wave->state == ISA_STOPPED)
-            return ISA_STOPPED;
+    turns->end = end;
+    turns->budget = budget;
+    for (struct isa_wave *wave = waves; wave < end; wave++) {
+        cycles -= wave->cycles;
+        wave->poll_pc = 0;
+    }
+    for (struct isa_wave *wave = waves; wave < end && !has_stopped; wave++) {
+        if (wave->state > ISA_WAITING)
+            continue;
+        wave->state = ISA_NEXT;
+        turns->wave = wave;
+        turns->pc = wave->pc;
+        turns->limit = core->result.counts.instructions + budget;
+        turn(core);
+        wave = turns->wave;
+        has_stopped = wave->state == ISA_STOPPED;
+    }
+    for (struct isa_wave *wave = waves; wave < end; wave++) {
+        cycles += wave->cycles;
         lowest = wave->state < lowest ? wave->state : lowest;
     }
-    return lowest;
+    core->result.counts.cycles += cycles;
+    return has_stopped ? ISA_STOPPED : lowest;
 }
 
 #endif

@@ -30,6 +30,15 @@ static void make_room(struct isa_core *core)
     blocks->stamp = core->stamp;
 }
 
+/* Each target of a branch starts a block. If all ran on over many more branches, a kernel's blocks
+ * would mostly be copies of each other, and would not fit. */
+static bool is_long_enough(const struct isa_plan *plan, const struct isa_instruction *last)
+{
+    enum { LONG_ENOUGH_AT_A_BRANCH = 16 };
+    return plan->instructions >= LONGEST_BLOCK ||
+           (plan->instructions >= LONG_ENOUGH_AT_A_BRANCH && isa_is_conditional(last));
+}
+
 /** @return NULL if the wave's next instruction cannot be run. */
 static const struct isa_move *make_moves(struct isa_wave *wave, const struct isa_row_movers *movers)
 {
@@ -47,7 +56,7 @@ static const struct isa_move *make_moves(struct isa_wave *wave, const struct isa
         return NULL;
     do {
         last = next;
-        bool goes_on = isa_plan_instruction(&plan, last) && plan.instructions < LONGEST_BLOCK;
+        bool goes_on = isa_plan_instruction(&plan, last) && !is_long_enough(&plan, last);
         next = goes_on ? isa_plan_fetch_after(&plan, last) : NULL;
     } while (next);
     isa_plan_end(&plan, last);
@@ -120,32 +129,31 @@ ALWAYS_INLINE struct isa_block *block_at_pc(struct isa_core *core, struct isa_wa
     return block;
 }
 
-ALWAYS_INLINE uint64_t turn(struct isa_core *core, struct isa_wave *wave, unsigned budget,
-                            const struct isa_row_movers *movers, bool translates)
+ALWAYS_INLINE void turn(struct isa_core *core, const struct isa_row_movers *movers, bool translates)
 {
     struct isa_counts *counts = &core->result.counts;
-    core->blocks.budget = budget;
-    for (;;) {
+    for (struct isa_wave *wave = core->turns.wave;;) {
         struct isa_block *block = block_at_pc(core, wave, movers, translates);
         if (!block) {
             core->result.pc = wave->pc;
             wave->state = ISA_STOPPED;
-            break;
+            return;
         }
         const struct isa_move *last = block->moves->run(wave, block->moves);
-        if (translates)
+        if (translates) {
             block->work += last->instructions;
-        core->blocks.budget -= last->instructions;
+            wave = core->turns.wave;
+        }
+        counts->instructions += last->instructions;
         counts->vector_cycles += last->vector_cycles;
         counts->lane_instructions += (uint64_t)count_lanes(isa_exec(wave)) * last->instructions;
         advance_clock(wave, last);
         if (wave->state != ISA_NEXT ||
-            (core->blocks.budget <= 0 && wave->pc != address_after(last))) {
+            (counts->instructions >= core->turns.limit && wave->pc != address_after(last))) {
             core->result.pc = last->instruction->pc;
-            break;
+            return;
         }
     }
-    return (uint64_t)(budget - core->blocks.budget);
 }
 
 static const struct isa_row_movers avx2 = {&isa_arithmetic_movers_avx2, &isa_global_movers_avx2,
@@ -155,15 +163,20 @@ static const struct isa_row_movers avx512 = {
     &isa_arithmetic_movers_avx512, &isa_global_movers_avx512, &isa_lds_movers_avx512,
     &isa_private_movers_avx512, &isa_cross_lane_movers_avx512};
 
-#define TURN(name, movers, translates)                                                         \
-    ALWAYS_INLINE uint64_t name(struct isa_core *core, struct isa_wave *wave, unsigned budget) \
-    {                                                                                          \
-        return turn(core, wave, budget, &(movers), translates);                                \
-    }
+ALWAYS_INLINE void turn_avx2(struct isa_core *core)
+{
+    turn(core, &avx2, false);
+}
 
-TURN(turn_avx2, avx2, false)
-TURN(turn_avx512, avx512, false)
-TURN(turn_translating, avx512, true)
+ALWAYS_INLINE void turn_avx512(struct isa_core *core)
+{
+    turn(core, &avx512, false);
+}
+
+ALWAYS_INLINE void turn_translating(struct isa_core *core)
+{
+    turn(core, &avx512, true);
+}
 
 enum isa_step isa_execute_avx2(struct isa_wave *waves, unsigned count, unsigned budget)
 {

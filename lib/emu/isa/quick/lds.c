@@ -40,14 +40,20 @@ move_scattered(struct isa_wave *wave, const struct isa_move *move, struct regist
     return go_on(wave, move);
 }
 
-/** Whether the lanes walk an array: all of them, or the first few as in a reduction's later steps.
+/** Whether the lanes walk an array: all of them, or the first ones as in a reduction's later steps.
  */
 ALWAYS_INLINE bool walk_array(const uint32_t *offsets, uint64_t exec, struct registers data)
 {
     if (exec == ISA_ALL_LANES)
         return is_zero(strays_from_run(offsets, data.bytes));
-    return exec <= WHOLE_PART && (exec & 3) == 3 && !(data.write && data.bytes < 4) &&
-           !(differing(load_part(offsets), offsets[0] + lane_numbers() * data.bytes) & exec);
+    if (!exec || exec & (exec + 1) || (data.write && data.bytes < 4))
+        return false;
+    for (uint32_t first = 0; first < ISA_LANES && exec >> first; first += PART_LANES)
+        if (differing(load_part(offsets + first),
+                      offsets[0] + (lane_numbers() + first) * data.bytes) &
+            bits_of_part(exec, first))
+            return false;
+    return true;
 }
 
 /** For lanes that walk an array. @return false, having done nothing, if it may leave LDS. */
@@ -56,13 +62,16 @@ ALWAYS_INLINE bool move_array(struct isa_wave *wave, const struct isa_move *move
 {
     struct area lds = lds_of(wave, move);
     uint64_t exec = isa_exec(wave), start = lds.offsets[0] + lds.shift;
-    if (start + (exec == ISA_ALL_LANES ? ISA_LANES : PART_LANES) * data.bytes > lds.size)
+    uint32_t lanes = (last_lane(exec) / PART_LANES + 1) * PART_LANES;
+    if (start + lanes * data.bytes > lds.size)
         return false;
-    count_lds(wave, exec, data.bytes, data.bytes);
+    count_lds(wave, exec, exec > 1 ? data.bytes : 0, data.bytes);
     if (exec == ISA_ALL_LANES)
         move_whole_run(data, lds.start + start);
     else
-        move_run(data, lds.start + start, (unsigned)exec);
+        for (uint32_t first = 0; first < lanes; first += PART_LANES)
+            move_run(from_lane(data, first), lds.start + start + first * data.bytes,
+                     bits_of_part(exec, first));
     wave->clock_pc = 0;
     return true;
 }

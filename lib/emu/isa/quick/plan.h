@@ -5,6 +5,7 @@
 #include "emu/isa/quick/draft.h"
 
 enum { S_NOP = SOPP + 0x00, S_ENDPGM = SOPP + 0x01, S_BRANCH = SOPP + 0x02 };
+enum { S_CBRANCH_SCC0 = SOPP + 0x04, S_CBRANCH_EXECNZ = SOPP + 0x09 };
 enum { S_BARRIER = SOPP + 0x0a, S_WAITCNT = SOPP + 0x0c };
 
 /** The most that one instruction adds: moves, and instructions with the copies that it makes. */
@@ -19,6 +20,11 @@ const struct isa_instruction *isa_plan_fetch(struct isa_plan *plan, uint64_t pc,
  *  rather than touch another page, and leaves a failure for the block that would start there. */
 const struct isa_instruction *isa_plan_fetch_after(struct isa_plan *plan,
                                                    const struct isa_instruction *last);
+
+static inline bool isa_is_conditional(const struct isa_instruction *instruction)
+{
+    return instruction->number >= S_CBRANCH_SCC0 && instruction->number <= S_CBRANCH_EXECNZ;
+}
 
 /** Whether no block goes on past @p instruction. Some others end a block as well. */
 static inline bool isa_ends_block(const struct isa_instruction *instruction)

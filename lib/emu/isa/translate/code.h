@@ -8,7 +8,7 @@
 
 #define X86(name) ZYDIS_MNEMONIC_##name
 
-/** Three registers keep their values throughout. They point to the wave, to its core and to the
+/** Three registers have one use throughout. They point to the wave, to its core and to the
  *  isa_store. */
 #define WAVE ZYDIS_REGISTER_RBX
 #define CORE ZYDIS_REGISTER_R14

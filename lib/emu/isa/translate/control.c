@@ -28,12 +28,12 @@ void isa_call_moves(struct isa_translator *translator)
     plan->first = plan->next;
 }
 
-/** Counts the block as the loop in quick/execute.c would. */
+/** Counts the block as the loop in quick/execute.c would. rcx has the new count of instructions. */
 static void count_block(struct isa_translator *translator)
 {
     struct isa_code *code = translator->code;
     int64_t instructions = translator->plan.instructions;
-    EMIT(code, X86(SUB), FIELD(CORE, isa_core, blocks.budget), immediate(instructions));
+    EMIT(code, X86(MOV), FIELD(CORE, isa_core, result.counts.instructions), REG(RCX));
     EMIT(code, X86(POPCNT), REG(RAX), in_sgpr(ISA_EXEC, 8));
     EMIT(code, X86(IMUL), REG(RAX), REG(RAX), immediate(instructions));
     EMIT(code, X86(ADD), FIELD(CORE, isa_core, result.counts.lane_instructions), REG(RAX));
@@ -44,25 +44,77 @@ static void count_block(struct isa_translator *translator)
          immediate(instructions * ISA_CYCLES_PER_INSTRUCTION));
 }
 
-/** Goes on to the translation at @p pc, unless it may not run or a jump ends the wave's turn. */
-static void write_chain(struct isa_translator *translator, uint64_t pc, bool jumps)
+/** The jumps that give up going on to another translation. They all lead to the same place. */
+struct refusals {
+    unsigned char *jumps[5];
+    unsigned count;
+};
+
+static void refuse_if(struct isa_code *code, struct refusals *refusals, ZydisMnemonic jump,
+                      ZydisEncoderOperand a, ZydisEncoderOperand b)
+{
+    EMIT(code, X86(CMP), a, b);
+    refusals->jumps[refusals->count++] = isa_emit_jump(code, jump, NULL);
+}
+
+/** Refuses unless the translation at @p pc may run, and leaves in rcx what count_block() needs. */
+static const struct isa_translation *begin_chain(struct isa_translator *translator,
+                                                 struct refusals *refusals, uint64_t pc)
 {
     struct isa_code *code = translator->code;
     const struct isa_translation *next = isa_store_slot(translator->store, translator->wave, pc);
-    unsigned char *if_spent = NULL;
     EMIT(code, X86(MOV), REG(RAX), FIELD(CORE, isa_core, stamp));
-    EMIT(code, X86(CMP), in_store(translator, &next->stamp), REG(RAX));
-    unsigned char *if_stale = isa_emit_jump(code, X86(JNZ), NULL);
-    if (jumps) {
-        EMIT(code, X86(CMP), FIELD(CORE, isa_core, blocks.budget),
-             immediate(translator->plan.instructions));
-        if_spent = isa_emit_jump(code, X86(JLE), NULL);
-    }
+    refuse_if(code, refusals, X86(JNZ), in_store(translator, &next->stamp), REG(RAX));
+    EMIT(code, X86(MOV), REG(RCX), FIELD(CORE, isa_core, result.counts.instructions));
+    EMIT(code, X86(ADD), REG(RCX), immediate(translator->plan.instructions));
+    return next;
+}
+
+static void end_chain(struct isa_translator *translator, const struct refusals *refusals,
+                      const struct isa_translation *next)
+{
+    EMIT(translator->code, X86(JMP), in_store(translator, &next->chain));
+    for (unsigned i = 0; i < refusals->count; i++)
+        isa_land_jump(translator->code, refusals->jumps[i]);
+}
+
+/** Goes on to the translation at @p pc, unless it may not run or a jump ends the wave's turn. */
+static void write_chain(struct isa_translator *translator, uint64_t pc, bool jumps)
+{
+    struct refusals refusals = {0};
+    const struct isa_translation *next = begin_chain(translator, &refusals, pc);
+    if (jumps)
+        refuse_if(translator->code, &refusals, X86(JNB), REG(RCX),
+                  FIELD(CORE, isa_core, turns.limit));
     count_block(translator);
-    EMIT(code, X86(JMP), in_store(translator, &next->chain));
-    isa_land_jump(code, if_stale);
-    if (if_spent)
-        isa_land_jump(code, if_spent);
+    end_chain(translator, &refusals, next);
+}
+
+/** Ends the wave's turn at @p pc, and begins the next wave's as take_turns() would. That is only
+ *  for a wave that starts where this one did when the block was translated, as most do. */
+static void write_next_turn(struct isa_translator *translator, uint64_t pc)
+{
+    struct isa_code *code = translator->code;
+    struct refusals refusals = {0};
+    const ZydisRegister other = ZYDIS_REGISTER_RDX;
+    uint64_t start = translator->plan.core->turns.pc;
+    EMIT(code, X86(LEA), in_register(other), in_memory(WAVE, sizeof(struct isa_wave), 8));
+    refuse_if(code, &refusals, X86(JNB), in_register(other), FIELD(CORE, isa_core, turns.end));
+    EMIT(code, X86(MOV), REG(RSI), immediate((int64_t)start));
+    refuse_if(code, &refusals, X86(JNZ), FIELD(other, isa_wave, pc), REG(RSI));
+    refuse_if(code, &refusals, X86(JNZ), FIELD(other, isa_wave, state), immediate(ISA_NEXT));
+    refuse_if(code, &refusals, X86(JNZ), FIELD(other, isa_wave, mode),
+              immediate((int32_t)translator->plan.mode));
+    const struct isa_translation *next = begin_chain(translator, &refusals, start);
+    count_block(translator);
+    EMIT(code, X86(MOV), REG(RAX), immediate((int64_t)pc));
+    EMIT(code, X86(MOV), FIELD(WAVE, isa_wave, pc), REG(RAX));
+    EMIT(code, X86(MOV), in_register(WAVE), in_register(other));
+    EMIT(code, X86(MOV), FIELD(CORE, isa_core, turns.wave), in_register(WAVE));
+    EMIT(code, X86(MOV), FIELD(CORE, isa_core, turns.pc), REG(RSI));
+    EMIT(code, X86(ADD), REG(RCX), FIELD(CORE, isa_core, turns.budget));
+    EMIT(code, X86(MOV), FIELD(CORE, isa_core, turns.limit), REG(RCX));
+    end_chain(translator, &refusals, next);
 }
 
 void isa_write_exit(struct isa_translator *translator, const struct isa_instruction *last,
@@ -122,12 +174,11 @@ static void write_stop(struct isa_translator *translator, const struct isa_instr
         write_wait(translator, true);
     EMIT(translator->code, X86(MOV), FIELD(WAVE, isa_wave, state),
          immediate(ends ? ISA_ENDED : ISA_AT_BARRIER));
+    write_next_turn(translator, instruction->pc + instruction->bytes);
     isa_write_exit(translator, instruction, instruction->pc + instruction->bytes, false);
 }
 
 /* Each condition has two opcodes: one branches if it is 0, and the next if it is not. */
-enum { FIRST_CONDITIONAL = SOPP + 0x04, LAST_CONDITIONAL = SOPP + 0x09 };
-
 static void write_branch(struct isa_translator *translator,
                          const struct isa_instruction *instruction)
 {
@@ -136,7 +187,7 @@ static void write_branch(struct isa_translator *translator,
     uint64_t target = instruction->pc + instruction->bytes + (uint64_t)instruction->immediate * 4;
     unsigned char *if_not_taken = NULL;
     if (instruction->number != S_BRANCH) {
-        unsigned index = (unsigned)instruction->number - FIRST_CONDITIONAL;
+        unsigned index = (unsigned)instruction->number - S_CBRANCH_SCC0;
         EMIT(translator->code, X86(CMP), conditions[index / 2], immediate(0));
         if_not_taken = isa_emit_jump(translator->code, index % 2 ? X86(JZ) : X86(JNZ), NULL);
     }
@@ -150,8 +201,7 @@ bool isa_translate_control(struct isa_translator *translator,
 {
     unsigned number = instruction->number;
     bool stops = number == S_ENDPGM || number == S_BARRIER;
-    bool branches =
-        number == S_BRANCH || (number >= FIRST_CONDITIONAL && number <= LAST_CONDITIONAL);
+    bool branches = number == S_BRANCH || isa_is_conditional(instruction);
     if (!stops && !branches && number != S_WAITCNT && number != S_NOP)
         return false;
     isa_plan_count(&translator->plan, instruction);

@@ -112,6 +112,26 @@ isa_id isa_signs(struct isa_graph *graph, isa_id vector)
     return isa_operate(graph, X86(VPMOVD2M), IS_MASK | NO_MASK_OPERAND, 0, (isa_id[4]){vector});
 }
 
+static bool is_zero(const struct isa_graph *graph, isa_id id)
+{
+    return is_constant(graph, id, NODE_WORD) && !graph->nodes[id].value;
+}
+
+bool isa_is_empty(const struct isa_graph *graph, isa_id mask)
+{
+    const struct isa_node *node = &graph->nodes[mask];
+    return node->mnemonic == X86(VPMOVD2M) && is_zero(graph, node->inputs[0]);
+}
+
+bool isa_is_zero_extended(const struct isa_graph *graph, isa_id half)
+{
+    const struct isa_node *node = &graph->nodes[half];
+    if (is_constant(graph, half, NODE_PAIR))
+        return node->value <= UINT32_MAX;
+    return (node->mnemonic == unpacks[0] || node->mnemonic == unpacks[1]) &&
+           is_zero(graph, node->inputs[1]);
+}
+
 isa_id isa_flush(struct isa_graph *graph, isa_id vector)
 {
     isa_id has_exponent = isa_operate(graph, X86(VPTESTMD), IS_MASK, 0,

@@ -24,7 +24,7 @@ enum isa_node_kind {
     /* These have inputs. */
     NODE_OPERATION,
     NODE_STORE_ROW,
-    NODE_STORE_FLAG,
+    NODE_STORE_FLAG, /**< Without an input, it stores 0. */
 };
 
 enum isa_node_form {
@@ -81,6 +81,12 @@ isa_id isa_choose(struct isa_graph *graph, isa_id mask, isa_id chosen, isa_id ot
 
 /** The mask of the lanes whose top bit is set. */
 isa_id isa_signs(struct isa_graph *graph, isa_id vector);
+
+/** Whether isa_signs() has made @p mask of the constant 0. */
+bool isa_is_empty(const struct isa_graph *graph, isa_id mask);
+
+/** Whether the high words of one half of a value are known to be 0. */
+bool isa_is_zero_extended(const struct isa_graph *graph, isa_id half);
 
 /** Makes f32 denormals zero. */
 isa_id isa_flush(struct isa_graph *graph, isa_id vector);

@@ -108,12 +108,15 @@ static isa_id high_product_24(struct isa_work *work)
     return high_product(work);
 }
 
-/** The recipe's number is the truth table of the flag. */
+/** The recipe's number is the truth table of the flag. An index, in which 32 bits are added to an
+ *  unsigned product, never carries. */
 static isa_id wide_multiply_add(struct isa_work *work)
 {
     isa_id product = apply(work, work->recipe->first, work->a, work->b);
     isa_id sum = apply(work, X86(VPADDQ), product, work->c);
-    work->flag = logic(work, (int)work->recipe->number, product, work->c, sum);
+    bool is_index = work->recipe->number == CARRY && isa_is_zero_extended(work->graph, work->c);
+    work->flag =
+        is_index ? pair(work, 0) : logic(work, (int)work->recipe->number, product, work->c, sum);
     return sum;
 }
 

@@ -88,6 +88,8 @@ static void gather_flag(struct isa_registers *registers, const struct isa_node *
                         ZydisRegister gathered)
 {
     struct isa_code *code = &registers->store->code;
+    if (!node->inputs[0])
+        return;
     EMIT(code, X86(KMOVW), REG(EAX), input_register(registers, node, 0));
     EMIT(code, X86(SHLX), REG(RAX), REG(RAX), in_register(FIRST_LANE));
     EMIT(code, X86(OR), in_register(gathered), REG(RAX));

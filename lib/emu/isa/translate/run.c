@@ -189,7 +189,8 @@ void isa_run_set_flag(struct isa_translator *translator, unsigned sgpr, isa_id m
     struct isa_run_flag *flag = flag_at(run, sgpr);
     if (!flag)
         flag = &run->flags[run->flag_count++];
-    struct isa_node store = {sgpr_offset(sgpr), NODE_STORE_FLAG, .inputs = {mask}};
+    struct isa_node store = {sgpr_offset(sgpr), NODE_STORE_FLAG,
+                             .inputs = {isa_is_empty(&translator->store->graph, mask) ? 0 : mask}};
     *flag = (struct isa_run_flag){sgpr, mask,
                                   store_instead(&translator->store->graph, flag->store, store)};
     forget(translator, sgpr, 2);

@@ -62,7 +62,7 @@ struct isa_store *isa_store_with_room(struct isa_core *core)
 static struct isa_translation *look_up(struct isa_store *store, const struct isa_wave *wave,
                                        uint64_t pc)
 {
-    for (uint64_t index = pc / 16;; index++) {
+    for (uint64_t index = pc * UINT64_C(0x9e3779b97f4a7c15) >> 32;; index++) {
         struct isa_translation *slot = &store->slots[index % ISA_TRANSLATION_SLOTS];
         if (!slot->pc || (slot->pc == pc && slot->mode == wave->mode &&
                           slot->target == wave->core->dispatch->target))

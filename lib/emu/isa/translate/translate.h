@@ -2,7 +2,7 @@
  *
  * To the loop in quick/execute.c, a translation is a block with a single move. It gives the same
  * results and counts as the block that it replaces. But it may go straight on to other
- * translations, and then counts all blocks but the last itself.
+ * translations, and to the turns of the next waves. It then counts all blocks but the last itself.
  *
  * Each host thread has its own translations. They outlast the dispatch, and serve again wherever
  * the same code is found at the same address. */

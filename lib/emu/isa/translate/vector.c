@@ -160,7 +160,7 @@ static void guard(struct isa_translator *translator, const struct isa_instructio
 {
     struct isa_graph *graph = &translator->store->graph;
     isa_id lanes = unusual_lanes(translator, instruction, recipe);
-    if (lanes == translator->run.empty_mask || lanes == isa_signs(graph, isa_word(graph, 0)))
+    if (lanes == translator->run.empty_mask || isa_is_empty(graph, lanes))
         return;
     isa_run_set_flag(translator, ISA_GUARD_FLAG, lanes);
     isa_write_detour(translator, instruction);
