@@ -259,17 +259,39 @@ static isa_id test_class_f64(struct isa_work *work)
     return 0;
 }
 
+static isa_id widened(struct isa_work *work, isa_id half)
+{
+    isa_id packed = isa_operate(work->graph, X86(VPMOVQD), NARROW_RESULT, 0, (isa_id[4]){half});
+    return isa_operate(work->graph, X86(VCVTPS2PD), NARROW_INPUT, 0, (isa_id[4]){packed});
+}
+
+static isa_id narrowed(struct isa_work *work, isa_id half)
+{
+    isa_id packed = isa_operate(work->graph, X86(VCVTPD2PS), NARROW_RESULT, 0, (isa_id[4]){half});
+    return isa_operate(work->graph, X86(VPMOVZXDQ), NARROW_INPUT, 0, (isa_id[4]){packed});
+}
+
 static isa_id widen(struct isa_work *work)
 {
-    isa_id packed = isa_operate(work->graph, X86(VPMOVQD), NARROW_RESULT, 0, (isa_id[4]){work->a});
-    return isa_operate(work->graph, X86(VCVTPS2PD), NARROW_INPUT, 0, (isa_id[4]){packed});
+    return widened(work, work->a);
 }
 
 static isa_id narrow(struct isa_work *work)
 {
-    isa_id packed =
-        isa_operate(work->graph, X86(VCVTPD2PS), NARROW_RESULT, 0, (isa_id[4]){work->a});
-    return isa_operate(work->graph, X86(VPMOVZXDQ), NARROW_INPUT, 0, (isa_id[4]){packed});
+    return narrowed(work, work->a);
+}
+
+/* It is computed in f64, so that it is rounded only once. */
+static isa_id reciprocal_root_f32(struct isa_work *work)
+{
+    isa_id value = isa_flush(work->graph, work->a), results[2];
+    struct isa_value sources = isa_from_rows(work->graph, value, value);
+    for (unsigned half = 0; half < 2; half++) {
+        isa_id wide_root = apply(work, X86(VSQRTPD), widened(work, sources.halves[half]), 0);
+        results[half] =
+            narrowed(work, apply(work, X86(VDIVPD), pair(work, f64_bits(1)), wide_root));
+    }
+    return isa_from_halves(work->graph, results[0], results[1]).rows[0];
 }
 
 static isa_id from_byte(struct isa_work *work)
@@ -347,6 +369,7 @@ const struct isa_recipe isa_float_recipes[] = {
     ONE(v_frexp_exp_i32_f32, exponent, VCVTTPS2DQ),
     OWN(v_rcp_f32, reciprocal, 0),
     OWN(v_sqrt_f32, root, 0),
+    OWN(v_rsq_f32, reciprocal_root_f32, 0),
     OWN(v_exp_f32, power_of_2, 0),
     OWN(v_log_f32, logarithm, 0),
     UNLESS(v_div_scale_f32, scale_nothing, has_extreme_operand),

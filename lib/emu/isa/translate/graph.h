@@ -21,6 +21,7 @@ enum isa_node_kind {
     NODE_FLAG, /**< Their bits in a pair of scalar registers. */
     NODE_WORD, /**< 32 bits, repeated. */
     NODE_PAIR, /**< 64 bits, repeated. */
+    NODE_LANE_NUMBERS,
     /* These have inputs. */
     NODE_OPERATION,
     NODE_STORE_ROW,

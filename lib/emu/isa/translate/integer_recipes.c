@@ -188,6 +188,40 @@ static isa_id lowest_one(struct isa_work *work)
     return apply(work, X86(VPSUBD), word(work, 31), zeros);
 }
 
+/** Neighbouring groups of bits are summed, as in count_ones(). */
+static isa_id count_ones(struct isa_work *work, isa_id bits)
+{
+    static const uint32_t lower_groups[] = {0x55555555, 0x33333333, 0x0f0f0f0f};
+    for (unsigned i = 0; i < 3; i++) {
+        isa_id mask = word(work, lower_groups[i]);
+        isa_id upper = apply(work, X86(VPSRLVD), bits, word(work, 1u << i));
+        upper = apply(work, X86(VPANDD), upper, mask);
+        bits = apply(work, X86(VPADDD), apply(work, X86(VPANDD), bits, mask), upper);
+    }
+    isa_id in_top_byte = apply(work, X86(VPMULLD), bits, word(work, 0x01010101));
+    return apply(work, X86(VPSRLVD), in_top_byte, word(work, 24));
+}
+
+static isa_id add_ones(struct isa_work *work)
+{
+    return apply(work, X86(VPADDD), count_ones(work, work->a), work->b);
+}
+
+/** The recipe's number is the lane for which bit 0 of a stands. With all bits set, as in most
+ *  kernels, this gives the lane's own number. */
+static isa_id add_ones_below(struct isa_work *work)
+{
+    isa_id lane = isa_node(work->graph, (struct isa_node){.kind = NODE_LANE_NUMBERS});
+    isa_id count = apply(work, X86(VPSUBD), lane, word(work, work->recipe->number));
+    count =
+        apply(work, X86(VPMINSD), apply(work, X86(VPMAXSD), count, word(work, 0)), word(work, 32));
+    if (work->a != word(work, UINT32_MAX)) {
+        isa_id others = apply(work, X86(VPSLLVD), word(work, UINT32_MAX), count);
+        count = count_ones(work, apply(work, X86(VPANDND), others, work->a));
+    }
+    return apply(work, X86(VPADDD), count, work->b);
+}
+
 #define ROW(row, function, one, other, value)               \
     {                                                       \
         .name = #row, function, X86(one), X86(other), value \
@@ -270,6 +304,9 @@ const struct isa_recipe isa_integer_recipes[] = {
     OWN(v_alignbyte_b32, funnel, 3),
     OWN(v_ffbh_u32, leading_zeros, 0),
     OWN(v_ffbl_b32, lowest_one, 0),
+    OWN(v_bcnt_u32_b32, add_ones, 0),
+    OWN(v_mbcnt_lo_u32_b32, add_ones_below, 0),
+    OWN(v_mbcnt_hi_u32_b32, add_ones_below, 32),
 
     ONE(v_add_u16, in_order, VPADDD),
     ONE(v_sub_u16, in_order, VPSUBD),

@@ -81,7 +81,7 @@ static void write_row(struct isa_registers *registers, const struct isa_node *no
 {
     ZydisEncoderOperand value = input_register(registers, node, 0);
     isa_register_rescue(registers, node->overwrites);
-    EMIT(&registers->store->code, X86(VMOVDQA32), in_row(node->value), REG(K1), value);
+    EMIT(&registers->store->code, X86(VMOVDQA32), in_row(WAVE, node->value), REG(K1), value);
 }
 
 static void gather_flag(struct isa_registers *registers, const struct isa_node *node,

@@ -50,7 +50,9 @@ ZydisEncoderOperand isa_in_memory(struct isa_registers *registers, isa_id id)
         return in_memory(STORE, isa_offset_in(store, store->spilled[where->spill - 1]),
                          node->form & IS_MASK ? sizeof(uint16_t) : sizeof *store->spilled);
     if (node->kind == NODE_ROW)
-        return in_row(node->value);
+        return in_row(WAVE, node->value);
+    if (node->kind == NODE_LANE_NUMBERS)
+        return in_row(STORE, offsetof(struct isa_store, lane_numbers));
     if (node->form & IS_CONSTANT)
         return in_memory(STORE, isa_store_constant(store, node->value), bytes);
     return in_memory(node->form & IS_SAVED ? STORE : WAVE, node->value, bytes);

@@ -51,10 +51,10 @@ static inline ZydisEncoderOperand host_register(unsigned number, bool is_narrow)
     return in_register((is_narrow ? ZYDIS_REGISTER_YMM0 : ZYDIS_REGISTER_ZMM0) + number);
 }
 
-/** The part's lanes of the row at @p offset in the wave. */
-static inline ZydisEncoderOperand in_row(size_t offset)
+/** The part's lanes of the row at @p offset from the register @p base. */
+static inline ZydisEncoderOperand in_row(ZydisRegister base, size_t offset)
 {
-    ZydisEncoderOperand row = in_memory(WAVE, offset, 64);
+    ZydisEncoderOperand row = in_memory(base, offset, 64);
     row.mem.index = FIRST_LANE;
     row.mem.scale = sizeof(uint32_t);
     return row;

@@ -21,6 +21,8 @@ static struct isa_store *map_store(void)
     struct isa_store *store = is_code_forbidden ? NULL : isa_map_sparse(sizeof *store + CODE_BYTES);
     if (!store)
         return NULL;
+    for (uint32_t lane = 0; lane < ISA_LANES; lane++)
+        store->lane_numbers[lane] = lane;
     uintptr_t end = (uintptr_t)(store + 1) + CODE_BYTES;
     store->code.end = (unsigned char *)(end - end % ISA_PAGE_BYTES);
     store->code.at = store->code_start = store->code.end - (CODE_BYTES - ISA_PAGE_BYTES);

@@ -25,6 +25,7 @@ struct isa_store {
     /** Room for the values of a run for which the host has no register, and for its scalars. */
     alignas(64) unsigned char spilled[ISA_NODES][64];
     uint64_t saved[ISA_NODES];
+    uint32_t lane_numbers[ISA_LANES];
 
     struct isa_graph graph;
     unsigned char *code_start;
