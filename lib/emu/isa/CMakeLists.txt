@@ -21,7 +21,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(row_sources quick/arithmetic.c quick/comparisons.c quick/cross_lane.c quick/global.c
                   quick/lds.c quick/private.c quick/tour.c)
   add_library(umx-emu-isa-avx2 OBJECT ${core_sources} ${row_sources}
-              quick/control.c quick/execute.c quick/plan.c quick/plan_arithmetic.c
+              quick/control.c quick/execute.c quick/making.c quick/plan.c quick/plan_arithmetic.c
               quick/plan_cross_lane.c quick/plan_memory.c quick/scalar.c quick/scalar_loads.c)
   add_library(umx-emu-isa-avx512 OBJECT ${row_sources})
   target_compile_options(umx-emu-isa-avx512 PRIVATE
@@ -37,7 +37,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   if(UMX_HAVE_TRANSLATOR)
     target_sources(umx-emu-isa-avx2 PRIVATE
                    translate/ahead.c translate/block.c translate/code.c translate/control.c
-                   translate/float_recipes.c
+                   translate/exits.c translate/float_recipes.c
                    translate/graph.c translate/integer_recipes.c translate/loop.c
                    translate/registers.c translate/run.c translate/scalar.c translate/store.c
                    translate/vector.c)

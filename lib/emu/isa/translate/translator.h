@@ -45,7 +45,7 @@ struct isa_translator {
     struct isa_sgpr sgprs[ISA_SGPRS + ISA_OVERHANG];
 };
 
-/* control.c */
+/* exits.c */
 
 /** Writes the call of the moves that have been planned, if any. Do that before any other code. */
 void isa_call_moves(struct isa_translator *translator);
@@ -54,6 +54,12 @@ void isa_call_moves(struct isa_translator *translator);
  *  @p may_chain, it goes on to that one's translation where it can. */
 void isa_write_exit(struct isa_translator *translator, const struct isa_instruction *last,
                     uint64_t pc, bool may_chain);
+
+/** Writes code that may end the wave's turn at @p pc, and begin the next wave's as take_turns()
+ *  would. It does so if that wave starts where this one's turn did, as most do. */
+void isa_write_next_turn(struct isa_translator *translator, uint64_t pc);
+
+/* control.c */
 
 /** Ends the run. If that has set ISA_GUARD_FLAG in any lane, the code lets the plain loop's handler
  *  do @p instruction, and leaves the block. */
