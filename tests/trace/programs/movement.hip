@@ -11,6 +11,13 @@ __global__ void bump_through(int **slot)
     (*slot)[blockIdx.x * blockDim.x + threadIdx.x] += 1;
 }
 
+__global__ void bump_unless_zero(int *v)
+{
+    int &own = v[blockIdx.x * blockDim.x + threadIdx.x];
+    if (own)
+        own += 1;
+}
+
 static void on_gpu(int *v)
 {
     bump<<<INTS / 256, 256>>>(v);
@@ -75,9 +82,11 @@ SCENARIO(zeros_read_after_a_visit)
             OK(hipMemPrefetchAsync(v, PARTS * BYTES, 0, 0));
             OK(hipMemPrefetchAsync(v, PARTS * BYTES, hipCpuDeviceId, 0));
         }
-        on_gpu(v);
-        for (size_t j = 0; j < INTS; j++)
-            (void)static_cast<volatile int *>(v)[PARTS / 2 * INTS + j];
+        int *part = v + PARTS / 2 * INTS;
+        bump_unless_zero<<<INTS / 256, 256>>>(part);
+        SYNC();
+        for (int j = 0; j < INTS; j += 256)
+            (void)static_cast<volatile int *>(part)[j];
     });
 }
 
