@@ -82,7 +82,7 @@ static isa_mover *write_frame(struct isa_translator *translator)
     EMIT(code, X86(PUSH), in_register(CORE));
     EMIT(code, X86(MOV), in_register(WAVE), REG(RDI));
     EMIT(code, X86(MOV), in_register(STORE), immediate((intptr_t)translator->store));
-    EMIT(code, X86(MOV), in_register(CORE), FIELD(WAVE, isa_wave, core));
+    EMIT(code, X86(MOV), in_register(CORE), POINTER_FIELD(WAVE, isa_wave, core));
     return function;
 }
 

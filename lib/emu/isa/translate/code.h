@@ -60,6 +60,9 @@ static inline ZydisEncoderOperand in_memory(ZydisRegister base, size_t offset, s
 #define FIELD(base, type, member) \
     in_memory(base, offsetof(struct type, member), sizeof(((struct type *)0)->member))
 
+#define POINTER_FIELD(base, type, member) \
+    in_memory(base, offsetof(struct type, member), sizeof(void *))
+
 static inline size_t sgpr_offset(uint64_t sgpr)
 {
     return offsetof(struct isa_wave, s) + sgpr * sizeof(uint32_t);

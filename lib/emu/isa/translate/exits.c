@@ -97,7 +97,8 @@ void isa_write_next_turn(struct isa_translator *translator, uint64_t pc)
     const ZydisRegister other = ZYDIS_REGISTER_RDX;
     uint64_t start = translator->plan.core->turns.pc;
     EMIT(code, X86(LEA), in_register(other), in_memory(WAVE, sizeof(struct isa_wave), 8));
-    refuse_if(code, &refusals, X86(JNB), in_register(other), FIELD(CORE, isa_core, turns.end));
+    refuse_if(code, &refusals, X86(JNB), in_register(other),
+              POINTER_FIELD(CORE, isa_core, turns.end));
     EMIT(code, X86(MOV), REG(RSI), immediate((int64_t)start));
     refuse_if(code, &refusals, X86(JNZ), FIELD(other, isa_wave, pc), REG(RSI));
     refuse_if(code, &refusals, X86(JNZ), FIELD(other, isa_wave, state), immediate(ISA_NEXT));
@@ -108,7 +109,7 @@ void isa_write_next_turn(struct isa_translator *translator, uint64_t pc)
     EMIT(code, X86(MOV), REG(RAX), immediate((int64_t)pc));
     EMIT(code, X86(MOV), FIELD(WAVE, isa_wave, pc), REG(RAX));
     EMIT(code, X86(MOV), in_register(WAVE), in_register(other));
-    EMIT(code, X86(MOV), FIELD(CORE, isa_core, turns.wave), in_register(WAVE));
+    EMIT(code, X86(MOV), POINTER_FIELD(CORE, isa_core, turns.wave), in_register(WAVE));
     EMIT(code, X86(MOV), FIELD(CORE, isa_core, turns.pc), REG(RSI));
     EMIT(code, X86(ADD), REG(RCX), FIELD(CORE, isa_core, turns.budget));
     EMIT(code, X86(MOV), FIELD(CORE, isa_core, turns.limit), REG(RCX));

@@ -12,9 +12,9 @@ static const struct isa_field low_half = {0, 16};
 
 static const struct isa_recipe *recipe_for(const struct isa_opcode *opcode)
 {
-    static const struct isa_recipe *const tables[] = {isa_integer_recipes, isa_float_recipes};
+    static const struct isa_recipe *const tables[] = {isa_integer_recipes, isa_float_recipes, NULL};
     const char *name = isa_original_name(isa_arithmetic_opcodes, opcode);
-    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
+    for (size_t i = 0; tables[i]; i++)
         for (const struct isa_recipe *recipe = tables[i]; recipe->name; recipe++)
             if (strcmp(recipe->name, name) == 0)
                 return recipe;
