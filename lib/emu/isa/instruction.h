@@ -232,6 +232,12 @@ static inline bool isa_is_wide(unsigned type)
     return type >= ISA_U64;
 }
 
+/** The 32-bit registers that a value of this @p type takes. */
+static inline unsigned isa_words_of(unsigned type)
+{
+    return isa_is_wide(type) ? 2 : type != ISA_NONE;
+}
+
 static inline bool isa_is_half(unsigned type)
 {
     return type >= ISA_U16 && type <= ISA_F16;
@@ -240,6 +246,13 @@ static inline bool isa_is_half(unsigned type)
 static inline bool isa_is_float(unsigned type)
 {
     return type == ISA_F16 || type == ISA_F32 || type == ISA_F64;
+}
+
+/** Whether the result or a source of @p opcode has a type of that sort. */
+static inline bool isa_has_operand(const struct isa_opcode *opcode, bool (*is_sort)(unsigned type))
+{
+    return is_sort(opcode->result) || is_sort(opcode->sources[0]) || is_sort(opcode->sources[1]) ||
+           is_sort(opcode->sources[2]);
 }
 
 #endif

@@ -4,11 +4,6 @@
 
 #include <fenv.h>
 
-ALWAYS_INLINE unsigned row_count(unsigned type)
-{
-    return isa_is_wide(type) ? 2 : type != ISA_NONE;
-}
-
 ALWAYS_INLINE void read_flag(const struct isa_wave *wave, const struct isa_instruction *instruction,
                              uint32_t *flag)
 {
@@ -47,7 +42,7 @@ enum isa_step isa_run_plain(struct isa_wave *wave, const struct isa_instruction 
     read_flag(wave, instruction, flag.words);
     opcode->lanes(&lanes);
     if (exec != ISA_ALL_LANES)
-        merge_rows(destination, d.words, row_count(opcode->result), exec);
+        merge_rows(destination, d.words, isa_words_of(opcode->result), exec);
     write_flag(wave, instruction, flag.words, exec);
     return ISA_NEXT;
 }
@@ -105,7 +100,7 @@ static const uint32_t *modify(const struct isa_wave *wave, const struct isa_oper
         return rows;
     uint32_t *own = room->words;
     if (rows != own)
-        memcpy(own, rows, row_count(source->type) * sizeof *own * ISA_LANES);
+        memcpy(own, rows, isa_words_of(source->type) * sizeof *own * ISA_LANES);
     if (source->field.width)
         extract_field(own, source->field, source->sign_extend);
     if (source->absolute || source->negate)
@@ -218,7 +213,7 @@ enum isa_step isa_run_modified(struct isa_wave *wave, const struct isa_instructi
     uint32_t *destination = isa_row(wave, indexed(wave, instruction->destination, 3));
     if (instruction->modifiers.field.width)
         insert_field(d.words, destination, &instruction->modifiers);
-    merge_rows(destination, d.words, row_count(instruction->opcode->result), active);
+    merge_rows(destination, d.words, isa_words_of(instruction->opcode->result), active);
     write_flag(wave, instruction, flag.words, active);
     return ISA_NEXT;
 }

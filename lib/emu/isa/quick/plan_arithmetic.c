@@ -8,8 +8,7 @@ enum { V_MOV_B32 = VOP1 + 0x01, V_PK_MOV_B32 = VOP3P + 0x33 };
 
 static bool is_affected_by_mode(const struct isa_plan *plan, const struct isa_opcode *opcode)
 {
-    bool uses_floats = isa_is_float(opcode->result) || isa_is_float(opcode->sources[0]) ||
-                       isa_is_float(opcode->sources[1]) || isa_is_float(opcode->sources[2]);
+    bool uses_floats = isa_has_operand(opcode, isa_is_float);
     return plan->mode & ISA_MODE_INDEXING ||
            (uses_floats && (plan->mode & ISA_MODE_FLOAT) != ISA_MODE_IEEE_DEFAULTS);
 }

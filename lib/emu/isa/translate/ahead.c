@@ -44,7 +44,7 @@ static unsigned width_of(const struct isa_instruction *instruction, unsigned ind
     if (is_access(instruction))
         return index ? LONGEST_OPERAND : 2;
     bool is_packed = instruction->number >= VOP3P && instruction->number < SOP2;
-    return is_packed ? 2 : words_of(instruction->source[index].type);
+    return is_packed ? 2 : isa_words_of(instruction->source[index].type);
 }
 
 static bool may_read(const struct isa_instruction *instruction, struct registers registers)
@@ -69,7 +69,7 @@ static bool overwrites_row(const struct isa_instruction *instruction, unsigned v
     const struct isa_opcode *opcode = instruction->opcode;
     unsigned number = instruction->number, written = 0;
     if (number < SOP2 && !instruction->modifiers.dpp && !instruction->modifiers.field.width)
-        written = words_of(opcode->result);
+        written = isa_words_of(opcode->result);
     if (number >= FIRST_WORD_LOAD && number <= LAST_WORD_LOAD && !instruction->addressing.into_lds)
         written = opcode->bytes / 4u;
     return overlap(instruction->destination, written, vgpr, 1);

@@ -91,8 +91,8 @@ void isa_before_scalar(struct isa_translator *translator, const struct isa_instr
     for (unsigned index = 0; index < 2; index++)
         if (instruction->source[index].kind == ISA_SGPR)
             isa_before_reading(translator, instruction->source[index].value,
-                               words_of(opcode->sources[index]));
-    isa_before_writing(translator, instruction->destination, words_of(opcode->result));
+                               isa_words_of(opcode->sources[index]));
+    isa_before_writing(translator, instruction->destination, isa_words_of(opcode->result));
 }
 
 /** The run passes a flag on, or replaces it, only as a whole. */
@@ -114,7 +114,7 @@ void isa_make_way_in_run(struct isa_translator *translator,
         const struct isa_operand *source = &instruction->source[index];
         if (source->kind == ISA_SGPR)
             isa_before_reading(translator, source->value,
-                               instruction->number >= VOP3P ? 2 : words_of(source->type));
+                               instruction->number >= VOP3P ? 2 : isa_words_of(source->type));
     }
     if (traits & FLAG_IN)
         before_using_flag(translator, instruction->flag.value);
@@ -150,7 +150,7 @@ struct isa_value isa_run_source(struct isa_translator *translator, struct isa_op
     struct isa_graph *graph = &translator->store->graph;
     isa_id rows[2] = {0};
     source = isa_resolve(translator, source);
-    for (unsigned word = 0; word < words_of(source.type); word++) {
+    for (unsigned word = 0; word < isa_words_of(source.type); word++) {
         if (source.kind == ISA_VGPR)
             rows[word] = isa_run_row(translator, source.value + word);
         else if (source.kind == ISA_SGPR)

@@ -199,14 +199,14 @@ static void write_result(struct isa_translator *translator,
         write_exec(translator, instruction);
     else
         EMIT(translator->code, X86(MOV),
-             in_sgpr(instruction->destination, sizeof(uint32_t) * words_of(opcode->result)),
+             in_sgpr(instruction->destination, sizeof(uint32_t) * isa_words_of(opcode->result)),
              result);
 }
 
 static void note_constant(struct isa_translator *translator,
                           const struct isa_instruction *instruction, uint64_t value)
 {
-    for (unsigned word = 0; word < words_of(instruction->opcode->result); word++) {
+    for (unsigned word = 0; word < isa_words_of(instruction->opcode->result); word++) {
         struct isa_sgpr *sgpr = &translator->sgprs[instruction->destination + word];
         sgpr->is_constant = true;
         sgpr->value = (uint32_t)(value >> 32 * word);

@@ -21,17 +21,12 @@ static const struct isa_recipe *recipe_for(const struct isa_opcode *opcode)
     return NULL;
 }
 
-static bool has_operand(const struct isa_opcode *opcode, bool (*is_sort)(unsigned type))
-{
-    return is_sort(opcode->result) || is_sort(opcode->sources[0]) || is_sort(opcode->sources[1]) ||
-           is_sort(opcode->sources[2]);
-}
-
 static bool has_usual_mode(uint32_t mode, const struct isa_opcode *opcode)
 {
     bool rounds_as_usual =
         ((mode | KEEPS_INPUTS | KEEPS_RESULTS) & ISA_MODE_FLOAT) == ISA_MODE_IEEE_DEFAULTS;
-    return !(mode & ISA_MODE_INDEXING) && (rounds_as_usual || !has_operand(opcode, isa_is_float));
+    return !(mode & ISA_MODE_INDEXING) &&
+           (rounds_as_usual || !isa_has_operand(opcode, isa_is_float));
 }
 
 static bool has_usual_operands(const struct isa_instruction *operation)
@@ -115,7 +110,7 @@ static struct uses prepare_uses(struct isa_translator *translator,
                                 const struct isa_recipe *recipe)
 {
     const struct isa_opcode *opcode = operation->opcode;
-    struct uses uses = {.count = has_operand(opcode, isa_is_wide) ? 2 : 1};
+    struct uses uses = {.count = isa_has_operand(opcode, isa_is_wide) ? 2 : 1};
     isa_id inputs[3][2] = {0};
     for (unsigned index = 0; index < 3 && opcode->sources[index] != ISA_NONE; index++) {
         if (uses.count == 1)
@@ -256,7 +251,7 @@ bool isa_translate_vector(struct isa_translator *translator,
     if (recipe->unusual)
         guard(translator, instruction, recipe);
     struct isa_value result = {0};
-    unsigned rows = words_of(opcode->result);
+    unsigned rows = isa_words_of(opcode->result);
     if (is_packed)
         rows = work_out_packed(translator, halves, recipe, result.rows);
     else
