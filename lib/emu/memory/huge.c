@@ -1,17 +1,10 @@
 #include "emu/memory/huge.h"
 
 #include "emu/device/device.h"
+#include "emu/host/madvise.h"
 
 #include <errno.h>
 #include <pthread.h>
-#include <sys/mman.h>
-
-#ifndef MADV_POPULATE_READ
-#define MADV_POPULATE_READ 22
-#endif
-#ifndef MADV_COLLAPSE
-#define MADV_COLLAPSE 25
-#endif
 
 enum { DENSE_PAGES = 32, CHUNKS = 1 << 16, LOCKS = 16, ATTEMPTS = 3, MOST_AHEAD = 7 };
 

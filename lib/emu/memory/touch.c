@@ -3,25 +3,16 @@
 #include "emu/device/kfd.h"
 #include "emu/device/settings.h"
 #include "emu/host/libc.h"
+#include "emu/host/madvise.h"
 #include "emu/host/report.h"
 
 #include <errno.h>
 #include <sched.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#ifndef MADV_COLD
-#define MADV_COLD 20
-#endif
 #ifndef MREMAP_DONTUNMAP
 #define MREMAP_DONTUNMAP 4
-#endif
-#ifndef MADV_POPULATE_WRITE
-#define MADV_POPULATE_WRITE 23
-#endif
-#ifndef MADV_COLLAPSE
-#define MADV_COLLAPSE 25
 #endif
 
 static void populate(struct interval at)
