@@ -28,7 +28,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
                          -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512)
   foreach(build umx-emu-isa-avx2 umx-emu-isa-avx512)
     target_compile_options(${build} PRIVATE ${core_options} -mavx2 -mfma -mbmi -mbmi2 -mlzcnt)
-    target_compile_definitions(${build} PRIVATE ISA_BUILDING_AVX2)
+    target_compile_definitions(${build} PRIVATE ISA_BUILDING_AVX2 ${translator})
     target_sources(umx-emu-isa PRIVATE $<TARGET_OBJECTS:${build}>)
   endforeach()
   target_compile_definitions(umx-emu-isa PRIVATE ISA_HAVE_AVX2)
@@ -38,11 +38,11 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     target_sources(umx-emu-isa-avx2 PRIVATE
                    translate/ahead.c translate/block.c translate/code.c translate/control.c
                    translate/exits.c translate/float_recipes.c
-                   translate/graph.c translate/integer_recipes.c translate/loop.c
+                   translate/graph.c translate/integer_recipes.c translate/lds.c translate/loop.c
                    translate/registers.c translate/run.c translate/scalar.c translate/store.c
                    translate/vector.c)
+    target_sources(umx-emu-isa-avx512 PRIVATE translate/lds_guard.c)
     target_include_directories(umx-emu-isa-avx2 SYSTEM PRIVATE ${UMX_ZYDIS_INCLUDE})
     target_link_libraries(umx-emu-isa PUBLIC ${UMX_ZYDIS_LIBRARY})
   endif()
-  target_compile_definitions(umx-emu-isa-avx2 PRIVATE ${translator})
 endif()

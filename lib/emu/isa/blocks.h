@@ -9,7 +9,8 @@
 #include "emu/isa/instruction.h"
 #include "emu/isa/isa.h"
 
-enum { ISA_BLOCK_SLOTS = 1 << 13, ISA_MOVES = 1 << 16, ISA_ARGUMENTS_KEPT = 256 };
+enum { ISA_BLOCK_SLOTS = 1 << 13, ISA_MOVES = 1 << 16 };
+enum { ISA_ARGUMENTS_KEPT = 256, ISA_LDS_SITES = 1 << 18 };
 
 struct isa_move;
 struct isa_store;
@@ -62,6 +63,7 @@ struct isa_blocks {
     struct isa_argument arguments[ISA_ARGUMENTS_KEPT];
     struct isa_block slots[ISA_BLOCK_SLOTS]; /**< Placed by their addresses. */
     struct isa_move moves[ISA_MOVES];
+    uint8_t lds_misfits[ISA_LDS_SITES]; /**< See translate/lds_guard.h. */
 };
 
 #endif

@@ -1,6 +1,6 @@
 #include "emu/isa/group.h"
 
-enum { TURN_INSTRUCTIONS = 4096 };
+enum { TURN_INSTRUCTIONS = 4096, ROUNDS_INSTRUCTIONS = 4096 };
 
 static size_t scratch_bytes(const struct isa_job *job)
 {
@@ -9,7 +9,7 @@ static size_t scratch_bytes(const struct isa_job *job)
 
 size_t isa_group_bytes(const struct isa_job *job)
 {
-    return sizeof(struct isa_group) + job->lds_bytes +
+    return sizeof(struct isa_group) + job->lds_bytes + ISA_LDS_MARGIN +
            job->waves_per_group * (sizeof(struct isa_wave) + scratch_bytes(job));
 }
 
@@ -177,7 +177,9 @@ enum isa_step isa_group_run(struct isa_group *group, const struct isa_job *job)
 {
     struct isa_core *core = group->waves[0].core;
     core->group = (uint32_t)group->index;
-    if (job->groups > 1) /* Or else no other can have had a turn. */
+    core->turns.rounds_limit = core->result.counts.instructions + ROUNDS_INSTRUCTIONS;
+    core->turns.has_rivals = job->groups > 1;
+    if (core->turns.has_rivals)
         isa_begin_stretch(core);
     enum isa_step step = job->execute(group->waves, group->wave_count, TURN_INSTRUCTIONS);
     if (step != ISA_AT_BARRIER)

@@ -27,7 +27,7 @@ isa_starter *isa_starter_for(isa_executor *execute);
 void isa_group_start(struct isa_group *group, const struct isa_job *job, uint64_t index,
                      struct isa_core *core);
 
-/** Gives each wave one turn.
+/** Gives each wave one turn, or a few if they only stop at barriers.
  *  @retval ISA_WAITING  No wave can get on unless something outside the workgroup changes.
  *  @retval ISA_NEXT     There is more to do. Otherwise ISA_ENDED or ISA_STOPPED. */
 enum isa_step isa_group_run(struct isa_group *group, const struct isa_job *job);

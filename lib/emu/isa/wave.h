@@ -18,6 +18,8 @@ enum {
     ISA_OVERHANG = 16, /**< Spare registers, so that no encodable range leaves its file. */
     ISA_SPARE_VGPR = ISA_VGPRS + ISA_OVERHANG - 1, /**< Room within one instruction. */
     ISA_DECODED = 1 << 16,
+    ISA_LDS_MARGIN =
+        128, /**< Bytes on each side of LDS that translated code may read and ignore. */
     ISA_LOADS_KEPT = 64,
     ISA_CYCLES_PER_INSTRUCTION = 4,
 };
@@ -36,10 +38,15 @@ enum {
 
 /** The waves of a workgroup, as they take one turn each. */
 struct isa_turns {
-    struct isa_wave *wave, *end; /**< A translation may go on to the next wave by itself. */
+    struct isa_wave *first, *end;
+    struct isa_wave *wave; /**< A translation may go on to the next wave by itself. */
     uint64_t budget;
     uint64_t pc;    /**< Where the latest turn began. */
     uint64_t limit; /**< The count of instructions from which a jump ends it. */
+    /** Below this count of instructions, a translation may also open a barrier and give the waves
+     *  another round of turns. Whoever runs the workgroup sets this and the next. */
+    uint64_t rounds_limit;
+    bool has_rivals; /**< Other workgroups may run between its rounds, so each begins a stretch. */
 };
 
 /** What the waves on one host thread share. */

@@ -17,6 +17,8 @@ umx_check_suite(isa-bad-code SOURCES test_bad_code.c LIBRARIES isa-machine LABEL
 umx_check_suite(isa-engines SOURCES test_engines.c trial.c LIBRARIES isa-machine LABELS library)
 umx_check_suite(isa-translator SOURCES test_translator.c trial.c LIBRARIES isa-machine
                 LABELS library)
+umx_check_suite(isa-translated-lds SOURCES test_translated_lds.c trial.c LIBRARIES isa-machine
+                LABELS library)
 umx_check_suite(isa-functions SOURCES test_functions.c LIBRARIES isa-machine LABELS library)
 
 add_executable(isa-print-decoded print_decoded.c)

@@ -56,6 +56,20 @@ KERNEL sum_groups(double *sums, const double *values)
         sums[group()] = partial[0];
 }
 
+/* Gives the same sums. In every other workgroup, one wave ends before the barriers. */
+KERNEL sum_between_barriers(double *sums, const double *values)
+{
+    double sum = 0;
+    if (group() % 2 && local() / 64 == 1 + group() % 3)
+        return;
+    for (unsigned i = 0; i < 256; i++) {
+        sum += values[group() * 256 + (local() + i) % 256];
+        __syncthreads();
+    }
+    if (local() == 0)
+        sums[group()] = sum;
+}
+
 KERNEL add_hardware(double *sums, double *found, size_t mask)
 {
     found[item()] = unsafeAtomicAdd(&sums[item() & mask], 1.0);

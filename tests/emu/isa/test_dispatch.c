@@ -75,8 +75,9 @@ START_TEST(counts_do_not_depend_on_threads)
 }
 END_TEST
 
-/* Translated code passes from one wave to the next at a barrier, and counts their turns itself. */
-START_TEST(sums_and_counts_do_not_depend_on_translation)
+/* Translated code passes from one wave to the next at a barrier, opens it, and counts their turns.
+ */
+static void sum_in_every_way(const char *kernel)
 {
     enum { GROUPS = 40, ITEMS = GROUPS * 256 };
     static const uint32_t runs[] = {0, 1, 7};
@@ -85,7 +86,7 @@ START_TEST(sums_and_counts_do_not_depend_on_translation)
     for (unsigned i = 0; i < ITEMS; i++)
         values[i] = i % 256;
     for (unsigned way = 0; way < 3; way++) {
-        struct isa_dispatch dispatch = MACHINE_KERNEL("sum_groups", ITEMS, AT(sums), AT(values));
+        struct isa_dispatch dispatch = MACHINE_KERNEL(kernel, ITEMS, AT(sums), AT(values));
         dispatch.translate_after = runs[way];
         memset(sums, 0, GROUPS * sizeof *sums);
         counts[way] = finish(dispatch);
@@ -93,6 +94,12 @@ START_TEST(sums_and_counts_do_not_depend_on_translation)
         for (unsigned group = 0; group < GROUPS; group++)
             ck_assert_double_eq(sums[group], 128 * 255);
     }
+}
+
+START_TEST(sums_and_counts_do_not_depend_on_translation)
+{
+    sum_in_every_way("sum_groups");
+    sum_in_every_way("sum_between_barriers");
 }
 END_TEST
 

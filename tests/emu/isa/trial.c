@@ -1,6 +1,7 @@
 #include "emu/isa/trial.h"
 
 #include "emu/isa/engines.h"
+#include "emu/isa/translate/lds_guard.h"
 #include "emu/isa/translate/translate.h"
 #include "emu/isa/worker.h"
 
@@ -14,6 +15,7 @@ uint32_t *code, *data;
 struct isa_dispatch dispatch;
 struct state start, plain, quick;
 bool may_use_any_register;
+uint8_t known_misfits[512];
 uint64_t seed = 1, *observed;
 
 uint32_t below(uint32_t limit)
@@ -29,6 +31,9 @@ static void run(isa_executor *execute, uint32_t translate_after, struct state *e
     core->dispatch = &dispatch;
     core->tlb.reuse = isa_reuse_take();
     dispatch.translate_after = translate_after;
+    core->turns.rounds_limit = 0;
+    for (size_t i = 0; i < sizeof known_misfits; i++)
+        *isa_lds_misfits(core, (uintptr_t)&code[i]) = known_misfits[i];
     isa_begin_stretch(core);
     *end = start;
     memset(&wave, 0, may_use_any_register ? sizeof wave : offsetof(struct isa_wave, v));

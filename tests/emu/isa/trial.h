@@ -30,6 +30,8 @@ extern struct isa_dispatch dispatch;
 /** Before the code, after it in the plain loop, and after it in the last of the other ways. */
 extern struct state start, plain, quick;
 extern bool may_use_any_register;
+/** The shapes that the translator knows an LDS access not to have, for each word of the code. */
+extern uint8_t known_misfits[512];
 extern uint64_t seed, *observed;
 
 /** Called on each state after the code, to erase what may differ. At first, that is which NaN the

@@ -154,15 +154,20 @@ ALWAYS_INLINE void count_scalar_load(struct isa_wave *wave, uint32_t time,
     count_requests(wave, page->place, use_sectors(wave->core, time, page, sector, false), false);
 }
 
-/** Counts the bytes that LDS could have moved while it served @p lanes. Each bank serves a word at
- *  a time. Conflicts are judged from the @p distance between the first two lanes' addresses, as if
- *  the others went on at the same stride. */
-ALWAYS_INLINE void count_lds(struct isa_wave *wave, uint64_t lanes, uint32_t distance, size_t bytes)
+/** The bytes that LDS could have moved while it served @p lanes. Each bank serves a word at a time.
+ *  Conflicts are judged from the @p distance between the first two lanes' addresses, as if the
+ *  others went on at the same stride. */
+ALWAYS_INLINE size_t lds_cost(uint64_t lanes, uint32_t distance, size_t bytes)
 {
     size_t words = (bytes + 3) / 4, stride = distance / 4;
     size_t spacing = stride ? (size_t)1 << first_lane(stride | LDS_BANKS) : 1;
     size_t slots = count_lanes(lanes) * (spacing > words ? spacing : words);
-    wave->core->result.counts.lds_bytes += (slots > LDS_BANKS ? slots : LDS_BANKS) * 4;
+    return (slots > LDS_BANKS ? slots : LDS_BANKS) * 4;
+}
+
+ALWAYS_INLINE void count_lds(struct isa_wave *wave, uint64_t lanes, uint32_t distance, size_t bytes)
+{
+    wave->core->result.counts.lds_bytes += lds_cost(lanes, distance, bytes);
 }
 
 /** Accesses that are under way together cost one wait, which is that of the farthest. */

@@ -18,6 +18,7 @@ ALWAYS_INLINE enum isa_step take_turns(struct isa_wave *waves, unsigned count, u
     enum isa_step lowest = ISA_ENDED;
     bool has_stopped = false;
     isa_follow_epoch(core);
+    turns->first = waves;
     turns->end = end;
     turns->budget = budget;
     for (struct isa_wave *wave = waves; wave < end; wave++) {

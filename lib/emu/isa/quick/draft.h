@@ -85,6 +85,12 @@ static inline bool isa_reads_status(const struct isa_instruction *instruction)
 bool isa_split_packed(const struct isa_plan *plan, const struct isa_instruction *whole,
                       struct isa_instruction halves[2]);
 
+/** A plain load from LDS, or store to it, makes one access or two. Other instructions make none. */
+struct isa_lds_accesses {
+    unsigned count;
+    bool write;
+} isa_lds_accesses_of(const struct isa_instruction *instruction);
+
 /** Each adds the moves for an instruction of its sort, or adds nothing and returns false. */
 bool isa_plan_arithmetic(struct isa_plan *plan, const struct isa_instruction *instruction);
 bool isa_plan_cross_lane(struct isa_plan *plan, const struct isa_instruction *instruction);

@@ -1,6 +1,7 @@
 /* The moves that load from LDS and store to it. */
 #include "emu/isa/core/traffic.h"
 #include "emu/isa/quick/strides.h"
+#include "emu/isa/translate/lds_guard.h"
 
 ALWAYS_INLINE struct area lds_of(struct isa_wave *wave, const struct isa_move *move)
 {
@@ -19,6 +20,19 @@ ALWAYS_INLINE void move_parts(struct registers data, struct area lds, uint64_t l
     }
 }
 
+/** The translator takes a load to walk an array, unless it is told here that it does not. */
+ALWAYS_INLINE void tell_translator(struct isa_wave *wave, const struct isa_move *move,
+                                   struct registers data)
+{
+#if ISA_HAS_TRANSLATOR && defined __AVX512F__
+    if (!data.write && data.bytes >= 4 &&
+        *isa_lds_misfits(wave->core, move->instruction->pc) != ISA_ANY_SHAPE &&
+        move->instruction->number < VMEM && wave->core->dispatch->translate_after)
+        isa_learn_lds_shape(wave, move, data.bytes);
+#endif
+    (void)wave, (void)move, (void)data;
+}
+
 ALWAYS_INLINE const struct isa_move *
 move_scattered(struct isa_wave *wave, const struct isa_move *move, struct registers data)
 {
@@ -26,6 +40,7 @@ move_scattered(struct isa_wave *wave, const struct isa_move *move, struct regist
     uint64_t exec = isa_exec(wave);
     if (!exec || lds.size < data.bytes)
         return isa_move_plainly(wave, move);
+    tell_translator(wave, move, data);
     uint32_t stride = stride_of(lds, exec, data.bytes);
     if (stride == IRREGULAR &&
         lanes_beyond(lds.offsets, lds.shift, UINT32_MAX, lds.size - data.bytes) & exec)

@@ -81,17 +81,28 @@ static void add_lds_pair(struct isa_plan *plan, const struct isa_instruction *pa
         plan->next[-2].run = plan->movers->lds->load_twice[words - 1];
 }
 
+static const struct lds_form *lds_form_of(const struct isa_instruction *instruction)
+{
+    for (size_t i = 0; i < sizeof lds_forms / sizeof *lds_forms; i++)
+        if (instruction->number >= lds_forms[i].first && instruction->number <= lds_forms[i].last)
+            return &lds_forms[i];
+    return NULL;
+}
+
+struct isa_lds_accesses isa_lds_accesses_of(const struct isa_instruction *instruction)
+{
+    const struct lds_form *form = lds_form_of(instruction);
+    if (!form)
+        return (struct isa_lds_accesses){0};
+    return (struct isa_lds_accesses){form->single ? 2 : 1, form->write};
+}
+
 bool isa_plan_lds(struct isa_plan *plan, const struct isa_instruction *instruction)
 {
-    for (size_t i = 0; i < sizeof lds_forms / sizeof *lds_forms; i++) {
-        const struct lds_form *form = &lds_forms[i];
-        if (instruction->number < form->first || instruction->number > form->last)
-            continue;
-        if (!form->single)
-            add_lds(plan, instruction, form->write);
-        else
-            add_lds_pair(plan, instruction, form);
-        return true;
-    }
-    return false;
+    const struct lds_form *form = lds_form_of(instruction);
+    if (form && form->single)
+        add_lds_pair(plan, instruction, form);
+    else if (form)
+        add_lds(plan, instruction, form->write);
+    return form;
 }

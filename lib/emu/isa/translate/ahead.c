@@ -72,6 +72,9 @@ static bool overwrites_row(const struct isa_instruction *instruction, unsigned v
         written = isa_words_of(opcode->result);
     if (number >= FIRST_WORD_LOAD && number <= LAST_WORD_LOAD && !instruction->addressing.into_lds)
         written = opcode->bytes / 4u;
+    struct isa_lds_accesses lds = isa_lds_accesses_of(instruction);
+    if (lds.count && !lds.write)
+        written = lds.count * (opcode->bytes / 4u);
     return overlap(instruction->destination, written, vgpr, 1);
 }
 

@@ -26,14 +26,22 @@ static void before_moves(struct isa_translator *translator,
     }
 }
 
+static bool translate_operation(struct isa_translator *translator,
+                                const struct isa_instruction *instruction)
+{
+    if (instruction->number < SOP2)
+        return isa_translate_vector(translator, instruction);
+    return instruction->number < DS ? isa_translate_scalar(translator, instruction)
+                                    : isa_translate_lds(translator, instruction);
+}
+
 /** @return false if the rest of the block cannot be translated with @p instruction. */
 static bool translate_instruction(struct isa_translator *translator,
                                   const struct isa_instruction *instruction)
 {
     if (isa_translate_control(translator, instruction))
         return true;
-    if (instruction->number < SOP2 ? isa_translate_vector(translator, instruction)
-                                   : isa_translate_scalar(translator, instruction)) {
+    if (translate_operation(translator, instruction)) {
         isa_plan_count(&translator->plan, instruction);
         return true;
     }
@@ -93,10 +101,12 @@ const struct isa_move *isa_translate(struct isa_wave *wave, const struct isa_row
     struct isa_store *store = isa_store_with_room(core);
     if (!store)
         return NULL;
+    struct isa_translation *translation = isa_store_slot(store, wave, wave->pc);
     struct isa_move *entry = &store->moves[store->moves_used];
     struct isa_translator translator = {.store = store,
                                         .code = &store->code,
                                         .wave = wave,
+                                        .translation = translation,
                                         .plan = {core, movers, entry + 1, entry + 1,
                                                  &store->instructions[store->instructions_used],
                                                  .mode = wave->mode}};
@@ -114,7 +124,6 @@ const struct isa_move *isa_translate(struct isa_wave *wave, const struct isa_row
         return NULL;
     store->moves_used = (unsigned)(translator.plan.next - store->moves);
     store->instructions_used = (unsigned)(translator.plan.copies - store->instructions);
-    struct isa_translation *translation = isa_store_slot(store, wave, wave->pc);
     translation->entry = entry;
     translation->chain = chain;
     isa_store_keep(store, core, translation, bytes);

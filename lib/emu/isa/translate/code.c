@@ -50,3 +50,10 @@ void isa_land_jump(struct isa_code *code, unsigned char *jump)
 {
     aim(code, jump, code->at);
 }
+
+void isa_emit_test(struct isa_code *code, uintptr_t function)
+{
+    EMIT(code, X86(MOV), REG(RAX), immediate((int64_t)function));
+    EMIT(code, X86(CALL), REG(RAX));
+    EMIT(code, X86(TEST), REG(AL), REG(AL));
+}

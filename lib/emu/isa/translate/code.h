@@ -37,6 +37,9 @@ unsigned char *isa_emit_jump(struct isa_code *code, ZydisMnemonic mnemonic,
 /** Makes the jump that ends at @p jump lead to the next instruction that will be written. */
 void isa_land_jump(struct isa_code *code, unsigned char *jump);
 
+/** Writes the call of a @p function that returns a bool. The host's zero flag is set for false. */
+void isa_emit_test(struct isa_code *code, uintptr_t function);
+
 static inline ZydisEncoderOperand in_register(ZydisRegister name)
 {
     return (ZydisEncoderOperand){.type = ZYDIS_OPERAND_TYPE_REGISTER, .reg.value = name};

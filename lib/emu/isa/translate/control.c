@@ -1,19 +1,18 @@
 /* The code for branches, waits, barriers and the end of a kernel. */
 #include "emu/isa/translate/translator.h"
 
-void isa_write_detour(struct isa_translator *translator, const struct isa_instruction *instruction)
+void isa_write_detour(struct isa_translator *translator, const struct isa_instruction *instruction,
+                      ZydisMnemonic if_usual)
 {
     struct isa_plan *plan = &translator->plan;
-    isa_end_run(translator);
-    EMIT(translator->code, X86(CMP), in_sgpr(ISA_GUARD_FLAG, 8), immediate(0));
-    unsigned char *if_usual = isa_emit_jump(translator->code, X86(JZ), NULL);
+    unsigned char *usual = isa_emit_jump(translator->code, if_usual, NULL);
     struct isa_plan before = *plan;
     isa_plan_count(plan, instruction);
     add(plan, move_for(instruction, isa_move_plainly));
     isa_write_exit(translator, instruction, instruction->pc + instruction->bytes, true);
     plan->instructions = before.instructions;
     plan->vector_cycles = before.vector_cycles;
-    isa_land_jump(translator->code, if_usual);
+    isa_land_jump(translator->code, usual);
 }
 
 /** Counts the wait for loads, or for stores, as count_wait() does. */
@@ -37,12 +36,17 @@ static void write_wait(struct isa_translator *translator, bool for_stores)
 static void write_stop(struct isa_translator *translator, const struct isa_instruction *instruction)
 {
     bool ends = instruction->number == S_ENDPGM;
+    uint64_t after = instruction->pc + instruction->bytes;
     if (ends)
         write_wait(translator, true);
     EMIT(translator->code, X86(MOV), FIELD(WAVE, isa_wave, state),
          immediate(ends ? ISA_ENDED : ISA_AT_BARRIER));
-    isa_write_next_turn(translator, instruction->pc + instruction->bytes);
-    isa_write_exit(translator, instruction, instruction->pc + instruction->bytes, false);
+    EMIT(translator->code, X86(MOV), REG(RAX), immediate((int64_t)after));
+    EMIT(translator->code, X86(MOV), FIELD(WAVE, isa_wave, pc), REG(RAX));
+    isa_write_next_turn(translator);
+    if (!ends)
+        isa_write_next_round(translator, after);
+    isa_write_exit(translator, instruction, after, false);
 }
 
 /* Each condition has two opcodes: one branches if it is 0, and the next if it is not. */

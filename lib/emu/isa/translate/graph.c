@@ -166,7 +166,10 @@ static isa_id join(struct isa_graph *graph, isa_id low, isa_id high, unsigned ha
         return isa_word_pair(graph, graph->nodes[low].value | graph->nodes[high].value << 32);
     if (are_made_by(graph, low, high, X86(VSHUFPS), X86(VSHUFPS)))
         return graph->nodes[low].inputs[half];
-    bool is_uniform = graph->nodes[low].kind == NODE_WORD && graph->nodes[high].kind == NODE_WORD;
+    const struct isa_node *x = &graph->nodes[low], *y = &graph->nodes[high];
+    bool is_uniform = x->kind == NODE_WORD && y->kind == NODE_WORD;
+    if (is_uniform && x->form & y->form & IS_IN_LDS && y->value == x->value + sizeof(uint32_t))
+        return isa_node(graph, (struct isa_node){x->value, NODE_PAIR, .form = IS_IN_LDS});
     return isa_apply(graph, unpacks[half && !is_uniform], low, high);
 }
 

@@ -26,6 +26,7 @@ enum isa_node_kind {
     NODE_OPERATION,
     NODE_STORE_ROW,
     NODE_STORE_FLAG, /**< Without an input, it stores 0. */
+    NODE_STORE_LDS, /**< 16 words, or with two inputs 16 pairs. It must be the graph's last node. */
 };
 
 enum isa_node_form {
@@ -37,6 +38,9 @@ enum isa_node_form {
     NARROW_INPUT = 1 << 5,   /**< It reads 256 bits. */
     NARROW_RESULT = 1 << 6,
     NO_MASK_OPERAND = 1 << 7, /**< The host's instruction cannot be limited to some lanes. */
+    /** The high word of its @c value is the offset in the store of an isa_lds_use's parts. The low
+     *  word is added to the part's start. */
+    IS_IN_LDS = 1 << 8,
 };
 
 struct isa_node {

@@ -12,7 +12,8 @@ static const ZydisRegister flag_registers[ISA_MOST_FLAGS] = {
 
 struct outline {
     size_t flag_offsets[ISA_MOST_FLAGS]; /**< Where in the wave the graph stores flags. */
-    unsigned flags, rows, operations;
+    unsigned flags, operations;
+    bool needs_active_parts; /**< It stores a row, or uses LDS. */
 };
 
 static unsigned last_input(const struct isa_node *node)
@@ -84,6 +85,21 @@ static void write_row(struct isa_registers *registers, const struct isa_node *no
     EMIT(&registers->store->code, X86(VMOVDQA32), in_row(WAVE, node->value), REG(K1), value);
 }
 
+/* Nothing follows this store in the part, so it may change k1. */
+static void write_to_lds(struct isa_registers *registers, const struct isa_node *node)
+{
+    struct isa_code *code = &registers->store->code;
+    ZydisEncoderOperand first = input_register(registers, node, 0);
+    ZydisEncoderOperand second = input_register(registers, node, last_input(node));
+    ZydisEncoderOperand place = isa_in_lds(code, node->value, PART_LANES * sizeof(uint32_t));
+    EMIT(code, node->inputs[1] ? X86(VMOVDQU64) : X86(VMOVDQU32), place, REG(K1), first);
+    if (!node->inputs[1])
+        return;
+    place.mem.displacement += place.mem.size;
+    EMIT(code, X86(KSHIFTRW), REG(K1), REG(K1), immediate(PART_LANES / 2));
+    EMIT(code, X86(VMOVDQU64), place, REG(K1), second);
+}
+
 static void gather_flag(struct isa_registers *registers, const struct isa_node *node,
                         ZydisRegister gathered)
 {
@@ -107,6 +123,8 @@ static void write_part(struct isa_registers *registers)
             write_operation(registers, node);
         else if (node->kind == NODE_STORE_ROW)
             write_row(registers, node);
+        else if (node->kind == NODE_STORE_LDS)
+            write_to_lds(registers, node);
         else
             gather_flag(registers, node, *flag_register++);
         isa_registers_release(registers);
@@ -121,7 +139,7 @@ static struct outline outline_of(const struct isa_registers *registers)
         const struct isa_node *node = &graph->nodes[id];
         if (node->kind == NODE_STORE_FLAG)
             outline.flag_offsets[outline.flags++] = node->value;
-        outline.rows += node->kind == NODE_STORE_ROW;
+        outline.needs_active_parts |= node->kind == NODE_STORE_ROW || node->form & IS_IN_LDS;
         outline.operations += node->kind == NODE_OPERATION && registers->nodes[id].last_use;
     }
     return outline;
@@ -161,7 +179,7 @@ void isa_write_loop(struct isa_store *store)
     struct outline outline = outline_of(&registers);
     for (unsigned i = 0; i < outline.flags; i++)
         EMIT(code, X86(XOR), in_register(flag_registers[i]), in_register(flag_registers[i]));
-    if (outline.rows || outline.operations > FEW_OPERATIONS)
+    if (outline.needs_active_parts || outline.operations > FEW_OPERATIONS)
         write_active_parts(&registers);
     else
         write_all_parts(&registers);

@@ -40,6 +40,15 @@ void isa_registers_release(struct isa_registers *registers)
     registers->pinned = 0;
 }
 
+ZydisEncoderOperand isa_in_lds(struct isa_code *code, uint64_t place, size_t bytes)
+{
+    ZydisEncoderOperand start = in_memory(STORE, place >> 32, sizeof(void *));
+    start.mem.index = FIRST_LANE;
+    start.mem.scale = 1;
+    EMIT(code, X86(MOV), REG(RAX), start);
+    return in_memory(ZYDIS_REGISTER_RAX, (uint32_t)place, bytes);
+}
+
 ZydisEncoderOperand isa_in_memory(struct isa_registers *registers, isa_id id)
 {
     struct isa_store *store = registers->store;
@@ -49,6 +58,9 @@ ZydisEncoderOperand isa_in_memory(struct isa_registers *registers, isa_id id)
     if (!where->is_at_source)
         return in_memory(STORE, isa_offset_in(store, store->spilled[where->spill - 1]),
                          node->form & IS_MASK ? sizeof(uint16_t) : sizeof *store->spilled);
+    if (node->form & IS_IN_LDS)
+        return isa_in_lds(&store->code, node->value,
+                          node->kind == NODE_ROW ? sizeof *store->spilled : bytes);
     if (node->kind == NODE_ROW)
         return in_row(WAVE, node->value);
     if (node->kind == NODE_LANE_NUMBERS)
@@ -64,7 +76,7 @@ static void copy(struct isa_code *code, ZydisEncoderOperand to, ZydisEncoderOper
     if (is_mask)
         EMIT(code, X86(KMOVW), to, from);
     else
-        EMIT(code, X86(VMOVDQA32), to, REG(K0), from);
+        EMIT(code, X86(VMOVDQU32), to, REG(K0), from);
 }
 
 static void load(struct isa_registers *registers, unsigned number, isa_id id)

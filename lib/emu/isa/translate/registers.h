@@ -41,7 +41,10 @@ unsigned isa_register_for_result(struct isa_registers *registers, isa_id first);
 /** Call this before the memory from which node @p id is read changes. */
 void isa_register_rescue(struct isa_registers *registers, isa_id id);
 
-/** Where a node that is in no register can be read. It must not be a NODE_FLAG. */
+/** The part's data at a @p place in LDS. The operand holds until the code changes rax. */
+ZydisEncoderOperand isa_in_lds(struct isa_code *code, uint64_t place, size_t bytes);
+
+/** Where a node that is in no register can be read, likewise. It must not be a NODE_FLAG. */
 ZydisEncoderOperand isa_in_memory(struct isa_registers *registers, isa_id id);
 
 static inline ZydisEncoderOperand host_register(unsigned number, bool is_narrow)

@@ -76,7 +76,7 @@ void isa_before_writing(struct isa_translator *translator, uint64_t sgpr, unsign
     for (struct isa_node *node = &graph->nodes[graph->last]; node > graph->nodes; node--) {
         bool is_scalar = node->kind >= NODE_FLAG && node->kind <= NODE_PAIR;
         uint64_t read = (node->value - sgpr_offset(0)) / sizeof(uint32_t);
-        if (is_scalar && !(node->form & (IS_CONSTANT | IS_SAVED)) &&
+        if (is_scalar && !(node->form & (IS_CONSTANT | IS_SAVED | IS_IN_LDS)) &&
             overlap(read, node->kind == NODE_WORD ? 1 : 2, sgpr, count))
             save(translator, node, read);
     }
@@ -102,13 +102,18 @@ static void before_using_flag(struct isa_translator *translator, uint64_t sgpr)
         isa_before_reading(translator, sgpr, 2);
 }
 
+bool isa_is_run_full(const struct isa_translator *translator)
+{
+    return translator->run.instructions >= LONGEST_RUN ||
+           translator->store->graph.last + NODES_PER_INSTRUCTION >= ISA_NODES;
+}
+
 void isa_make_way_in_run(struct isa_translator *translator,
                          const struct isa_instruction *instruction)
 {
     struct isa_run *run = &translator->run;
     uint32_t traits = instruction->opcode->traits;
-    if (run->instructions == LONGEST_RUN ||
-        translator->store->graph.last + NODES_PER_INSTRUCTION >= ISA_NODES)
+    if (isa_is_run_full(translator))
         isa_end_run(translator);
     for (unsigned index = 0; index < 3; index++) {
         const struct isa_operand *source = &instruction->source[index];

@@ -41,6 +41,7 @@ static bool has_room(const struct isa_store *store)
            store->moves_used + MOST_MOVES < ISA_MOVES &&
            store->instructions_used + MOST_INSTRUCTIONS < ISA_DECODED &&
            store->constants_used + MOST_CONSTANTS < ISA_CONSTANTS &&
+           store->lds_uses_used + ISA_LONGEST_TRANSLATION < ISA_LDS_USES &&
            store->words_used + ISA_MOST_WORDS < ISA_KEPT_WORDS;
 }
 
@@ -55,7 +56,7 @@ struct isa_store *isa_store_with_room(struct isa_core *core)
     core->blocks.times_full++;
     store->code.at = store->code_start;
     store->slots_used = store->moves_used = store->instructions_used = 0;
-    store->constants_used = store->words_used = 0;
+    store->constants_used = store->words_used = store->lds_uses_used = 0;
     memset(store->slots, 0, sizeof store->slots);
     return store;
 }

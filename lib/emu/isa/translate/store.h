@@ -3,8 +3,10 @@
 #define UMX_EMU_ISA_TRANSLATE_STORE_H
 
 #include "emu/isa/translate/graph.h"
+#include "emu/isa/translate/lds_guard.h"
 
 enum { ISA_TRANSLATION_SLOTS = 1 << 14, ISA_CONSTANTS = 1 << 17, ISA_KEPT_WORDS = 1 << 18 };
+enum { ISA_LDS_USES = 1 << 14 };
 
 /** The most instructions in a translation, and the most words of GPU code. */
 enum { ISA_LONGEST_TRANSLATION = 240, ISA_MOST_WORDS = 2 * ISA_LONGEST_TRANSLATION };
@@ -30,11 +32,12 @@ struct isa_store {
     struct isa_graph graph;
     unsigned char *code_start;
     struct isa_code code;
-    unsigned slots_used, moves_used, instructions_used, constants_used, words_used;
+    unsigned slots_used, moves_used, instructions_used, constants_used, words_used, lds_uses_used;
     uint64_t constants[ISA_CONSTANTS];
     struct isa_translation slots[ISA_TRANSLATION_SLOTS];
     struct isa_move moves[ISA_MOVES];
     struct isa_instruction instructions[ISA_DECODED];
+    struct isa_lds_use lds_uses[ISA_LDS_USES];
     uint32_t words[ISA_KEPT_WORDS];
 };
 
@@ -56,6 +59,12 @@ size_t isa_store_constant(struct isa_store *store, uint64_t bits);
 static inline size_t isa_offset_in(const struct isa_store *store, const void *member)
 {
     return (size_t)((const char *)member - (const char *)store);
+}
+
+/** A @p member of 64 bits, as the code reaches it. */
+static inline ZydisEncoderOperand isa_in_store(const struct isa_store *store, const void *member)
+{
+    return in_memory(STORE, isa_offset_in(store, member), sizeof(uint64_t));
 }
 
 #endif

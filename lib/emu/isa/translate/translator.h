@@ -17,7 +17,8 @@ enum { ISA_GUARD_FLAG = ISA_SGPRS + ISA_OVERHANG - 2 };
 /** The vector instructions that have not been written yet. Their nodes are in the store's graph. */
 struct isa_run {
     unsigned instructions, flag_count, saved;
-    isa_id empty_mask; /**< A node that is known to have no active lane set. */
+    struct isa_lds_use *lds_uses; /**< Its first, if a guard stands before it. */
+    isa_id empty_mask;            /**< A node that is known to have no active lane set. */
     struct isa_run_row {
         isa_id before, now, store;
     } rows[ISA_VGPRS + ISA_OVERHANG];
@@ -38,6 +39,7 @@ struct isa_translator {
     struct isa_store *store;
     struct isa_code *code;
     const struct isa_wave *wave;
+    struct isa_translation *translation;
     struct isa_plan plan;         /**< Its moves are those that have not been called yet. */
     const unsigned char *way_out; /**< Code that returns the move in rax. */
     struct isa_ahead ahead;       /**< It starts with the instruction that is being translated. */
@@ -55,15 +57,18 @@ void isa_call_moves(struct isa_translator *translator);
 void isa_write_exit(struct isa_translator *translator, const struct isa_instruction *last,
                     uint64_t pc, bool may_chain);
 
-/** Writes code that may end the wave's turn at @p pc, and begin the next wave's as take_turns()
- *  would. It does so if that wave starts where this one's turn did, as most do. */
-void isa_write_next_turn(struct isa_translator *translator, uint64_t pc);
+/** These two follow the code that has stopped the wave. The first begins the next wave's turn if
+ *  that starts where this one's did, as most do. The second opens the barrier before @p pc if all
+ *  waves have come to it, and begins the first wave's turn. */
+void isa_write_next_turn(struct isa_translator *translator);
+void isa_write_next_round(struct isa_translator *translator, uint64_t pc);
 
 /* control.c */
 
-/** Ends the run. If that has set ISA_GUARD_FLAG in any lane, the code lets the plain loop's handler
- *  do @p instruction, and leaves the block. */
-void isa_write_detour(struct isa_translator *translator, const struct isa_instruction *instruction);
+/** Call this between runs, after a test. Unless the jump @p if_usual is taken, the code lets the
+ *  plain loop's handler do @p instruction, and leaves the block. */
+void isa_write_detour(struct isa_translator *translator, const struct isa_instruction *instruction,
+                      ZydisMnemonic if_usual);
 
 /** Writes and counts a branch, a wait, a barrier or the kernel's end.
  *  @return false if @p instruction is none of these. */
@@ -83,6 +88,8 @@ void isa_before_writing(struct isa_translator *translator, uint64_t sgpr, unsign
 void isa_before_scalar(struct isa_translator *translator,
                        const struct isa_instruction *instruction);
 
+bool isa_is_run_full(const struct isa_translator *translator);
+
 /** Ends the run unless it can take @p instruction, which is a vector operation. */
 void isa_make_way_in_run(struct isa_translator *translator,
                          const struct isa_instruction *instruction);
@@ -95,13 +102,15 @@ isa_id isa_run_flag(struct isa_translator *translator, uint64_t sgpr);
 void isa_run_set_row(struct isa_translator *translator, unsigned vgpr, isa_id value);
 void isa_run_set_flag(struct isa_translator *translator, unsigned sgpr, isa_id mask);
 
-/* vector.c and scalar.c. Each of these two gives false, having done nothing, for an instruction
- * that it does not know. */
+/* vector.c, scalar.c and lds.c. Each of these three gives false, having done nothing, for an
+ * instruction that it does not know. */
 
 bool isa_translate_vector(struct isa_translator *translator,
                           const struct isa_instruction *instruction);
 bool isa_translate_scalar(struct isa_translator *translator,
                           const struct isa_instruction *instruction);
+bool isa_translate_lds(struct isa_translator *translator,
+                       const struct isa_instruction *instruction);
 
 /** @p operand, or a constant in its place if the block has set its scalar registers to one. */
 struct isa_operand isa_resolve(const struct isa_translator *translator, struct isa_operand operand);

@@ -158,7 +158,9 @@ static void guard(struct isa_translator *translator, const struct isa_instructio
     if (lanes == translator->run.empty_mask || isa_is_empty(graph, lanes))
         return;
     isa_run_set_flag(translator, ISA_GUARD_FLAG, lanes);
-    isa_write_detour(translator, instruction);
+    isa_end_run(translator);
+    EMIT(translator->code, X86(CMP), in_sgpr(ISA_GUARD_FLAG, 8), immediate(0));
+    isa_write_detour(translator, instruction, X86(JZ));
     isa_make_way_in_run(translator, instruction);
     translator->run.empty_mask = unusual_lanes(translator, instruction, recipe);
 }
