@@ -276,6 +276,27 @@ START_TEST(waiting_waves)
 }
 END_TEST
 
+/* The wave waits for one of the runtime's threads at each call. */
+START_TEST(device_printf)
+{
+    enum { CALLS = 200 };
+    double print = INFINITY, launch = INFINITY;
+    start_gpu_without_timer(true);
+    device_page = allocate(DEVICE, PAGE);
+    for (int round = 0; round < ROUNDS; round++) {
+        double start = seconds_on(CLOCK_MONOTONIC);
+        launch_empty_prints(CALLS);
+        HIP(hipDeviceSynchronize());
+        double middle = seconds_on(CLOCK_MONOTONIC);
+        for (int i = 0; i < CALLS; i++)
+            launch_on_device_memory();
+        print = fmin(print, (middle - start) / CALLS);
+        launch = fmin(launch, (seconds_on(CLOCK_MONOTONIC) - middle) / CALLS);
+    }
+    compare("a kernel's printf, to a launch and its wait, in wall time", print, launch, 2);
+}
+END_TEST
+
 START_TEST(idle_load)
 {
     enum { STREAMS = 4, IDLE_SECONDS = 2, TARGET_PERCENT = 2 };
@@ -314,6 +335,7 @@ Suite *test_suite(void)
         live_system_blocks,
         allocation_cost,
         waiting_waves,
+        device_printf,
         idle_load,
         NULL,
     };

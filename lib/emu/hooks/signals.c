@@ -92,16 +92,16 @@ int64_t hsa_signal_wait_scacquire(uint64_t signal, uint32_t condition, int64_t v
     submission_move_on();
     struct goal goal = {.test = {signal, value, ~INT64_C(0), condition}};
     queues_poke();
-    /* The thread that serves device printf waits for any change, for as long as the program runs.
+    /* The thread that serves a kernel's printf and malloc waits for any change. It waits for as
+     * long as the program runs, and must be woken by a wave's interrupt and not by a packet's end.
      */
-    bool is_for_work = condition != CONDITION_UNEQUAL;
-    if (is_for_work)
-        pace_begin_wait(&goal);
+    if (condition == CONDITION_UNEQUAL)
+        return next(signal, condition, value, timeout, hint);
+    pace_begin_wait(&goal);
     uint64_t slept = timeout >= LONG_WAIT_NS ? queues_sleep_until(&goal.test, timeout) : 0;
     int64_t seen =
         next(signal, condition, value, timeout == UINT64_MAX ? timeout : timeout - slept, hint);
-    if (is_for_work)
-        pace_end_wait(&goal);
+    pace_end_wait(&goal);
     return seen;
 }
 

@@ -46,6 +46,9 @@ void launch_recursion(unsigned *result, unsigned depth);
 /** One wave runs for @p cycles of its clock. */
 void launch_delay(unsigned cycles, hipStream_t stream);
 
+/** One work-item calls printf @p count times, and prints nothing. */
+void launch_empty_prints(unsigned count);
+
 /** Each of @p waves runs for @p cycles, all at the same time. */
 void launch_delay_in_waves(unsigned cycles, unsigned waves);
 

@@ -185,6 +185,17 @@ void launch_delay(unsigned cycles, hipStream_t stream)
     delay<<<1, 64, 0, stream>>>(cycles);
 }
 
+static __global__ void print_nothing(unsigned count)
+{
+    for (unsigned i = 0; i < count; i++)
+        printf("%.0u", i / count);
+}
+
+void launch_empty_prints(unsigned count)
+{
+    print_nothing<<<1, 1>>>(count);
+}
+
 void launch_delay_in_waves(unsigned cycles, unsigned waves)
 {
     delay<<<waves, 64>>>(cycles);
