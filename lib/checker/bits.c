@@ -7,13 +7,8 @@ static uint64_t words_end(struct extent at)
 
 void bits_set(bit_word *map, struct extent at)
 {
-    for (uint64_t i = at.start / WORD_BITS; i < words_end(at); i++) {
-        uint64_t bits = bits_within(at, i);
-        if (bits == UINT64_MAX)
-            atomic_store_explicit(&map[i], bits, memory_order_relaxed);
-        else
-            bits_gain(&map[i], bits);
-    }
+    for (uint64_t i = at.start / WORD_BITS; i < words_end(at); i++)
+        bits_gain(&map[i], bits_within(at, i));
 }
 
 static void lose(bit_word *word, uint64_t bits)
@@ -42,6 +37,14 @@ struct bits_found bits_in_both(const bit_word *a, const bit_word *b, struct exte
             found.count += bits == UINT64_MAX ? WORD_BITS : (uint64_t)__builtin_popcountll(bits);
     }
     return found;
+}
+
+bool bits_are_all(const bit_word *map, struct extent at)
+{
+    for (uint64_t i = at.start / WORD_BITS; map && i < words_end(at); i++)
+        if (bits_word(&map[i]) != UINT64_MAX && bits_within(at, i) & ~bits_word(&map[i]))
+            return false;
+    return true;
 }
 
 void bits_copy(bit_word *map, uint64_t to, const bit_word *source, struct extent from)

@@ -20,7 +20,9 @@ static inline uint64_t bits_word(const bit_word *word)
 static inline uint64_t bits_gain(bit_word *word, uint64_t bits)
 {
     uint64_t fresh = bits & ~bits_word(word);
-    if (fresh)
+    if (fresh && bits == UINT64_MAX)
+        atomic_store_explicit(word, bits, memory_order_relaxed);
+    else if (fresh)
         atomic_fetch_or_explicit(word, fresh, memory_order_relaxed);
     return fresh;
 }
@@ -63,10 +65,7 @@ struct bits_found {
 /** Finds the bits in @p at that are set in both bitmaps. A NULL bitmap has every bit set. */
 struct bits_found bits_in_both(const bit_word *a, const bit_word *b, struct extent at);
 
-static inline bool bits_are_all(const bit_word *map, struct extent at)
-{
-    return bits_in_both(map, NULL, at).count == extent_bytes(at);
-}
+bool bits_are_all(const bit_word *map, struct extent at);
 
 /** Copies the range @p from of @p source into @p map, starting at bit @p to. */
 void bits_copy(bit_word *map, uint64_t to, const bit_word *source, struct extent from);

@@ -146,6 +146,7 @@ const struct checker umx_checker = {
     .job_begin = job_begin,
     .job_page = job_page,
     .observe = visits_observe,
+    .expect = visits_expect,
     .migrated = migrated,
     .job_ran = job_ran,
     .job_end = job_end,

@@ -41,6 +41,7 @@ void *store_new(size_t bytes)
     struct piece *piece = idle[steps];
     if (piece) {
         idle[steps] = piece->next;
+        __builtin_prefetch(piece->next);
         return memset(piece, 0, bytes);
     }
     if (unused_bytes < steps * STEP) {

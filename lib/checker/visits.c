@@ -299,6 +299,19 @@ void visits_observe(struct checker_visit *visit, const struct checker_access *ac
     }
 }
 
+/* An atomic update of a bitmap makes the host wait for its memory. In scattered accesses, these
+ * fetches let it wait for many lanes at once. The second argument 1 means "for writing". */
+__attribute__((target("prfchw"))) void visits_expect(const struct checker_visit *visit,
+                                                     unsigned offset, bool write)
+{
+    const struct use *use =
+        atomic_load_explicit(&visit->uses[write ? USE_WRITE : USE_READ], memory_order_acquire);
+    if (use)
+        __builtin_prefetch((const void *)&use->bytes[offset / WORD_BITS], 1);
+    if (visit->set)
+        __builtin_prefetch((const void *)&visit->set[offset / WORD_BITS]);
+}
+
 static struct checker_visit *take_visit(struct page *page, const struct checker_job *job)
 {
     struct checker_visit **link = &page->visits;

@@ -49,6 +49,9 @@ struct checker_visit *visits_open(struct checker_job *job, const struct checker_
 /** Implements checker::observe(). It is called without the lock. */
 void visits_observe(struct checker_visit *visit, const struct checker_access *access);
 
+/** Implements checker::expect(), also without the lock. */
+void visits_expect(const struct checker_visit *visit, unsigned offset, bool write);
+
 /** Calls @p look for each of a job's visits. It can be called twice for one visit. */
 void visits_look(struct checker_job *job, void (*look)(struct checker_visit *visit));
 

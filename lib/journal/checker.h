@@ -149,6 +149,8 @@ struct checker {
      *  @return NULL if the accesses to this page need not be observed. */
     struct checker_visit *(*job_page)(struct checker_job *job, const struct checker_page *page);
     void (*observe)(struct checker_visit *visit, const struct checker_access *access);
+    /** A hint that observe() will soon be told of an access at @p offset in the visit's page. */
+    void (*expect)(const struct checker_visit *visit, unsigned offset, bool write);
     /** A kernel's fault has brought these pages to the GPU. */
     void (*migrated)(uint64_t address, uint64_t bytes);
     /** The kernel has run. After this call, a read of its pages would count as a touch by the

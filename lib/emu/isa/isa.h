@@ -78,6 +78,9 @@ struct isa_memory {
     /** Optional. Told of each access to a page that has a @c visit, before it is made. May be
      *  called from several threads. */
     void (*observe)(struct checker_visit *visit, const struct checker_access *access);
+    /** Optional. A hint that @c observe will soon be told of an access at @p offset. */
+    void (*expect)(const struct checker_visit *visit, unsigned offset, bool write);
+    bool follows_each_page; /**< @c translate never says that pages are alike. */
 };
 
 enum isa_target { ISA_GFX90A, ISA_GFX942, ISA_TARGETS };

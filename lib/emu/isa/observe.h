@@ -14,6 +14,6 @@ struct isa_lane_addresses {
 /** Call it before the access, and only if the memory has an @c observe. It stops silently at an
  *  address that is refused, which the access itself then meets. */
 void isa_observe(struct isa_wave *wave, const struct isa_instruction *instruction,
-                 enum checker_way way, struct isa_lane_addresses at);
+                 enum checker_way way, const struct isa_lane_addresses *at);
 
 #endif

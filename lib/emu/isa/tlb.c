@@ -6,6 +6,7 @@ void isa_tlb_reset(struct isa_tlb *tlb, const struct isa_memory *memory)
 {
     tlb->memory = memory;
     tlb->reuse = NULL;
+    tlb->last_entry = (memory->follows_each_page ? ISA_TLB_ENTRIES : ISA_TLB_FEW_ENTRIES) - 1;
     tlb->stamp++;
 }
 

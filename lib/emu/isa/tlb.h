@@ -10,7 +10,9 @@
 #include <stdatomic.h>
 #include <stddef.h>
 
-enum { ISA_TLB_ENTRIES = 4096, ISA_TLB_SAMPLES = 1024 };
+/** Few entries stay in the host's caches. All are used only if the driver follows each page, since
+ * a miss then costs a question. */
+enum { ISA_TLB_FEW_ENTRIES = 4096, ISA_TLB_ENTRIES = 1 << 16, ISA_TLB_SAMPLES = 1024 };
 
 struct isa_tlb_entry {
     uint64_t number;
@@ -31,6 +33,7 @@ struct isa_tlb {
     const struct isa_memory *memory;
     struct isa_reuse *reuse;       /**< Where accesses are noted, or NULL. */
     struct isa_page_use uncounted; /**< For the pages that have no entry there. */
+    uint64_t last_entry;           /**< One less than a power of two. */
     uint64_t epoch;
     uint64_t stamp;
     alignas(64) struct isa_tlb_entry entries[ISA_TLB_ENTRIES];
@@ -59,15 +62,26 @@ static inline void isa_tlb_refresh(struct isa_tlb *tlb)
     }
 }
 
-/** The page that holds @p address, valid until the next look-up, or NULL for a fatal fault. */
-static inline const struct isa_page *isa_tlb_find(struct isa_tlb *tlb, uint64_t address, bool write)
+static inline struct isa_tlb_entry *isa_tlb_entry_for(struct isa_tlb *tlb, uint64_t address)
 {
     uint64_t number = address / ISA_PAGE_BYTES;
     /* Arrays often lie a power of two apart, so the higher bits take part. */
-    struct isa_tlb_entry *entry = &tlb->entries[(number + (number >> 12) * 613) % ISA_TLB_ENTRIES];
-    if (entry->number == number && entry->stamp == tlb->stamp && (!write || entry->page.writable))
-        return &entry->page;
-    return isa_tlb_fill(tlb, entry, address, write);
+    return &tlb->entries[(number + (number >> 12) * 4709) & tlb->last_entry];
+}
+
+/** The page that holds @p address, if it is in the TLB. Otherwise NULL. */
+static inline const struct isa_page *isa_tlb_peek(struct isa_tlb *tlb, uint64_t address, bool write)
+{
+    const struct isa_tlb_entry *entry = isa_tlb_entry_for(tlb, address);
+    bool is_there = entry->number == address / ISA_PAGE_BYTES && entry->stamp == tlb->stamp;
+    return is_there && (!write || entry->page.writable) ? &entry->page : NULL;
+}
+
+/** The page that holds @p address, valid until the next look-up, or NULL for a fatal fault. */
+static inline const struct isa_page *isa_tlb_find(struct isa_tlb *tlb, uint64_t address, bool write)
+{
+    const struct isa_page *page = isa_tlb_peek(tlb, address, write);
+    return page ? page : isa_tlb_fill(tlb, isa_tlb_entry_for(tlb, address), address, write);
 }
 
 /** Where to note the use of a @p page that isa_tlb_find() has just returned. */

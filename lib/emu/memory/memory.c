@@ -137,6 +137,11 @@ static void count_alike(struct interval mapping, struct interval alike, uint64_t
     page->alike_after = (uint16_t)MIN((end - 1 - address) / ISA_PAGE_BYTES, UINT16_MAX);
 }
 
+bool memory_follows_each_page(const struct job *job)
+{
+    return job->witness || job->checked;
+}
+
 static bool translate(void *context, uint64_t address, bool write, struct isa_page *page)
 {
     struct job *job = context;
@@ -152,7 +157,7 @@ static bool translate(void *context, uint64_t address, bool write, struct isa_pa
     }
     *page = page_of(job->gpu, &mapping, address);
     struct interval alike = huge_note_use(&mapping, address);
-    if (!job->witness && !job->checked) /* Those two follow each page. */
+    if (!memory_follows_each_page(job))
         count_alike(mapping.at, alike, address, page);
     if (job->witness)
         witness_access(job, address, write, &mapping, page);

@@ -10,6 +10,9 @@
  * memory. */
 struct isa_memory memory_begin(struct job *job, uint64_t kernel);
 
+/** Whether a trace or the checks must hear of each page that the job uses. */
+bool memory_follows_each_page(const struct job *job);
+
 /** Makes the job's writes visible and starts watching its pages for CPU touches. */
 void memory_end(struct job *job);
 

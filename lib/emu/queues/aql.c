@@ -176,6 +176,7 @@ static bool run_kernel(struct ring *ring, const struct packet *packet, struct pe
     memory.stuck = note_stuck;
     checks_begin(job, &dispatch, &memory);
     witness_begin(job);
+    memory.follows_each_page = memory_follows_each_page(job);
     isa_run(&dispatch, &memory, &result);
     pace_note_unstuck(job->lane);
     job->stopped_at = result.end == ISA_DONE ? 0 : result.pc;

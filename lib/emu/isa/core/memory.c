@@ -153,7 +153,7 @@ static void observe(struct isa_wave *wave, const struct isa_instruction *instruc
 {
     if (wave->core->tlb.memory->observe && access->global)
         isa_observe(wave, instruction, way,
-                    (struct isa_lane_addresses){access->address, access->global, access->is_run});
+                    &(struct isa_lane_addresses){access->address, access->global, access->is_run});
 }
 
 ALWAYS_INLINE enum isa_step load_located(struct isa_wave *wave,

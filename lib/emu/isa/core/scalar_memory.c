@@ -51,7 +51,7 @@ static enum isa_step move(struct isa_wave *wave, const struct isa_instruction *i
     uint64_t address = (base + offset) & ~UINT64_C(3);
     if (wave->core->tlb.memory->observe && bytes == opcode->bytes)
         isa_observe(wave, instruction, write ? CHECKER_STORE : CHECKER_LOAD,
-                    (struct isa_lane_addresses){.address = &address, .lanes = 1});
+                    &(struct isa_lane_addresses){.address = &address, .lanes = 1});
     if (move_words(wave, address, registers, bytes, write) != ISA_NEXT)
         return ISA_STOPPED;
     return instruction->addressing.coherent && !write ? isa_poll(wave, address, *registers)

@@ -30,7 +30,7 @@ static enum isa_step transfer(struct isa_wave *wave, const struct isa_instructio
     access->bytes = opcode.bytes;
     if (wave->core->tlb.memory->observe && access->global)
         isa_observe(wave, &plain, write ? CHECKER_STORE : CHECKER_LOAD,
-                    (struct isa_lane_addresses){access->address, access->global, false});
+                    &(struct isa_lane_addresses){access->address, access->global, false});
     return isa_transfer(wave, access, write);
 }
 

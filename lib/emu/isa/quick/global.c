@@ -3,6 +3,7 @@
  * They take the accesses in which no lane's data lie in two pages. Those that are even steps within
  * one page are made here, and the others in tour.c. */
 #include "emu/isa/core/traffic.h"
+#include "emu/isa/observe.h"
 #include "emu/isa/quick/strides.h"
 #include "emu/isa/quick/tour.h"
 
@@ -106,6 +107,13 @@ move_scattered(struct isa_wave *wave, const struct isa_move *move, struct regist
     return is_done ? end(wave, move, first, data.write) : leave(wave, move, ISA_STOPPED);
 }
 
+__attribute__((noinline)) static void
+observe_run(struct isa_wave *wave, const struct isa_move *move, uint64_t address, bool write)
+{
+    isa_observe(wave, move->instruction, write ? CHECKER_STORE : CHECKER_LOAD,
+                &(struct isa_lane_addresses){&address, ISA_ALL_LANES, true});
+}
+
 /* All lanes walk an array, within one page. */
 ALWAYS_INLINE const struct isa_move *move_data(struct isa_wave *wave, const struct isa_move *move,
                                                struct registers data, isa_mover *scattered)
@@ -127,8 +135,10 @@ ALWAYS_INLINE const struct isa_move *move_data(struct isa_wave *wave, const stru
         return scattered(wave, move);
     address += (uint64_t)(int32_t)move->scalars[1][0].constant;
     size_t offset = address % ISA_PAGE_BYTES;
-    if (offset > ISA_PAGE_BYTES - bytes || core->tlb.memory->observe)
+    if (offset > ISA_PAGE_BYTES - bytes)
         return scattered(wave, move);
+    if (__builtin_expect(core->tlb.memory->observe != NULL, 0))
+        observe_run(wave, move, address, data.write);
     isa_tlb_refresh(&core->tlb);
     const struct isa_page *page = isa_tlb_find(&core->tlb, address, data.write);
     if (!page)

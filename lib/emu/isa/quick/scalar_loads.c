@@ -7,7 +7,7 @@ __attribute__((noinline)) static void observe(struct isa_wave *wave, const struc
                                               uint64_t address)
 {
     isa_observe(wave, move->instruction, CHECKER_LOAD,
-                (struct isa_lane_addresses){.address = &address, .lanes = 1});
+                &(struct isa_lane_addresses){.address = &address, .lanes = 1});
 }
 
 ALWAYS_INLINE uint64_t address_of(struct isa_wave *wave, const struct isa_move *move)

@@ -174,7 +174,7 @@ __attribute__((noinline)) static void observe(struct isa_wave *wave, const struc
     for (size_t lane = 0; lane < (is_run ? 1 : ISA_LANES); lane++)
         address[lane] = address_in(at, lane);
     isa_observe(wave, move->instruction, write ? CHECKER_STORE : CHECKER_LOAD,
-                (struct isa_lane_addresses){address, isa_exec(wave), is_run});
+                &(struct isa_lane_addresses){address, isa_exec(wave), is_run});
 }
 
 ALWAYS_INLINE bool walks_array(struct addresses at, uint64_t exec, uint32_t bytes)
