@@ -7,7 +7,7 @@
 
 START_TEST(arithmetic_agrees)
 {
-    for (unsigned i = 0; i < 30000; i++) {
+    for (unsigned i = 0; i < 40000; i++) {
         start_anew();
         check_code(append_arithmetic(code, true));
     }

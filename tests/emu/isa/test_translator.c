@@ -276,6 +276,22 @@ START_TEST(divisions_agree_with_and_without_a_detour)
 }
 END_TEST
 
+/* Few significant bits make many sums that are all but a tie between two f16 values. */
+START_TEST(f16_operations_round_once)
+{
+    static const uint32_t numbers[] = {VOP3 + 0x206, VOP3 + 0x206, VOP2 + 0x1f, VOP2 + 0x22};
+    for (unsigned i = 0; i < 4000; i++) {
+        start_anew();
+        start.mode = ISA_MODE_IEEE_DEFAULTS;
+        for (unsigned lane = 0; lane < 3 * ISA_LANES; lane++)
+            start.v[lane / ISA_LANES][lane % ISA_LANES] =
+                below(2) << 15 | below(31) << 10 | (few_bits(10) & below(1024));
+        ck_assert(check_code(
+            append_long(code, numbers[i % 4], 3, FIRST_VGPR, FIRST_VGPR + 1, FIRST_VGPR + 2)));
+    }
+}
+END_TEST
+
 /* Every value is needed again at the end, and there are more of them than the host has registers
  * for. The copies make each register's old value outlive its store. */
 START_TEST(values_that_do_not_fit_the_registers_survive)
@@ -374,6 +390,7 @@ Suite *test_suite(void)
     return suite_of("translator",
                     (const TTest *[]){runs_of_integer_operations_agree, runs_with_floats_agree,
                                       divisions_agree_with_and_without_a_detour,
+                                      f16_operations_round_once,
                                       values_that_do_not_fit_the_registers_survive,
                                       new_code_at_an_old_address_is_not_taken_for_the_old,
                                       code_that_waves_skip_takes_little_room,

@@ -80,6 +80,9 @@ static void forget_nans(struct state *state)
         for (unsigned half = 0; type == ISA_F32 && half < 2; half++)
             if ((rows[half][lane] & INT32_MAX) > 0x7f800000)
                 rows[half][lane] = UINT32_MAX;
+        for (unsigned shift = 0; type == ISA_F16 && shift < 32; shift += 16)
+            if ((rows[0][lane] >> shift & INT16_MAX) > 0x7c00)
+                rows[0][lane] |= (uint32_t)UINT16_MAX << shift;
     }
 }
 
@@ -198,8 +201,7 @@ uint32_t *append_arithmetic(uint32_t *at, bool with_floats)
         isa_decode(dispatch.target, at[0], at[1], &made);
         const struct isa_opcode *opcode = made.opcode;
         bool has_floats = isa_is_float(opcode->result) || isa_is_float(opcode->sources[0]);
-        bool has_halves = isa_is_half(opcode->result) || isa_is_half(opcode->sources[0]);
-        if (made.run && !opcode->matrix && !(has_floats && (!with_floats || has_halves)))
+        if (made.run && !opcode->matrix && (with_floats || !has_floats))
             return at + made.bytes / 4;
     }
 }

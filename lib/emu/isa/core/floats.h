@@ -77,10 +77,10 @@ ALWAYS_INLINE double f16_step(double value)
     return power_of_two(MIN(MAX(f64_exponent(value) - 1023, -14), 16) - 10);
 }
 
-/** Rounds once, in the current mode. */
+/** Rounds once, in the current mode. Without SSE4, compilers make rint() round the magnitude. */
 ALWAYS_INLINE uint32_t f16_bits(double value)
 {
-    uint32_t wide = f32_bits((float)(rint(value / f16_step(value)) * f16_step(value)));
+    uint32_t wide = f32_bits((float)(nearbyint(value / f16_step(value)) * f16_step(value)));
     uint32_t magnitude = wide & 0x7fffffff;
     uint32_t narrow = magnitude > 0x7f800000    ? (magnitude >> 13 & 0x7fff) | 0x7e00
                       : magnitude >= 0x47800000 ? 0x7c00

@@ -6,7 +6,7 @@
 enum { LEAST = 4, MOST = 5 };
 enum { TO_NEAREST = 8, DOWN, UP, TOWARD_ZERO };
 enum { FROM_A_HALF = 2, ZERO_OR_NOT_FINITE = 0x9f };
-enum { SAME = 0x00, UNORDERED = 0x03, BELOW = 0x11, NOT_BELOW = 0x1d, ABOVE = 0x1e };
+enum { SAME = 0x00, UNORDERED = 0x03, APART = 0x0c, BELOW = 0x11, NOT_BELOW = 0x1d, ABOVE = 0x1e };
 
 static bool is_wide(const struct isa_work *work)
 {
@@ -61,6 +61,27 @@ static isa_id fused(struct isa_work *work)
 {
     return isa_operate(work->graph, TYPED(work, VFMADD231), REPLACES_FIRST, 0,
                        (isa_id[4]){work->c, work->b, work->a});
+}
+
+/* The product of two f16 is exact in f32. If the sum is not, its last bit is made 1, which keeps a
+ * later rounding to f16 from taking it for a tie. What the sum has lost comes from Knuth's two-sum.
+ */
+static isa_id fused_f16(struct isa_work *work)
+{
+    isa_id product = apply(work, X86(VMULPS), work->a, work->b);
+    isa_id sum = apply(work, X86(VADDPS), product, work->c);
+    isa_id of_c = apply(work, X86(VSUBPS), sum, product);
+    isa_id lost_c = apply(work, X86(VSUBPS), work->c, of_c);
+    isa_id lost = apply(work, X86(VSUBPS), product, apply(work, X86(VSUBPS), sum, of_c));
+    lost = apply(work, X86(VADDPS), lost, lost_c);
+    isa_id borrow = apply(work, X86(VPSRLVD), apply(work, X86(VPXORD), lost, sum), word(work, 31));
+    isa_id odd = apply(work, X86(VPORD), apply(work, X86(VPSUBD), sum, borrow), word(work, 1));
+    return choose(work, compare(work, X86(VCMPPS), APART, lost, number(work, 0)), odd, sum);
+}
+
+static isa_id unchanged(struct isa_work *work)
+{
+    return work->a;
 }
 
 static isa_id unfused(struct isa_work *work)
@@ -344,10 +365,23 @@ static isa_id integer_from_f64(struct isa_work *work)
     }
 
 const struct isa_recipe isa_float_recipes[] = {
+    {"v_cmp_%s_f16", .make = test},
     {"v_cmp_%s_f32", .make = test},
     {"v_cmp_%s_f64", .make = test},
     OWN(v_cmp_class_f32, test_class_f32, 0),
     OWN(v_cmp_class_f64, test_class_f64, 0),
+
+    /* With twice the bits of f16 and two more, f32 gives these the same result as one rounding. */
+    ONE(v_add_f16, in_order, VADDPS),
+    ONE(v_sub_f16, in_order, VSUBPS),
+    ONE(v_subrev_f16, reversed, VSUBPS),
+    ONE(v_mul_f16, in_order, VMULPS),
+    OWN(v_fma_f16, fused_f16, 0),
+    OWN(v_fma_mixlo_f16, fused, 0),
+    OWN(v_min_f16, extreme, LEAST),
+    OWN(v_max_f16, extreme, MOST),
+    OWN(v_rcp_f16, reciprocal, 0),
+    OWN(v_sqrt_f16, root, 0),
 
     ONE(v_add_f32, in_order, VADDPS),
     ONE(v_sub_f32, in_order, VSUBPS),
@@ -396,6 +430,8 @@ const struct isa_recipe isa_float_recipes[] = {
     UNLESS(v_div_fmas_f64, fused, was_scaled),
     UNLESS(v_div_fixup_f64, sign_quotient, has_extreme_operand),
 
+    OWN(v_cvt_f16_f32, unchanged, 0),
+    OWN(v_cvt_f32_f16, unchanged, 0),
     OWN(v_cvt_f32_f64, narrow, 0),
     OWN(v_cvt_f64_f32, widen, 0),
     ONE(v_cvt_f64_i32, in_order, VCVTQQ2PD),

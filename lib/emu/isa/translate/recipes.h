@@ -1,7 +1,8 @@
 /* How the host does each operation of the vector ALU that the translator knows.
  *
  * A recipe gives the same bits as the operation's row in core/, except for the sign and payload
- * of a NaN. It sees sources after their modifiers, with 16-bit integers extended to 32 bits. If
+ * of a NaN. It sees sources after their modifiers, with 16-bit integers extended to 32 bits and
+ * f16 as f32. An f16 result is given as f32, and then rounded. If
  * any operand has 64 bits, the recipe is used once for each half of the lanes. Narrower values
  * then lie in the low words. */
 #ifndef UMX_EMU_ISA_TRANSLATE_RECIPES_H

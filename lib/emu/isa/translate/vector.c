@@ -33,10 +33,10 @@ static bool has_usual_operands(const struct isa_instruction *operation)
 {
     const struct isa_modifiers *modifiers = &operation->modifiers;
     unsigned type = operation->opcode->result;
-    return !isa_reads_status(operation) &&
-           !(operation->opcode->traits & (MIXED | DOT | SETS_EXEC)) && !modifiers->dpp &&
-           operation->flag.kind == ISA_SGPR && operation->flag_destination + 1 < ISA_EXEC &&
-           (type == ISA_F32 || !modifiers->clamp) &&
+    return !isa_reads_status(operation) && !(operation->opcode->traits & (DOT | SETS_EXEC)) &&
+           !modifiers->dpp && operation->flag.kind == ISA_SGPR &&
+           operation->flag_destination + 1 < ISA_EXEC && (type == ISA_F32 || !modifiers->clamp) &&
+           (type != ISA_F16 || !modifiers->scale) &&
            !(isa_is_wide(type) && (modifiers->field.width || modifiers->scale));
 }
 
@@ -53,6 +53,20 @@ static isa_id change_sign(struct isa_graph *graph, const struct isa_operand *sou
     return value;
 }
 
+static isa_id from_f16(struct isa_graph *graph, isa_id vector)
+{
+    isa_id packed = isa_operate(graph, X86(VPMOVDW), NARROW_RESULT, 0, (isa_id[4]){vector});
+    return isa_operate(graph, X86(VCVTPH2PS), NARROW_INPUT, 0, (isa_id[4]){packed});
+}
+
+static isa_id to_f16(struct isa_graph *graph, isa_id vector)
+{
+    enum { TO_NEAREST = 0 };
+    isa_id packed = isa_operate(graph, X86(VCVTPS2PH), NARROW_RESULT | HAS_IMMEDIATE, TO_NEAREST,
+                                (isa_id[4]){vector});
+    return isa_operate(graph, X86(VPMOVZXWD), NARROW_INPUT, 0, (isa_id[4]){packed});
+}
+
 static isa_id narrow_source(struct isa_translator *translator, const struct isa_operand *source)
 {
     struct isa_graph *graph = &translator->store->graph;
@@ -60,6 +74,8 @@ static isa_id narrow_source(struct isa_translator *translator, const struct isa_
     if (source->field.width)
         value = isa_extract(graph, value, source->field, source->sign_extend);
     value = change_sign(graph, source, value);
+    if (source->type == ISA_F16)
+        return from_f16(graph, value);
     if (source->type == ISA_F32 && !(translator->plan.mode & KEEPS_INPUTS))
         return isa_flush(graph, value);
     return isa_is_half(source->type) ? isa_extract(graph, value, low_half, source->type == ISA_I16)
@@ -217,7 +233,9 @@ static struct isa_value work_out(struct isa_translator *translator,
         isa_run_set_flag(translator, operation->flag_destination, mask_of(&uses, flags));
     if (opcode->result == ISA_F32)
         result.rows[0] = finish_f32(translator, &operation->modifiers, result.rows[0]);
-    if (isa_is_half(opcode->result))
+    if (opcode->result == ISA_F16)
+        result.rows[0] = to_f16(graph, result.rows[0]);
+    else if (isa_is_half(opcode->result))
         result.rows[0] = isa_extract(graph, result.rows[0], low_half, false);
     if (opcode->result != ISA_NONE && operation->modifiers.field.width)
         result.rows[0] = insert_field(translator, operation, result.rows[0]);
