@@ -16,6 +16,9 @@ enum { PART_LANES = 8 };
 enum { PARTS = ISA_LANES / PART_LANES, WHOLE_PART = (1 << PART_LANES) - 1 };
 
 typedef uint32_t part __attribute__((vector_size(4 * PART_LANES)));
+typedef uint32_t piece __attribute__((vector_size(16)));
+
+enum { PIECES = sizeof(part) / sizeof(piece) };
 
 /** Loops over the first lane of each part. */
 #define EACH_PART(first) for (size_t first = 0; (first) < ISA_LANES; (first) += PART_LANES)
@@ -64,6 +67,7 @@ ALWAYS_INLINE part same_in_all(uint32_t value)
  *  zip            the opposite: words of @p a and @p b in turn, from their low or high @p half
  *  load_short     an array of values of 1 or 2 @p bytes, each extended with zeros
  *  store_short    the opposite, from the low bits of each lane
+ *  join_pieces    a part from its pieces of 128 bits
  *  store_where    stores the lanes whose top bit is set in @p mask, and touches no others
  *
  * Moving data between the 128-bit pieces of a register costs more than most arithmetic. So the
@@ -156,6 +160,13 @@ ALWAYS_INLINE void store_short(void *to, part value, size_t bytes)
         _mm_storeu_si128(to, _mm512_cvtepi32_epi8((__m512i)value));
     else
         _mm256_storeu_si256(to, _mm512_cvtepi32_epi16((__m512i)value));
+}
+
+ALWAYS_INLINE part join_pieces(const piece pieces[PIECES])
+{
+    __m256i low = _mm256_set_m128i((__m128i)pieces[1], (__m128i)pieces[0]);
+    __m256i high = _mm256_set_m128i((__m128i)pieces[3], (__m128i)pieces[2]);
+    return (part)_mm512_inserti64x4(_mm512_castsi256_si512(low), high, 1);
 }
 
 ALWAYS_INLINE void store_where(void *to, part value, part mask)
@@ -258,6 +269,11 @@ ALWAYS_INLINE void store_short(void *to, part value, size_t bytes)
         _mm_storeu_si64(to, _mm_packus_epi16(halves, halves));
     else
         _mm_storeu_si128(to, halves);
+}
+
+ALWAYS_INLINE part join_pieces(const piece pieces[PIECES])
+{
+    return (part)_mm256_set_m128i((__m128i)pieces[1], (__m128i)pieces[0]);
 }
 
 ALWAYS_INLINE void store_where(void *to, part value, part mask)

@@ -48,27 +48,35 @@ ALWAYS_INLINE void set_short_lanes(struct registers data, part values, unsigned 
     store_lanes(data.rows, (extended & data.extension.used) << data.extension.shift, active);
 }
 
-/** Loads the @p active lanes from an array with an element for every lane of the part. */
-ALWAYS_INLINE void load_run(struct registers data, const unsigned char *from, unsigned active)
+/** Writes the @p active lanes from an array that has an element of whole words for every lane of
+ *  the part. It changes @p array. */
+ALWAYS_INLINE void set_lanes(struct registers data, part array[ISA_MAX_LANE_WORDS], unsigned active)
 {
     size_t words = data.bytes / 4;
-    part in[ISA_MAX_LANE_WORDS], out[ISA_MAX_LANE_WORDS];
-    if (!words) {
-        set_short_lanes(data, load_short(from, data.bytes), active);
-        return;
-    }
-    UNROLLED for (size_t i = 0; i < words; i++) out[i] = load_part(from + i * sizeof(part));
+    part in[ISA_MAX_LANE_WORDS];
     /* Each round halves the distance between one lane's word and the next lane's. */
     UNROLLED for (size_t distance = words; distance > 1; distance /= 2)
     {
-        UNROLLED for (size_t i = 0; i < words; i++) in[i] = out[i];
-        UNROLLED for (size_t i = 0; i < words; i++) out[i] =
+        UNROLLED for (size_t i = 0; i < words; i++) in[i] = array[i];
+        UNROLLED for (size_t i = 0; i < words; i++) array[i] =
             words == 3      ? every_third(in, (uint32_t)i)
             : i < words / 2 ? evens(in[2 * i], in[2 * i + 1])
                             : odds(in[2 * i - words], in[2 * i - words + 1]);
     }
     UNROLLED for (size_t i = 0; i < words; i++)
-        store_lanes(data.rows + i * ISA_LANES, out[i], active);
+        store_lanes(data.rows + i * ISA_LANES, array[i], active);
+}
+
+/** Loads the @p active lanes from an array with an element for every lane of the part. */
+ALWAYS_INLINE void load_run(struct registers data, const unsigned char *from, unsigned active)
+{
+    part array[ISA_MAX_LANE_WORDS];
+    UNROLLED for (size_t i = 0; i < data.bytes / 4; i++) array[i] =
+        load_part(from + i * sizeof(part));
+    if (data.bytes < 4)
+        set_short_lanes(data, load_short(from, data.bytes), active);
+    else
+        set_lanes(data, array, active);
 }
 
 /** Turns a part of each of @p words rows into an array. */
@@ -162,9 +170,27 @@ ALWAYS_INLINE void load_shared(struct registers data, const unsigned char *from,
         store_lanes(data.rows + i * ISA_LANES, same_in_all(value[i]), active);
 }
 
+/** Loads 16 bytes for every lane of a part, with a quarter of the stores that move_lane() needs. */
+ALWAYS_INLINE void gather_pieces(struct registers data, struct area area)
+{
+    part array[ISA_MAX_LANE_WORDS];
+    piece pieces[PART_LANES];
+    UNROLLED for (size_t i = 0; i < ISA_MAX_LANE_WORDS; i++)
+    {
+        UNROLLED for (size_t lane = i * PIECES; lane < (i + 1) * PIECES; lane++)
+            memcpy(&pieces[lane], area.start + (area.offsets[lane] + area.shift), sizeof(piece));
+        array[i] = join_pieces(&pieces[i * PIECES]);
+    }
+    set_lanes(data, array, WHOLE_PART);
+}
+
 /** The host's own gathers and scatters are slower than this. */
 ALWAYS_INLINE void move_each_lane(struct registers data, struct area area, unsigned active)
 {
+    if (active == WHOLE_PART && !data.write && data.bytes == sizeof(piece)) {
+        gather_pieces(data, area);
+        return;
+    }
     if (active == WHOLE_PART) {
         UNROLLED for (size_t lane = 0; lane < PART_LANES; lane++)
             move_lane(from_lane(data, lane), area.start + (area.offsets[lane] + area.shift));
