@@ -136,6 +136,7 @@ class Coverage(unittest.TestCase):
     def test_a_launch_that_hip_refuses(self):
         traced = trace("traced-calls", "refused_launch", options=STRICT)
         self.check(traced, "partial", "refused to launch a kernel 1 time", 3)
+        self.check(traced, "partial", "check the sizes of the grid and the block", 3)
         self.assertEqual(only(traced[1]["calls"], call="hipLaunchKernel")["failed"], 1)
 
     def test_a_program_whose_every_call_fails(self):

@@ -107,6 +107,25 @@ void unobserved_gaps(json_t *document, unsigned bits)
             gaps[gap].add(document, gaps[gap].sentence);
 }
 
+/** A sentence with a space before it, or nothing. */
+static const char *usual_cause_of(int32_t launch_error)
+{
+    static const struct {
+        int32_t error;
+        const char *cause;
+    } causes[] = {
+        {9, " That is hipErrorInvalidConfiguration: check the sizes of the grid and the block."},
+        {400, " That is hipErrorInvalidHandle: check that the stream belongs to the GPU that "
+              "hipSetDevice chose last."},
+        {720, " That is hipErrorCooperativeLaunchTooLarge: all its blocks must fit on the GPU at "
+              "once."},
+    };
+    for (size_t i = 0; i < sizeof causes / sizeof *causes; i++)
+        if (causes[i].error == launch_error)
+            return causes[i].cause;
+    return "";
+}
+
 static void add_failed_work(json_t *document, const struct process *process)
 {
     if (process->faulted)
@@ -128,9 +147,9 @@ static void add_failed_work(json_t *document, const struct process *process)
                             "this GPU. `umx doctor PROGRAM` tells why, and the fix.");
     else if (process->failed_launches)
         coverage_add_reason(document,
-                            umx_text("HIP refused to launch a kernel %s, first with error %d.",
+                            umx_text("HIP refused to launch a kernel %s, first with error %d.%s",
                                      umx_text_count(process->failed_launches, "time").text,
-                                     process->launch_error)
+                                     process->launch_error, usual_cause_of(process->launch_error))
                                 .text);
 }
 
