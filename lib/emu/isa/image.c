@@ -22,6 +22,7 @@ struct isa_image isa_image_of(const uint32_t words[8])
         .base = (words[0] | (uint64_t)isa_bits(words[1], 7, 0) << 32) << 8,
         .format = format,
         .axes = last_level ? 0 : axes[type],
+        .is_buffer = type < TYPE_1D && words[3], /* All zeros stand for none. */
         .is_layered = type >= TYPE_1D_ARRAY,
         .size = {isa_bits(words[2], 13, 0) + 1, type == TYPE_1D_ARRAY ? depth : height, depth},
         .step = {isa_texel_bytes(format), row, row * height},

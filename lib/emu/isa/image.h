@@ -12,7 +12,8 @@ enum { ISA_AXES = 3 };
 struct isa_image {
     uint64_t base;
     struct isa_format format;
-    unsigned axes; /**< How many coordinates a texel has. 0 for a cube or an image with mipmaps. */
+    unsigned axes;  /**< How many coordinates a texel has. 0 for a cube or an image with mipmaps. */
+    bool is_buffer; /**< The descriptor is that of linear memory. It has no axes. */
     bool is_layered; /**< The last coordinate chooses a layer. */
     uint32_t size[ISA_AXES];
     uint64_t step[ISA_AXES]; /**< In bytes. */

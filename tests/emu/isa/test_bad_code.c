@@ -31,6 +31,15 @@ static void check_refusal(struct isa_result result, const char *message)
     ck_assert_str_eq(result.message, message);
 }
 
+START_TEST(a_sample_of_linear_memory_names_the_right_call)
+{
+    const uint32_t words[] = {0xbe830081 /* s_mov_b32 s3, 1 */, 0xf0800100, 0, S_ENDPGM};
+    check_refusal(
+        machine_run(machine_code(memcpy(machine_alloc(sizeof words), words, sizeof words), NULL)),
+        "image_sample with linear memory, which only tex1Dfetch() can read");
+}
+END_TEST
+
 START_TEST(what_cannot_run_is_named)
 {
     check_refusal(run_words(0xd1c40000, 0x04020300), "v_cubeid_f32 (d1c40000 04020300)");
@@ -162,8 +171,9 @@ Suite *test_suite(void)
     return suite_of(
         "bad code",
         (const TTest *[]){
-            what_cannot_run_is_named, each_target_refuses_what_only_the_other_has,
-            code_can_be_replaced_at_the_same_address, an_interrupt_carries_its_event,
-            fetching_stops_at_the_end_of_the_code, a_new_epoch_reaches_a_loop_that_reads_nothing,
-            impossible_dispatches_are_refused, random_instructions_end_with_a_reason, NULL});
+            what_cannot_run_is_named, a_sample_of_linear_memory_names_the_right_call,
+            each_target_refuses_what_only_the_other_has, code_can_be_replaced_at_the_same_address,
+            an_interrupt_carries_its_event, fetching_stops_at_the_end_of_the_code,
+            a_new_epoch_reaches_a_loop_that_reads_nothing, impossible_dispatches_are_refused,
+            random_instructions_end_with_a_reason, NULL});
 }

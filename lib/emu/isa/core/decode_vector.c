@@ -258,6 +258,8 @@ static void apply_traits(struct isa_decoder *decoder)
     bool clamps = isa_is_float(out->opcode->result) || traits & SATURATES;
     /* On a conversion to an integer the bit only enables an exception. */
     out->modifiers.clamp &= clamps || !isa_is_float(out->opcode->sources[0]);
+    /* AMD's test of amd_mixed_dot() expects it to have no effect on a dot product of floats. */
+    out->modifiers.clamp &= !(traits & DOT && isa_is_float(out->opcode->result));
     decoder->invalid |= out->modifiers.clamp && !clamps;
 }
 

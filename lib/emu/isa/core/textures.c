@@ -106,6 +106,8 @@ static enum isa_step move_buffer(struct isa_wave *wave, const struct isa_instruc
 /** What the emulator lacks to use the image, or NULL. */
 static const char *lack_of(const struct isa_image *image)
 {
+    if (image->is_buffer)
+        return "linear memory, which only tex1Dfetch() can read";
     return !image->axes              ? "a cube, mipmaps or no image"
            : !image->format.channels ? "a packed, scaled or sRGB format"
                                      : NULL;

@@ -62,7 +62,7 @@ ALWAYS_INLINE uint32_t time_of(const struct isa_wave *wave, const struct isa_mov
 
 static inline bool overlaps_exec(unsigned first, unsigned count)
 {
-    return first < ISA_EXEC + 2 && first + count > ISA_EXEC;
+    return overlap(first, count, ISA_EXEC, 2);
 }
 
 /** When a block is left, all its instructions are counted with the lanes that are active then.

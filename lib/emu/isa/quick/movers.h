@@ -87,4 +87,9 @@ struct isa_row_movers {
     const struct isa_cross_lane_movers *cross_lane;
 };
 
+static inline bool overlap(uint64_t a, unsigned a_count, uint64_t b, unsigned b_count)
+{
+    return a_count && b_count && a < b + b_count && b < a + a_count;
+}
+
 #endif

@@ -14,9 +14,4 @@ struct isa_ahead {
 bool isa_is_row_needed(struct isa_ahead ahead, unsigned vgpr);
 bool isa_is_flag_needed(struct isa_ahead ahead, unsigned sgpr);
 
-static inline bool overlap(uint64_t a, unsigned a_count, uint64_t b, unsigned b_count)
-{
-    return a_count && b_count && a < b + b_count && b < a + a_count;
-}
-
 #endif

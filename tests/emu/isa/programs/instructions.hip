@@ -114,6 +114,8 @@ static void vector_floats()
            f16(-2 * half(a, 1)));
     VECTOR(f32, "v_pk_fmac_f16 %0, %1, %2\n v_cvt_f32_f16_sdwa %0, %0 src0_sel:WORD_1",
            f16(f64(half(a, 1)) * half(b, 1) + half(c, 1)));
+    VECTOR(f32, "v_dot2_f32_f16 %0, %1, %2, %3 clamp",
+           f64(half(a, 1)) * half(b, 1) + f64(half(a, 0)) * half(b, 0) + c);
     VECTOR(f32, "v_dot2_f32_f16 %0, %1, %2, %3 neg_lo:[1,0,0]",
            f64(half(a, 1)) * half(b, 1) - f64(half(a, 0)) * half(b, 0) + c);
     VECTOR(f32, "v_cvt_i32_f32 %0, %1\n v_cvt_f32_i32 %0, %0",
