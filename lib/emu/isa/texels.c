@@ -39,7 +39,7 @@ static bool is_signed(struct isa_format format)
     return format.numbers == SNORM || format.numbers == SINT;
 }
 
-static double largest(struct isa_format format)
+static uint32_t largest(struct isa_format format)
 {
     return UINT32_MAX >> (32 - 8 * format.channel_bytes + is_signed(format));
 }
@@ -49,52 +49,76 @@ static unsigned select_of(struct isa_format format, unsigned component)
     return isa_bits(format.selects, 3 * component + 2, 3 * component);
 }
 
-static uint32_t widen(struct isa_format format, uint32_t bits)
+static void widen(struct isa_format format, uint32_t row[ISA_LANES])
 {
-    if (format.numbers == FLOAT)
-        return format.channel_bytes == 2 ? f32_bits(f16_value(bits)) : bits;
+    if (format.numbers == FLOAT && format.channel_bytes == 2)
+        EACH_LANE(i)
+            row[i] = f32_bits(f16_value(row[i]));
     if (is_signed(format))
-        bits = (uint32_t)isa_signed(bits, 8 * format.channel_bytes);
-    if (isa_format_is_integer(format))
-        return bits;
-    return f32_bits((float)fmax((int32_t)bits / largest(format), -1));
+        EACH_LANE(i)
+            row[i] = (uint32_t)isa_signed(row[i], 8 * format.channel_bytes);
+    if (format.numbers == UNORM || format.numbers == SNORM)
+        EACH_LANE(i)
+            row[i] = f32_bits((float)MAX((int32_t)row[i] / (double)largest(format), -1));
 }
 
-static uint32_t narrow(struct isa_format format, uint32_t bits)
+static inline uint32_t narrow(struct isa_format format, uint32_t bits)
 {
-    double high = largest(format), value = f32_value(bits);
+    int64_t high = largest(format);
     if (format.numbers == FLOAT)
-        return format.channel_bytes == 2 ? f16_bits(value) : bits;
+        return format.channel_bytes == 2 ? f16_bits(f32_value(bits)) : bits;
     if (format.numbers == UINT)
-        return (uint32_t)fmin(bits, high);
+        return (uint32_t)MIN(bits, high);
     if (format.numbers == SINT)
-        return (uint32_t)(int32_t)saturate((int32_t)bits, -high - 1, high);
-    return (uint32_t)normalise(value, is_signed(format) ? -1 : 0, high);
+        return (uint32_t)within((int32_t)bits, -high - 1, high);
+    return (uint32_t)normalise(f32_value(bits), is_signed(format) ? -1 : 0, (double)high);
 }
 
-void isa_texel_read(struct isa_format format, const uint8_t *texel,
-                    uint32_t components[ISA_COMPONENTS])
+/** memcpy() for a channel's 1, 2 or 4 @p bytes, without a call. */
+static inline void copy_channel(void *to, const void *from, unsigned bytes)
+{
+    if (bytes == 4)
+        memcpy(to, from, 4);
+    else if (bytes == 2)
+        memcpy(to, from, 2);
+    else
+        memcpy(to, from, 1);
+}
+
+void isa_texels_read(struct isa_format format, const uint8_t *bytes, struct isa_texels *texels)
 {
     uint32_t one = isa_format_is_integer(format) ? 1 : f32_bits(1);
-    uint32_t choices[2 * SELECT_FIRST_CHANNEL] = {[SELECT_ONE] = one};
-    for (size_t channel = 0; channel < format.channels; channel++) {
-        uint32_t bits = 0;
-        memcpy(&bits, texel + channel * format.channel_bytes, format.channel_bytes);
-        choices[SELECT_FIRST_CHANNEL + channel] = widen(format, bits);
+    for (unsigned component = 0; component < ISA_COMPONENTS; component++) {
+        uint32_t *row = texels->rows[component];
+        size_t select = select_of(format, component), channel = select - SELECT_FIRST_CHANNEL;
+        EACH_LANE(i)
+            row[i] = select == SELECT_ONE ? one : 0;
+        if (channel >= format.channels)
+            continue;
+        EACH_LANE(i)
+            copy_channel(&row[i], bytes + (i * format.channels + channel) * format.channel_bytes,
+                         format.channel_bytes);
+        widen(format, row);
     }
-    for (unsigned component = 0; component < ISA_COMPONENTS; component++)
-        components[component] = choices[select_of(format, component)];
 }
 
-/* Each channel takes the first component that a read would give it to. */
-void isa_texel_write(struct isa_format format, const uint32_t components[ISA_COMPONENTS],
-                     uint8_t *texel)
+/** The first component that a read would give @p channel to, or zeros if there is none. */
+static const uint32_t *row_for(struct isa_format format, const struct isa_texels *texels,
+                               size_t channel)
 {
-    uint32_t choices[2 * SELECT_FIRST_CHANNEL] = {0};
-    for (unsigned component = ISA_COMPONENTS; component--;)
-        choices[select_of(format, component)] = components[component];
+    static const uint32_t zeros[ISA_LANES];
+    for (unsigned component = 0; component < ISA_COMPONENTS; component++)
+        if (select_of(format, component) == SELECT_FIRST_CHANNEL + channel)
+            return texels->rows[component];
+    return zeros;
+}
+
+void isa_texels_write(struct isa_format format, const struct isa_texels *texels, uint8_t *bytes)
+{
     for (size_t channel = 0; channel < format.channels; channel++) {
-        uint32_t bits = narrow(format, choices[SELECT_FIRST_CHANNEL + channel]);
-        memcpy(texel + channel * format.channel_bytes, &bits, format.channel_bytes);
+        const uint32_t *row = row_for(format, texels, channel);
+        EACH_LANE(i)
+            copy_channel(bytes + (i * format.channels + channel) * format.channel_bytes,
+                         &(uint32_t){narrow(format, row[i])}, format.channel_bytes);
     }
 }

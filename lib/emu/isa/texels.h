@@ -2,8 +2,7 @@
 #ifndef UMX_EMU_ISA_TEXELS_H
 #define UMX_EMU_ISA_TEXELS_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "emu/isa/wave.h"
 
 enum { ISA_COMPONENTS = 4 };
 
@@ -24,11 +23,15 @@ static inline unsigned isa_texel_bytes(struct isa_format format)
 /** Otherwise the components are f32. */
 bool isa_format_is_integer(struct isa_format format);
 
-void isa_texel_read(struct isa_format format, const uint8_t *texel,
-                    uint32_t components[ISA_COMPONENTS]);
+/** A row of lanes for each component of a wave's texels. */
+struct isa_texels {
+    uint32_t rows[ISA_COMPONENTS][ISA_LANES];
+};
+
+/** In @p bytes, the lanes' texels follow each other. */
+void isa_texels_read(struct isa_format format, const uint8_t *bytes, struct isa_texels *texels);
 
 /** A value that a channel cannot hold saturates. */
-void isa_texel_write(struct isa_format format, const uint32_t components[ISA_COMPONENTS],
-                     uint8_t *texel);
+void isa_texels_write(struct isa_format format, const struct isa_texels *texels, uint8_t *bytes);
 
 #endif

@@ -6,11 +6,6 @@
 #include "emu/isa/image.h"
 #include "emu/isa/observe.h"
 
-/** A texel's components for each lane. */
-struct texels {
-    uint32_t of[ISA_LANES][ISA_COMPONENTS];
-};
-
 /** The instruction as a plain access to one texel for each lane. @p opcode holds its size. */
 static struct isa_instruction as_plain(const struct isa_instruction *instruction,
                                        struct isa_opcode *opcode, struct isa_format format)
@@ -36,43 +31,37 @@ static enum isa_step transfer(struct isa_wave *wave, const struct isa_instructio
 
 static enum isa_step read_texels(struct isa_wave *wave, const struct isa_instruction *instruction,
                                  struct isa_format format, struct isa_access *access,
-                                 struct texels *texels)
+                                 struct isa_texels *texels)
 {
     if (transfer(wave, instruction, format, access, false) != ISA_NEXT)
         return ISA_STOPPED;
-    for (size_t lane = 0; lane < ISA_LANES; lane++)
-        isa_texel_read(format, &access->data.bytes[lane * access->bytes], texels->of[lane]);
+    isa_texels_read(format, access->data.bytes, texels);
     return ISA_NEXT;
 }
 
 /** Moves the components that the instruction names to or from its registers, in order. */
 static void exchange(struct isa_wave *wave, const struct isa_instruction *instruction,
-                     struct texels *texels, bool to_registers)
+                     struct isa_texels *texels, bool to_registers)
 {
     unsigned vgpr = instruction->destination;
     for (unsigned component = 0; component < ISA_COMPONENTS; component++) {
         if (!isa_bit(instruction->addressing.components, component))
             continue;
         uint32_t *row = isa_row(wave, vgpr++);
-        for (uint64_t left = isa_exec(wave); left; left &= left - 1) {
-            unsigned lane = first_lane(left);
-            if (to_registers)
-                row[lane] = texels->of[lane][component];
-            else
-                texels->of[lane][component] = row[lane];
-        }
+        if (to_registers)
+            merge_rows(row, texels->rows[component], 1, isa_exec(wave));
+        else
+            memcpy(texels->rows[component], row, sizeof *texels->rows);
     }
 }
 
 static enum isa_step move_located(struct isa_wave *wave, const struct isa_instruction *instruction,
                                   struct isa_format format, struct isa_access *access)
 {
-    struct texels texels = {0};
+    struct isa_texels texels = {0};
     if (instruction->opcode->traits & STORES) {
         exchange(wave, instruction, &texels, false);
-        for (size_t lane = 0; lane < ISA_LANES; lane++)
-            isa_texel_write(format, texels.of[lane],
-                            &access->data.bytes[lane * isa_texel_bytes(format)]);
+        isa_texels_write(format, &texels, access->data.bytes);
         return transfer(wave, instruction, format, access, true);
     }
     if (read_texels(wave, instruction, format, access, &texels) != ISA_NEXT)
@@ -153,20 +142,21 @@ static void locate_corner(const struct samples *samples, uint64_t lanes, unsigne
 }
 
 /* A texel that has all the weight is kept bit for bit, since it may hold integers. */
-static void blend(struct texels *sums, const struct texels *texels, const float weights[ISA_LANES])
+static void blend(struct isa_texels *sums, const struct isa_texels *texels,
+                  const float weights[ISA_LANES])
 {
-    for (size_t lane = 0; lane < ISA_LANES; lane++)
-        for (size_t component = 0; weights[lane] > 0 && component < ISA_COMPONENTS; component++) {
-            uint32_t *sum = &sums->of[lane][component], part = texels->of[lane][component];
-            *sum = weights[lane] < 1 ? f32_bits(f32_value(*sum) + weights[lane] * f32_value(part))
-                                     : part;
+    for (size_t component = 0; component < ISA_COMPONENTS; component++)
+        EACH_LANE(i) {
+            uint32_t *sum = &sums->rows[component][i], part = texels->rows[component][i];
+            uint32_t mixed = f32_bits(f32_value(*sum) + weights[i] * f32_value(part));
+            *sum = weights[i] >= 1 ? part : weights[i] > 0 ? mixed : *sum;
         }
 }
 
 static enum isa_step filter(struct isa_wave *wave, const struct isa_instruction *instruction,
                             const struct samples *samples, unsigned corners)
 {
-    struct texels sums = {0}, texels;
+    struct isa_texels sums = {0}, texels;
     for (unsigned corner = 0; corner < corners; corner++) {
         struct isa_access access = {0};
         float weights[ISA_LANES] = {0};
