@@ -92,9 +92,8 @@ int64_t hsa_signal_wait_scacquire(uint64_t signal, uint32_t condition, int64_t v
     submission_move_on();
     struct goal goal = {.test = {signal, value, ~INT64_C(0), condition}};
     queues_poke();
-    /* The thread that serves a kernel's printf and malloc waits for any change. It waits for as
-     * long as the program runs, and must be woken by a wave's interrupt and not by a packet's end.
-     */
+    /* In HIP, only the thread that serves a kernel's printf and malloc waits for just any change.
+     * That lasts as long as the program, and it is a wave's interrupt that must wake it. */
     if (condition == CONDITION_UNEQUAL)
         return next(signal, condition, value, timeout, hint);
     pace_begin_wait(&goal);

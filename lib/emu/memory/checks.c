@@ -32,7 +32,7 @@ void checks_begin(struct job *job, const struct isa_dispatch *dispatch, struct i
                                    .code_end = code.end,
                                    .is_runtimes = symbols_is_runtimes(symbol)});
     memory->observe = job->checked ? umx_checker.observe : NULL;
-    memory->expect = umx_checker.expect;
+    memory->expect = job->checked ? umx_checker.expect : NULL;
     free(symbol);
 }
 

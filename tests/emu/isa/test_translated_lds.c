@@ -2,6 +2,7 @@
  */
 #include "emu/isa/translate/lds_guard.h"
 #include "emu/isa/trial.h"
+#include "emu/isa/worker.h"
 #include "support/suite.h"
 
 /** The rows of addresses. Arithmetic leaves them alone. */
@@ -131,6 +132,23 @@ START_TEST(a_load_that_fits_no_shape_is_translated_again_without_a_guard)
 }
 END_TEST
 
+/* If only the first load were blamed, the block would be translated again for each of them. */
+START_TEST(loads_that_share_their_addresses_are_blamed_together)
+{
+    start_anew();
+    may_use_any_register = true;
+    start.s[ISA_EXEC] = start.s[ISA_EXEC + 1] = UINT32_MAX;
+    memset(start.v[WALKING], 0, sizeof *start.v);
+    uint32_t *end = code;
+    for (uint32_t offset = 0; offset < 40; offset += 4)
+        end = append_lds(end, READ_B32, WALKING, offset);
+    ck_assert(check_code(append_loop(end)) && quick.was_translated);
+    const uint64_t last_load = (uintptr_t)(end - 2);
+    ck_assert_uint_eq(*isa_lds_misfits(&isa_worker_take(&machine_memory)->core, last_load),
+                      ISA_WALKS);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     if (!can_translate())
@@ -139,5 +157,5 @@ Suite *test_suite(void)
                     (const TTest *[]){accesses_of_known_shapes_agree_and_keep_their_translation,
                                       accesses_of_other_shapes_agree,
                                       a_load_that_fits_no_shape_is_translated_again_without_a_guard,
-                                      NULL});
+                                      loads_that_share_their_addresses_are_blamed_together, NULL});
 }

@@ -117,7 +117,8 @@ static void add_loads(struct isa_translator *translator, const struct isa_instru
     }
 }
 
-/* The run's loads must all walk the same array as the store, from the same place or further on. */
+/* The run's loads must all walk the same array as the store, from the same place or further on. The
+ * guard then checks that the parts ascend, so that none stores where a later one loads. */
 static bool may_join(const struct isa_translator *translator,
                      const struct isa_instruction *instruction, struct isa_lds_use wanted)
 {
@@ -146,7 +147,6 @@ static void add_store(struct isa_translator *translator, const struct isa_instru
         }
     }
     use->must_ascend = true;
-    use->pc = instruction->pc;
     isa_node(graph, store);
     isa_end_run(translator);
 }
@@ -154,7 +154,8 @@ static void add_store(struct isa_translator *translator, const struct isa_instru
 bool isa_translate_lds(struct isa_translator *translator, const struct isa_instruction *instruction)
 {
     struct isa_lds_accesses accesses = isa_lds_accesses_of(instruction);
-    struct isa_lds_use wanted = {.pc = instruction->pc,
+    struct isa_lds_use wanted = {.first_pc = instruction->pc,
+                                 .last_pc = translator->ahead.end[-1].pc,
                                  .row = (uint32_t)row_offset(instruction->source[0].value),
                                  .bytes = instruction->opcode->bytes,
                                  .lowest = UINT32_MAX,

@@ -57,7 +57,8 @@ bool isa_guard_lds(struct isa_wave *wave, struct isa_lds_use *uses, const struct
         return false;
     for (struct isa_lds_use *use = uses;; use++) {
         if (!find_parts(wave, use, exec)) {
-            *isa_lds_misfits(core, use->pc) |= (uint8_t)use->shape;
+            for (uint64_t pc = use->first_pc; pc <= use->last_pc; pc += sizeof(uint32_t))
+                *isa_lds_misfits(core, pc) |= (uint8_t)use->shape;
             *entry = NULL;
             core->stamp++;
             return false;

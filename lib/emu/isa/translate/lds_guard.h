@@ -15,11 +15,13 @@ enum isa_lds_shape {
 /** The accesses of a run that have one size, and one register of addresses. */
 struct isa_lds_use {
     /** The guard's results: for each part, the host's address of its first lane at offset 0. They
-     *  are 16 bytes apart, so that the number of that lane is their index. */
+     *  are 16 bytes apart, so that the number of that lane is their offset in bytes. */
     struct {
         alignas(16) uintptr_t start;
     } parts[4];
-    uint64_t pc;  /**< Of the instruction that is blamed if the shape does not fit. */
+    /** If the shape does not fit, the rest of the block is blamed, from the use's first access on.
+     *  Otherwise the block might be translated again for each access. */
+    uint64_t first_pc, last_pc;
     uint32_t row; /**< The offset in the wave of the addresses. */
     uint32_t bytes, accesses;
     uint32_t lowest, highest; /**< Of the offsets that the instructions add. */
@@ -35,7 +37,7 @@ static inline uint8_t *isa_lds_misfits(struct isa_core *core, uint64_t pc)
     return &core->blocks.lds_misfits[pc / 4 % ISA_LDS_SITES];
 }
 
-/** Adds to those what the load that @p move is about to make shows. Some lanes must be active. */
+/** Notes the shapes that the load of @p move is about to break. Some lanes must be active. */
 void isa_learn_lds_shape(struct isa_wave *wave, const struct isa_move *move, uint32_t bytes);
 
 /** Checks a run's @p uses, finds their parts and counts their accesses.
