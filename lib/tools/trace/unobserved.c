@@ -114,6 +114,8 @@ static const char *usual_cause_of(int32_t launch_error)
         int32_t error;
         const char *cause;
     } causes[] = {
+        {1, " That is hipErrorInvalidValue: check the sizes of the grid and the block, and of "
+            "dynamic shared memory."},
         {9, " That is hipErrorInvalidConfiguration: check the sizes of the grid and the block."},
         {400, " That is hipErrorInvalidHandle: check that the stream belongs to the GPU that "
               "hipSetDevice chose last."},
