@@ -103,6 +103,49 @@ START_TEST(sums_and_counts_do_not_depend_on_translation)
 }
 END_TEST
 
+typedef uint32_t four_words __attribute__((vector_size(16)));
+
+static atomic_bool is_reading;
+
+static void *write_equal_words(void *place)
+{
+    for (uint32_t i = 0; is_reading; i++) {
+        *(volatile four_words *)place = (four_words){i, i, i, i};
+        if (i % 1024 == 0) /* The reader may be waiting for the same core. */
+            sched_yield();
+    }
+    return NULL;
+}
+
+/* rocPRIM's scans pass a flag and a double between workgroups in one such access. */
+START_TEST(an_atomic_load_of_16_bytes_is_whole)
+{
+    static const uint32_t words[] = {
+        0xbefe0181,             /* s_mov_b64 exec, 1 */
+        0x7e080280, 0x7e0a0280, /* v_mov_b32 v4, 0, and v5 likewise */
+        0xbe820080,             /* s_mov_b32 s2, 0 */
+        0xdc5d8000, 0x00000004, /* global_load_dwordx4 v[0:3], v4, s[0:1] glc */
+        0x2a000700,             /* v_xor_b32 v0, v0, v3 */
+        0x280a0b00,             /* v_or_b32 v5, v0, v5 */
+        0x80028102,             /* s_add_u32 s2, s2, 1 */
+        0xb6021388,             /* s_cmpk_lt_u32 s2, 5000 */
+        0xbf85fff9,             /* s_cbranch_scc1 -7 */
+        0xdc708040, 0x00000504, /* global_store_dword v4, v5, s[0:1] offset:64 */
+        0xbf810000,             /* s_endpgm */
+    };
+    uint32_t *data = machine_alloc(ISA_PAGE_BYTES), *differences = &data[16];
+    const uint32_t *code = memcpy(machine_alloc(sizeof words), words, sizeof words);
+    pthread_t writer;
+    is_reading = true;
+    ck_assert_int_eq(pthread_create(&writer, NULL, write_equal_words, data), 0);
+    *differences = 1;
+    finish(machine_code(code, data));
+    ck_assert_uint_eq(*differences, 0);
+    is_reading = false;
+    pthread_join(writer, NULL);
+}
+END_TEST
+
 START_TEST(unaligned_reads_cross_pages)
 {
     enum { ITEMS = 2048, PAGES = 4 };
@@ -337,6 +380,7 @@ Suite *test_suite(void)
     return suite_of("dispatch", (const TTest *[]){bytes_are_counted_by_place,
                                                   counts_do_not_depend_on_threads,
                                                   sums_and_counts_do_not_depend_on_translation,
+                                                  an_atomic_load_of_16_bytes_is_whole,
                                                   unaligned_reads_cross_pages,
                                                   workgroups_are_clipped_to_the_grid,
                                                   barriers_order_a_reduction,

@@ -23,6 +23,9 @@ bool isa_plan_global(struct isa_plan *plan, const struct isa_instruction *instru
     if (number < FIRST_LOAD || number > LAST_LOAD || addressing->into_lds || addressing->indexed ||
         addressing->base.kind == ISA_STATUS)
         return false;
+    /* Kernels rely on such an access being whole, and a move may take it word by word. */
+    if (addressing->coherent && instruction->opcode->bytes > sizeof(uint32_t))
+        return false;
     bool is_private = addressing->segment == ISA_SCRATCH || addressing->segment == ISA_BUFFER;
     struct isa_move move = move_for(instruction, NULL);
     set_source(&move, 0, addressing->base);
