@@ -109,11 +109,8 @@ static atomic_bool is_reading;
 
 static void *write_equal_words(void *place)
 {
-    for (uint32_t i = 0; is_reading; i++) {
+    for (uint32_t i = 0; is_reading; i++)
         *(volatile four_words *)place = (four_words){i, i, i, i};
-        if (i % 1024 == 0) /* The reader may be waiting for the same core. */
-            sched_yield();
-    }
     return NULL;
 }
 
@@ -127,9 +124,10 @@ START_TEST(an_atomic_load_of_16_bytes_is_whole)
         0xdc5d8000, 0x00000004, /* global_load_dwordx4 v[0:3], v4, s[0:1] glc */
         0x2a000700,             /* v_xor_b32 v0, v0, v3 */
         0x280a0b00,             /* v_or_b32 v5, v0, v5 */
+        0x2a080890,             /* v_xor_b32 v4, 16, v4, so that the loop is not taken for a wait */
         0x80028102,             /* s_add_u32 s2, s2, 1 */
-        0xb6021388,             /* s_cmpk_lt_u32 s2, 5000 */
-        0xbf85fff9,             /* s_cbranch_scc1 -7 */
+        0xb602ea60,             /* s_cmpk_lt_u32 s2, 60000 */
+        0xbf85fff8,             /* s_cbranch_scc1 -8 */
         0xdc708040, 0x00000504, /* global_store_dword v4, v5, s[0:1] offset:64 */
         0xbf810000,             /* s_endpgm */
     };
@@ -138,9 +136,11 @@ START_TEST(an_atomic_load_of_16_bytes_is_whole)
     pthread_t writer;
     is_reading = true;
     ck_assert_int_eq(pthread_create(&writer, NULL, write_equal_words, data), 0);
-    *differences = 1;
-    finish(machine_code(code, data));
-    ck_assert_uint_eq(*differences, 0);
+    for (unsigned round = 0; round < 20; round++) {
+        *differences = 1;
+        finish(machine_code(code, data));
+        ck_assert_uint_eq(*differences, 0);
+    }
     is_reading = false;
     pthread_join(writer, NULL);
 }
