@@ -41,8 +41,7 @@ static void write_stop(struct isa_translator *translator, const struct isa_instr
         write_wait(translator, true);
     EMIT(translator->code, X86(MOV), FIELD(WAVE, isa_wave, state),
          immediate(ends ? ISA_ENDED : ISA_AT_BARRIER));
-    EMIT(translator->code, X86(MOV), REG(RAX), immediate((int64_t)after));
-    EMIT(translator->code, X86(MOV), FIELD(WAVE, isa_wave, pc), REG(RAX));
+    isa_write_pc(translator, after);
     isa_write_next_turn(translator);
     if (!ends)
         isa_write_next_round(translator, after);

@@ -156,6 +156,12 @@ void isa_write_next_round(struct isa_translator *translator, uint64_t pc)
     end_chain(translator, &refusals, next);
 }
 
+void isa_write_pc(struct isa_translator *translator, uint64_t pc)
+{
+    EMIT(translator->code, X86(MOV), REG(RAX), immediate((int64_t)pc));
+    EMIT(translator->code, X86(MOV), FIELD(WAVE, isa_wave, pc), REG(RAX));
+}
+
 void isa_write_exit(struct isa_translator *translator, const struct isa_instruction *last,
                     uint64_t pc, bool may_chain)
 {
@@ -166,8 +172,7 @@ void isa_write_exit(struct isa_translator *translator, const struct isa_instruct
     if (may_chain)
         write_chain(translator, pc, pc != last->pc + last->bytes);
     isa_plan_end(plan, last); /* This move is never run. It tells the loop what to count. */
-    EMIT(code, X86(MOV), REG(RAX), immediate((int64_t)pc));
-    EMIT(code, X86(MOV), FIELD(WAVE, isa_wave, pc), REG(RAX));
+    isa_write_pc(translator, pc);
     EMIT(code, X86(LEA), REG(RAX), isa_in_store(translator->store, plan->first));
     isa_emit_jump(code, X86(JMP), translator->way_out);
     plan->first = plan->next;

@@ -52,6 +52,9 @@ struct isa_translator {
 /** Writes the call of the moves that have been planned, if any. Do that before any other code. */
 void isa_call_moves(struct isa_translator *translator);
 
+/** Writes the code that sets the wave's pc. It changes rax. */
+void isa_write_pc(struct isa_translator *translator, uint64_t pc);
+
 /** Writes the code that leaves the block after @p last, for the instruction at @p pc. If
  *  @p may_chain, it goes on to that one's translation where it can. */
 void isa_write_exit(struct isa_translator *translator, const struct isa_instruction *last,
